@@ -1,0 +1,167 @@
+package dfa
+
+import (
+	"context"
+	"errors"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+)
+
+// A Set is patterns compiled to run together. It is safe for concurrent use.
+type Set struct {
+	patterns []*Pattern
+	all      *nfa
+	alphabet *alphabet
+}
+
+// NewSet compiles the patterns. Each is known from then on by its index.
+func NewSet(patterns []*Pattern) (*Set, error) {
+	progs := make([]*syntax.Prog, len(patterns))
+	for i, p := range patterns {
+		progs[i] = p.loose
+	}
+	a, err := newAlphabet(progs)
+	return &Set{patterns, link(progs...), a}, err
+}
+
+// The caches are emptied when they pass these sizes: the shared automaton's,
+// and those of all the exact ones together.
+const (
+	sharedCacheBytes = 32 << 20
+	exactCacheBytes  = 16 << 20
+)
+
+// ErrTooCostly stops a search that would take more than linear time, as
+// a.*b|a does on a long line of a's.
+var ErrTooCostly = errors.New("the pattern rereads the text too often")
+
+// A Range is the offsets from First to Last, both included.
+type Range struct{ First, Last int32 }
+
+// A Matcher searches one text at a time. It grows faster with use, so keep it.
+type Matcher struct {
+	set               *Set
+	shared            *automaton
+	forward, backward []*automaton
+	exactBytes        int
+
+	text       string
+	ends       [][]Range
+	candidates []int
+	starts     []Range
+}
+
+// NewMatcher returns a Matcher for one goroutine.
+func (s *Set) NewMatcher() *Matcher {
+	n := len(s.patterns)
+	return &Matcher{
+		set: s, shared: newAutomaton(s.all, everywhere, s.alphabet),
+		forward: make([]*automaton, n), backward: make([]*automaton, n), ends: make([][]Range, n),
+	}
+}
+
+// Release lets go of the last text.
+func (m *Matcher) Release() {
+	for _, id := range m.candidates {
+		if m.ends[id] = m.ends[id][:0]; cap(m.ends[id]) > 1<<16 {
+			m.ends[id] = nil
+		}
+	}
+	m.text, m.candidates = "", m.candidates[:0]
+}
+
+// Scan reads a text once and returns, in order, the patterns that may match it.
+func (m *Matcher) Scan(ctx context.Context, text string) ([]int, error) {
+	m.Release()
+	m.text = text
+	d := m.shared
+	state := d.start(endOfText)
+	for at := 0; ; {
+		state, at = d.run(state, text, at)
+		r, size := runeAt(text, at)
+		entry := d.next(state, r)
+		state = entry & stateMask
+		if entry < 0 {
+			m.record(d.info(state).matches, int32(at))
+		}
+		if at += size; size == 0 {
+			break
+		}
+		if d.bytes > sharedCacheBytes {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			state = d.restart(state)
+		}
+	}
+	if len(m.candidates) > 1 {
+		slices.Sort(m.candidates)
+	}
+	return m.candidates, nil
+}
+
+// run is the hot loop. It stops before a character whose entry is missing or flagged.
+func (d *automaton) run(state int32, text string, at int) (int32, int) {
+	table, wide, classes := d.table, d.wide, &d.alphabet.basic
+	for at < len(text) {
+		c := text[at]
+		if c < utf8.RuneSelf {
+			entry := table[int(state)+int(c)]
+			if entry <= 0 {
+				break
+			}
+			state = entry
+			at++
+			continue
+		}
+		var r uint16
+		size := 3
+		switch {
+		case c&0xf0 == 0xe0 && at+2 < len(text):
+			r = uint16(c)<<12 | uint16(text[at+1]&0x3f)<<6 | uint16(text[at+2]&0x3f)
+		case c&0xe0 == 0xc0 && at+1 < len(text):
+			r, size = uint16(c&0x1f)<<6|uint16(text[at+1]&0x3f), 2
+		default:
+			return state, at
+		}
+		entry := wide[int(table[state+columnWide])+int(classes[r])]
+		if entry <= 0 {
+			break
+		}
+		state = entry
+		at += size
+	}
+	return state, at
+}
+
+func (m *Matcher) record(patterns []uint32, end int32) {
+	for _, id := range patterns {
+		ends := m.ends[id]
+		if len(ends) == 0 {
+			m.candidates = append(m.candidates, int(id))
+		} else if last := &ends[len(ends)-1]; last.Last == end-1 {
+			last.Last = end
+			continue
+		}
+		m.ends[id] = append(ends, Range{end, end})
+	}
+}
+
+// Ends returns, in order, where the shortest matches of a pattern may end in
+// the scanned text. They are exact for a pattern without a long repeat.
+func (m *Matcher) Ends(pattern int) []Range { return m.ends[pattern] }
+
+func runeAt(text string, at int) (rune, int) {
+	if at == len(text) {
+		return endOfText, 0
+	}
+	return utf8.DecodeRuneInString(text[at:])
+}
+
+func runeBefore(text string, at int) (rune, int) {
+	if at == 0 {
+		return endOfText, 0
+	}
+	return utf8.DecodeLastRuneInString(text[:at])
+}

@@ -1,0 +1,161 @@
+// Package dict finds any of a growing set of terms in a text, at a cost that
+// does not depend on how many there are.
+//
+// A text is read as atoms: a run of ASCII letters and digits, or any one other
+// character. From each atom a hash is rolled forward for as long as a Bloom
+// filter knows the prefix. Matches are therefore whole words at ASCII edges,
+// and substrings elsewhere.
+package dict
+
+import (
+	"errors"
+	"math/bits"
+	"math/rand/v2"
+	"unicode/utf8"
+)
+
+// A Dict maps terms to values. Lookups may run together, but not with Add.
+type Dict[V any] struct {
+	// Substrings makes every character an atom. Set it before the first Add.
+	Substrings bool
+
+	terms  map[string][]V
+	filter []uint64
+	marks  int
+	seed   uint64
+	starts [256]bool
+	least  int
+}
+
+// ErrTooCostly stops a search that would take more than linear time, which
+// takes a long and repetitive term in a text that keeps nearly matching it.
+var ErrTooCostly = errors.New("the text repeats part of a long known value or keyword too often")
+
+const (
+	prefixSalt = 0
+	termSalt   = 0x9e3779b97f4a7c15
+	prime      = 0x100000001b3
+)
+
+// Len is the number of distinct terms.
+func (d *Dict[V]) Len() int { return len(d.terms) }
+
+// Get returns the values added under a term.
+func (d *Dict[V]) Get(term string) []V { return d.terms[term] }
+
+// Add files a value under a term.
+func (d *Dict[V]) Add(term string, value V) {
+	if term == "" {
+		return
+	}
+	if d.terms == nil {
+		d.terms, d.filter, d.seed, d.least = map[string][]V{}, make([]uint64, 64), rand.Uint64(), len(term)
+	}
+	values := d.terms[term]
+	d.terms[term] = append(values, value)
+	if values != nil {
+		return
+	}
+	d.starts[term[0]], d.least = true, min(d.least, len(term))
+	d.mark(term)
+	// At up to four marks a word, about one probe in a hundred passes wrongly.
+	if d.marks > 4*len(d.filter) {
+		d.filter, d.marks = make([]uint64, 4*len(d.filter)), 0
+		for term := range d.terms {
+			d.mark(term)
+		}
+	}
+}
+
+func (d *Dict[V]) mark(term string) {
+	hash := d.seed
+	for at, atoms := 0, 1; at < len(term); atoms++ {
+		hash, at = d.roll(hash, term, at)
+		if isCheckpoint(atoms) {
+			d.set(hash + prefixSalt)
+		}
+	}
+	d.set(hash + termSalt)
+}
+
+// isCheckpoint says after which atoms a prefix is filed: a long term costs
+// the filter only the logarithm of its length.
+func isCheckpoint(atoms int) bool { return atoms <= 4 || atoms&(atoms-1) == 0 }
+
+func (d *Dict[V]) slot(hash uint64) (*uint64, uint64) {
+	hi, lo := bits.Mul64(hash, 0xd6e8feb86659fd93)
+	h := hi ^ lo
+	return &d.filter[h&uint64(len(d.filter)-1)], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63)
+}
+
+func (d *Dict[V]) set(hash uint64) {
+	if word, mask := d.slot(hash); *word&mask != mask {
+		*word |= mask
+		d.marks++
+	}
+}
+
+func (d *Dict[V]) has(hash uint64) bool {
+	word, mask := d.slot(hash)
+	return *word&mask == mask
+}
+
+var alnum = func() (table [256]bool) {
+	for c := range table {
+		table[c] = byte(c)-'0' < 10 || (byte(c)|0x20)-'a' < 26
+	}
+	return table
+}()
+
+// roll adds the atom at s[at] to the hash, and returns where the atom ends.
+func (d *Dict[V]) roll(hash uint64, s string, at int) (uint64, int) {
+	c := s[at]
+	hash = (hash ^ uint64(c)) * prime
+	at++
+	if c >= utf8.RuneSelf {
+		for ; at < len(s) && !utf8.RuneStart(s[at]); at++ {
+			hash = (hash ^ uint64(s[at])) * prime
+		}
+	} else if alnum[c] && !d.Substrings {
+		for ; at < len(s) && alnum[s[at]]; at++ {
+			hash = (hash ^ uint64(s[at])) * prime
+		}
+	}
+	return bits.RotateLeft64(hash, 29), at
+}
+
+// Each reports every occurrence of every term, overlapping ones too.
+func (d *Dict[V]) Each(s string, found func(start, end int, values []V)) error {
+	if len(d.terms) == 0 {
+		return nil
+	}
+	budget := 1<<20 + 64*len(s)
+	for start := 0; start+d.least <= len(s); {
+		if c := s[start]; !d.starts[c] {
+			start++
+			for alnum[c] && !d.Substrings && start < len(s) && alnum[s[start]] {
+				start++
+			}
+			continue
+		}
+		hash, next := d.roll(d.seed, s, start)
+		end := next
+		for atoms := 1; !isCheckpoint(atoms) || d.has(hash+prefixSalt); atoms++ {
+			if d.has(hash + termSalt) {
+				if values := d.terms[s[start:end]]; values != nil {
+					found(start, end, values)
+				}
+				budget -= (end - start) / 16
+			}
+			if end == len(s) {
+				break
+			}
+			hash, end = d.roll(hash, s, end)
+		}
+		if budget -= end - start; budget < 0 {
+			return ErrTooCostly
+		}
+		start = next
+	}
+	return nil
+}

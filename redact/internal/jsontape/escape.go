@@ -1,0 +1,122 @@
+package jsontape
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// stringEnd returns the offset of the closing quote, or of the first byte that
+// no JSON string could hold.
+func stringEnd(s string, at int) (end int, escaped, closed bool) {
+	for at < len(s) {
+		c := s[at]
+		switch {
+		case c > '"' && c != '\\', c == ' ', c == '!':
+			at++
+		case c == '"':
+			return at, escaped, true
+		case c != '\\':
+			return at, escaped, false
+		default:
+			_, size := DecodeEscape(s[at:])
+			if size == 0 {
+				return at, escaped, false
+			}
+			at, escaped = at+size, true
+		}
+	}
+	return at, escaped, false
+}
+
+// DecodeEscape reads the backslash escape that starts s. A surrogate pair is
+// one escape. The size is 0 if there is no valid one.
+func DecodeEscape(s string) (r rune, size int) {
+	if len(s) >= 2 && shortEscapes[s[1]] != 0 {
+		return rune(shortEscapes[s[1]]), 2
+	}
+	r, ok := codeUnit(s)
+	switch {
+	case !ok:
+		return 0, 0
+	case !utf16.IsSurrogate(r):
+		return r, 6
+	}
+	if low, ok := codeUnit(s[6:]); ok {
+		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
+			return pair, 12
+		}
+	}
+	return utf8.RuneError, 6
+}
+
+func codeUnit(s string) (rune, bool) {
+	if len(s) < 6 || s[:2] != `\u` {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(s[2:6], 16, 16)
+	return rune(n), err == nil
+}
+
+// Unescape decodes the inside of a string that the parser has accepted.
+func Unescape(raw string) string {
+	var out strings.Builder
+	out.Grow(len(raw))
+	for {
+		at := strings.IndexByte(raw, '\\')
+		if at < 0 {
+			out.WriteString(raw)
+			return out.String()
+		}
+		r, size := DecodeEscape(raw[at:])
+		out.WriteString(raw[:at])
+		out.WriteRune(r)
+		raw = raw[at+size:]
+	}
+}
+
+// Escape spells s for the inside of a JSON string, as many layers deep as given.
+func Escape(s string, layers int) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		return s
+	}
+	for range layers {
+		out := make([]byte, 0, len(s)+8)
+		for _, c := range []byte(s) {
+			if short := strings.IndexByte("\"\\\b\f\n\r\t", c); short >= 0 {
+				out = append(out, '\\', `"\bfnrt`[short])
+			} else if c < ' ' {
+				out = append(out, '\\', 'u', '0', '0', '0'+c>>4, "0123456789abcdef"[c&15])
+			} else {
+				out = append(out, c)
+			}
+		}
+		s = string(out)
+	}
+	return s
+}
+
+// Offsets turns rising offsets in a decoded string into offsets in its raw spelling.
+type Offsets struct {
+	Raw          string
+	raw, decoded int
+}
+
+// At returns the raw offset. An offset must not be lower than the one before.
+func (o *Offsets) At(decoded int) int {
+	for o.decoded < decoded {
+		want := decoded - o.decoded
+		plain := strings.IndexByte(o.Raw[o.raw:o.raw+want], '\\')
+		if plain < 0 {
+			o.raw, o.decoded = o.raw+want, decoded
+			break
+		}
+		r, size := DecodeEscape(o.Raw[o.raw+plain:])
+		o.raw += plain + size
+		o.decoded += plain + utf8.RuneLen(r)
+	}
+	return o.raw
+}

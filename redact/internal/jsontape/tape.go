@@ -1,0 +1,243 @@
+package jsontape
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Kind is the type of a [Node].
+type Kind uint8
+
+// Bare is an unquoted word that is not JSON, such as NaN.
+const (
+	Object Kind = iota
+	Array
+	String
+	Number
+	Bool
+	Null
+	Bare
+)
+
+// A Node is one value or key. A container's children follow it on the tape,
+// an object's as key, value, key, value.
+type Node struct {
+	Start, End int32 // byte offsets; a string's leave out its quotes
+	Next       int32 // index of the node after this one and its children
+	Kind       Kind
+	Escaped    bool // a string that holds a backslash
+	Cut        bool // its closing quote or bracket never came
+}
+
+// A Tape holds every piece of JSON in one text. Node 0 is the first root, and
+// each root's Next is the following root.
+type Tape struct {
+	Src   string
+	Nodes []Node
+	// Pure is set when Src is nothing but valid JSON and white space.
+	Pure bool
+}
+
+// ErrTooDeep is returned for nesting past [MaxDepth].
+var ErrTooDeep = fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
+
+// Parse reads a text that must be exactly one JSON value.
+func Parse(src string) (Tape, error) {
+	p := parser{Tape: Tape{Src: src, Pure: true}}
+	p.Nodes = make([]Node, 0, estimate(src))
+	end, err := p.value(skipSpace(src, 0))
+	if err != nil {
+		return Tape{}, err
+	}
+	if end = skipSpace(src, end); !p.Pure || len(p.Nodes) == 0 || end < len(src) {
+		return Tape{}, errors.New("not one valid JSON value")
+	}
+	return p.Tape, nil
+}
+
+// Find reads the objects and arrays in any text. In a text that is not pure,
+// brackets that hold no string, such as [1] or [INFO], are left as prose.
+func Find(src string) (Tape, error) {
+	p := parser{Tape: Tape{Src: src, Pure: true}}
+	if !strings.Contains(src, `"`) && strings.IndexByte("[{", firstByte(src)) < 0 {
+		return Tape{Src: src}, nil
+	}
+	for at := skipSpace(src, 0); at < len(src); at = skipSpace(src, at) {
+		if c := src[at]; c != '{' && c != '[' {
+			p.Pure = false
+			skip := strings.IndexAny(src[at:], "{[")
+			if skip < 0 {
+				break
+			}
+			at += skip
+		}
+		if p.Nodes == nil && p.Pure {
+			p.Nodes = make([]Node, 0, estimate(src))
+		}
+		var err error
+		if at, err = p.value(at); err != nil {
+			return Tape{}, err
+		}
+	}
+	if !p.Pure {
+		p.dropStringless()
+	}
+	p.Pure = p.Pure && len(p.Nodes) > 0
+	return p.Tape, nil
+}
+
+func firstByte(s string) byte {
+	if at := skipSpace(s, 0); at < len(s) {
+		return s[at]
+	}
+	return 0
+}
+
+func estimate(src string) int {
+	return min(strings.Count(src, ",")+strings.Count(src, ":")+strings.Count(src, "{")+2, len(src)/4+2)
+}
+
+func skipSpace(s string, at int) int {
+	if at == 0 && strings.HasPrefix(s, "\ufeff") {
+		at = len("\ufeff")
+	}
+	for at < len(s) && isSpace(s[at]) {
+		at++
+	}
+	return at
+}
+
+type parser struct {
+	Tape
+	grammar grammar
+	parents []int32
+}
+
+// value reads one root, and returns where it ends or stops being JSON.
+func (p *parser) value(at int) (int, error) {
+	src := p.Src
+	p.grammar.reset()
+	for at < len(src) {
+		c := src[at]
+		if isSpace(c) {
+			at++
+			continue
+		}
+		if !p.grammar.accept(c) {
+			break
+		}
+		self := int32(len(p.Nodes))
+		switch c {
+		case ',', ':':
+			at++
+		case '{', '[':
+			if len(p.parents) == MaxDepth {
+				return 0, ErrTooDeep
+			}
+			kind := Array
+			if c == '{' {
+				kind = Object
+			}
+			p.Nodes = append(p.Nodes, Node{Start: int32(at), Kind: kind})
+			p.parents = append(p.parents, self)
+			at++
+		case '}', ']':
+			at++
+			p.close(at, false)
+		case '"':
+			end, escaped, closed := stringEnd(src, at+1)
+			p.Nodes = append(p.Nodes, Node{int32(at + 1), int32(end), self + 1, String, escaped, !closed})
+			if !closed {
+				return p.abandon(end), nil
+			}
+			at = end + 1
+		default:
+			start := at
+			for at < len(src) && isBare(src[at]) {
+				at++
+			}
+			kind := bareKind(src[start:at])
+			p.Pure = p.Pure && kind != Bare
+			p.Nodes = append(p.Nodes, Node{Start: int32(start), End: int32(at), Next: self + 1, Kind: kind})
+		}
+		if len(p.parents) == 0 {
+			return at, nil
+		}
+	}
+	return p.abandon(at), nil
+}
+
+func (p *parser) close(end int, cut bool) {
+	last := len(p.parents) - 1
+	n := &p.Nodes[p.parents[last]]
+	n.End, n.Next, n.Cut = int32(end), int32(len(p.Nodes)), cut
+	p.parents = p.parents[:last]
+}
+
+func (p *parser) abandon(at int) int {
+	p.Pure = false
+	for len(p.parents) > 0 {
+		p.close(at, true)
+	}
+	return at
+}
+
+func (p *parser) dropStringless() {
+	kept := p.Nodes[:0]
+	for root := int32(0); int(root) < len(p.Nodes); {
+		nodes := p.Nodes[root:p.Nodes[root].Next]
+		shift := root - int32(len(kept))
+		root = nodes[0].Next
+		for _, probe := range nodes {
+			if probe.Kind == String {
+				for _, n := range nodes {
+					n.Next -= shift
+					kept = append(kept, n)
+				}
+				break
+			}
+		}
+	}
+	p.Nodes = kept
+}
+
+func bareKind(s string) Kind {
+	switch s {
+	case "true", "false":
+		return Bool
+	case "null":
+		return Null
+	}
+	digits := func() bool {
+		n := 0
+		for n < len(s) && s[n]-'0' < 10 {
+			n++
+		}
+		s = s[n:]
+		return n > 0
+	}
+	s = strings.TrimPrefix(s, "-")
+	if s != "" && s[0] == '0' {
+		s = s[1:]
+	} else if !digits() {
+		return Bare
+	}
+	if s != "" && s[0] == '.' {
+		if s = s[1:]; !digits() {
+			return Bare
+		}
+	}
+	if s != "" && s[0]|0x20 == 'e' {
+		if s = s[1:]; s != "" && (s[0] == '+' || s[0] == '-') {
+			s = s[1:]
+		}
+		if !digits() {
+			return Bare
+		}
+	}
+	if s != "" {
+		return Bare
+	}
+	return Number
+}

@@ -1,0 +1,136 @@
+// Package profiles holds the built-in rule sets. Each is a TOML file in which a
+// rule stands beside the samples that it must and must not match.
+//
+// They have a few keys that users' profiles do not: a rule may have several
+// forms and cues, a pattern may name a {{fragment}}, a context list may name
+// an @list, and "like" takes a rule's matching from another profile.
+package profiles
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/redactkit/redactkit/redact/internal/scan"
+)
+
+//go:embed *.toml
+var files embed.FS
+
+// A Rule is one built-in rule.
+type Rule struct {
+	Type     string      `toml:"type"`
+	Category string      `toml:"category"`
+	Priority int         `toml:"priority"`
+	Scope    string      `toml:"scope"`
+	Like     string      `toml:"like"`
+	Forms    []scan.Form `toml:"forms"`
+	Cues     []scan.Cue  `toml:"cues"`
+	// Match marks what must be masked with « and ». Skip must stay as it is.
+	Match []string `toml:"match"`
+	Skip  []string `toml:"skip"`
+}
+
+type file struct {
+	Fragments map[string]string   `toml:"fragments"`
+	Lists     map[string][]string `toml:"lists"`
+	Rules     map[string]*Rule    `toml:"rules"`
+}
+
+// Default lists the profiles in force when a config names none.
+func Default() []string { return []string{"general", "developer", "cues", "japan", "taiwan_strict"} }
+
+// Names lists every built-in profile.
+func Names() []string { return append(Default(), "taiwan_minimal", "financial", "ai_pii") }
+
+// Load returns a built-in profile's rules by id. The caller must not change them.
+func Load(name string) (map[string]*Rule, bool) {
+	load, ok := loaders[name]
+	if !ok {
+		return nil, false
+	}
+	return load(), true
+}
+
+var loaders = map[string]func() map[string]*Rule{}
+
+var shared = sync.OnceValue(func() file { return read("shared") })
+
+func init() {
+	for _, name := range Names() {
+		loaders[name] = sync.OnceValue(func() map[string]*Rule { return load(name) })
+	}
+}
+
+func load(name string) map[string]*Rule {
+	f := read(name)
+	for id, r := range f.Rules {
+		if r.Like != "" {
+			other := loaders[r.Like]()[id]
+			r.Category, r.Forms, r.Cues, r.Match, r.Skip = other.Category, other.Forms, other.Cues, other.Match, other.Skip
+			r.Type = other.Type
+			continue
+		}
+		if r.Type == "" {
+			r.Type = "regex"
+		}
+		for i := range r.Forms {
+			r.Forms[i].Pattern, r.Forms[i].Context = f.expand(r.Forms[i].Pattern), f.words(r.Forms[i].Context)
+		}
+		for i := range r.Cues {
+			c := &r.Cues[i]
+			for _, expr := range []*string{&c.Keys, &c.ExceptKeys, &c.PersonKeys, &c.EvidenceKeys, &c.PersonTypes, &c.Shape} {
+				*expr = f.expand(*expr)
+			}
+		}
+	}
+	return f.Rules
+}
+
+// read panics on a mistake, since the files are compiled in and the tests load each.
+func read(name string) file {
+	var f file
+	data, err := files.ReadFile(name + ".toml")
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&f)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("built-in profile %s: %v", name, err))
+	}
+	return f
+}
+
+var reference = regexp.MustCompile(`\{\{\w+\}\}|\r?\n *`)
+
+// expand puts fragments in, and joins the lines of a long pattern.
+func (f file) expand(expr string) string {
+	return reference.ReplaceAllStringFunc(strings.TrimLeft(expr, " "), func(ref string) string {
+		if ref[0] != '{' {
+			return ""
+		}
+		name := strings.Trim(ref, "{}")
+		fragment := cmp.Or(f.Fragments[name], shared().Fragments[name])
+		if fragment == "" {
+			panic("built-in profiles have no fragment " + name)
+		}
+		return "(?:" + f.expand(fragment) + ")"
+	})
+}
+
+func (f file) words(list []string) (words []string) {
+	for _, word := range list {
+		if name, ok := strings.CutPrefix(word, "@"); ok {
+			words = slices.Concat(words, f.Lists[name], shared().Lists[name])
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
+}

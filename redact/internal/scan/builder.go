@@ -1,0 +1,189 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/redactkit/redactkit/redact/internal/dfa"
+	"github.com/redactkit/redactkit/redact/internal/textnorm"
+)
+
+// A Form is one way in which a rule's values are written.
+type Form struct {
+	Pattern string `toml:"pattern"`
+	// Validate names a checksum that a match must pass. With Context, a match
+	// near one of the words needs no checksum, and one far from them needs a
+	// checksum that is strong enough to stand alone.
+	Validate string   `toml:"validate"`
+	Context  []string `toml:"context"`
+	// Refine names a function that trims a match or turns it down.
+	Refine []string `toml:"refine"`
+}
+
+// A FormError names the key of a [Form] that is wrong.
+type FormError struct{ Key, Problem string }
+
+// A role is what one pattern of the shared automaton is for.
+type role struct {
+	form    *form
+	context bool
+	cue     *cue
+	as      keyRole
+}
+
+// A Builder gathers rules under numbers of the caller's choosing.
+type Builder struct {
+	scanner  Scanner
+	patterns []*dfa.Pattern
+	contexts map[string]int
+}
+
+// Build returns the Scanner. The Builder must not be used again.
+func (b *Builder) Build() (*Scanner, error) {
+	var err error
+	b.scanner.set, err = dfa.NewSet(b.patterns)
+	return &b.scanner, err
+}
+
+func (b *Builder) add(p *dfa.Pattern, r role) int {
+	b.patterns, b.scanner.roles = append(b.patterns, p), append(b.scanner.roles, r)
+	return len(b.patterns) - 1
+}
+
+// AddForm adds a pattern to a rule, and returns all that is wrong with it.
+func (b *Builder) AddForm(rule int, spec Form) (problems []FormError) {
+	f := &form{rule: rule, context: -1}
+	if spec.Validate != "" {
+		sum, ok := checksums[spec.Validate]
+		if !ok {
+			problems = append(problems, FormError{"validate", "unknown checksum; use one of " + strings.Join(Checksums(), ", ")})
+		}
+		f.checksum = sum
+	}
+	for _, name := range spec.Refine {
+		if f.refiners = append(f.refiners, refiners[name]); refiners[name] == nil {
+			problems = append(problems, FormError{"refine", "unknown function"})
+		}
+	}
+	if len(spec.Context) > 0 {
+		var err error
+		if f.context, err = b.addContext(spec.Context); err != nil {
+			problems = append(problems, FormError{"context", err.Error()})
+		}
+	}
+	var err error
+	if f.pattern, err = parse(spec.Pattern); err == nil {
+		b.add(f.pattern, role{form: f})
+		return problems
+	}
+	if f.slow, err = slowPattern(spec.Pattern, err); err != nil {
+		return append(problems, FormError{"pattern", Describe(err)})
+	}
+	b.scanner.slow = append(b.scanner.slow, f)
+	return problems
+}
+
+// Describe says what is wrong with a pattern without quoting it, since a
+// pattern may spell out a secret.
+func Describe(err error) string {
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		return "invalid pattern: " + bad.Code.String()
+	}
+	return err.Error()
+}
+
+func parse(expr string) (*dfa.Pattern, error) {
+	tree, err := syntax.Parse(expr, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	normalise(tree)
+	return dfa.NewPattern(tree)
+}
+
+// addContext adds a list of words as one pattern, shared by the forms that list the same.
+func (b *Builder) addContext(words []string) (int, error) {
+	var choices []string
+	for _, word := range words {
+		word = strings.TrimSpace(textnorm.String(word))
+		if word == "" {
+			return 0, errors.New("a context word is blank")
+		}
+		expr := strings.ReplaceAll(regexp.QuoteMeta(word), " ", "[ _-]?")
+		if isAlnum(word[0]) {
+			expr = `(?:\b|_)` + expr
+		}
+		if isAlnum(word[len(word)-1]) {
+			expr += `s?(?:\b|_)`
+		}
+		choices = append(choices, expr)
+	}
+	expr := "(?i)" + strings.Join(choices, "|")
+	if id, ok := b.contexts[expr]; ok {
+		return id, nil
+	}
+	p, err := parse(expr)
+	if err != nil {
+		return 0, fmt.Errorf("too many words: %s", Describe(err))
+	}
+	if b.contexts == nil {
+		b.contexts = map[string]int{}
+	}
+	b.contexts[expr] = b.add(p, role{context: true})
+	return b.contexts[expr], nil
+}
+
+// normalise respells a pattern as its texts will be, so that one typed with
+// full-width brackets still matches.
+func normalise(node *syntax.Regexp) {
+	for _, sub := range node.Sub {
+		normalise(sub)
+	}
+	if len(node.Rune) == 0 || slices.Max(node.Rune) < 0x80 {
+		return
+	}
+	if node.Op == syntax.OpLiteral {
+		if folded := textnorm.String(string(node.Rune)); folded != "" {
+			node.Rune = []rune(folded)
+		}
+		return
+	}
+	inst := syntax.Inst{Rune: node.Rune}
+	negated := node.Rune[len(node.Rune)-1] == '\U0010ffff'
+	var ascii [0x80]bool
+	for c := range ascii {
+		ascii[c] = inst.MatchRune(rune(c))
+	}
+	for _, span := range [][2]rune{{'！', '～'}, {'‐', '―'}, {'−', '−'}, {'　', '　'}} {
+		for r := span[0]; r <= span[1]; r++ {
+			if inst.MatchRune(r) != negated {
+				ascii[textnorm.Fold(r)[0]] = !negated
+			}
+		}
+	}
+	var ranges []rune
+	for c, in := range ascii {
+		if last := len(ranges) - 1; in && last > 0 && ranges[last] == rune(c-1) {
+			ranges[last]++
+		} else if in {
+			ranges = append(ranges, rune(c), rune(c))
+		}
+	}
+	for i := 0; i < len(node.Rune); i += 2 {
+		low, high := max(node.Rune[i], 0x80), node.Rune[i+1]
+		if last := len(ranges) - 1; high >= 0x80 && last > 0 && ranges[last] == low-1 {
+			ranges[last] = high
+		} else if high >= 0x80 {
+			ranges = append(ranges, low, high)
+		}
+	}
+	node.Rune = ranges
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }

@@ -1,0 +1,94 @@
+package scan
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/dict"
+	"github.com/redactkit/redactkit/redact/internal/textnorm"
+)
+
+// keywords has a dictionary for each pair of choices: ignoring case or not, and
+// whole words or not.
+type keywords struct {
+	dicts [4]dict.Dict[int]
+	any   bool
+}
+
+const (
+	ignoreCase = 1 << iota
+	substring
+)
+
+// AddKeywords adds terms to a rule and returns how many were not blank. A term
+// that starts and ends with an ASCII letter or digit matches as a whole word,
+// and any other as a substring.
+func (b *Builder) AddKeywords(rule int, terms []string, caseSensitive bool) (added int) {
+	for _, term := range terms {
+		if term = strings.TrimSpace(textnorm.String(term)); term == "" {
+			continue
+		}
+		which := 0
+		if !caseSensitive {
+			which, term = ignoreCase, lower(term)
+		}
+		if isAlnum(term[0]) != isAlnum(term[len(term)-1]) {
+			which |= substring
+		}
+		d := &b.scanner.keywords.dicts[which]
+		d.Substrings = which&substring != 0
+		d.Add(term, rule)
+		b.scanner.keywords.any = true
+		added++
+	}
+	return added
+}
+
+func (k *keywords) each(text string, found func(Hit)) error {
+	if !k.any {
+		return nil
+	}
+	lowered := ""
+	for which := range k.dicts {
+		if k.dicts[which].Len() == 0 {
+			continue
+		}
+		in := text
+		if which&ignoreCase != 0 {
+			if lowered == "" {
+				lowered = lower(text)
+			}
+			in = lowered
+		}
+		err := k.dicts[which].Each(in, func(start, end int, rules []int) {
+			inIdentifier := start > 0 && in[start-1] == '_' || end < len(in) && in[end] == '_'
+			if inIdentifier && isAlnum(in[start]) && isAlnum(in[end-1]) {
+				return
+			}
+			for _, rule := range rules {
+				found(Hit{rule, start, end})
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lower keeps every offset: a character whose lower case has another length stays.
+func lower(s string) string {
+	out := []byte(s)
+	for at := 0; at < len(out); at++ {
+		if c := out[at]; c-'A' < 26 {
+			out[at] |= 0x20
+		} else if c >= 0xc2 && (c < 0xe3 || c > 0xe9) {
+			r, size := utf8.DecodeRune(out[at:])
+			if l := unicode.ToLower(r); utf8.RuneLen(l) == size {
+				utf8.EncodeRune(out[at:], l)
+			}
+		}
+	}
+	return string(out)
+}

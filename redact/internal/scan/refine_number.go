@@ -1,0 +1,108 @@
+package scan
+
+import (
+	"regexp"
+	"strings"
+)
+
+// number turns down digits that are part of a decimal, a version or a UUID.
+func number(text string, start, end int) (int, int) {
+	start, end = edges(text, start, end)
+	joined := func(at, step int) bool {
+		switch byteAt(text, at) {
+		case '.':
+			return isDigit(byteAt(text, at+step))
+		case '-':
+			length, hex := 0, true
+			for c := byteAt(text, at+step); isAlnum(c) && length < 13; c = byteAt(text, at+step*(length+1)) {
+				length, hex = length+1, hex && (isDigit(c) || (c|0x20) <= 'f')
+			}
+			return hex && (length == 4 || length == 8 || length == 12)
+		}
+		return false
+	}
+	return keepIf(!joined(start-1, -1) && !joined(end, 1), start, end)
+}
+
+func notAmount(text string, start, end int) (int, int) {
+	amount := hasAnySuffix(strings.TrimRight(before(text, start, 4), " "), "$", "¥", "€", "£") ||
+		hasAnyPrefix(strings.TrimLeft(text[end:min(end+8, len(text))], " "), "円", "元", "%", "bytes")
+	return keepIf(!amount, start, end)
+}
+
+// alone turns down groups of digits that are part of a longer row of them.
+func alone(text string, start, end int) (int, int) {
+	inRow := func(at, step int) bool {
+		separator := byteAt(text, at)
+		return (separator == ' ' || separator == '-') && strings.IndexByte(text[start:end], separator) >= 0 &&
+			isDigit(byteAt(text, at+step)) && isDigit(byteAt(text, at+2*step)) && byteAt(text, at+3*step) != ':'
+	}
+	return keepIf(!inRow(start-1, -1) && !inRow(end, 1), start, end)
+}
+
+var calendarDate = regexp.MustCompile(`^(?:19|20)\d\d(?:[-./]?[01]\d[-./]?[0-3]\d|[-./][01]?\d)$`)
+
+func notDate(text string, start, end int) (int, int) {
+	return keepIf(!calendarDate.MatchString(text[start:end]), start, end)
+}
+
+func notTimestamp(text string, start, end int) (int, int) {
+	return keepIf(end-start != 13 || text[start] != '1', start, end)
+}
+
+// identifierValue wants what could be someone's number, after a label that says it is one.
+func identifierValue(text string, start, end int) (int, int) {
+	if countDigits(text[start:end]) < 3 || end-start < 5 {
+		return start, start
+	}
+	// Eight bare digits pass even if they spell a date: staff numbers often do.
+	if end-start != 8 && calendarDate.MatchString(text[start:end]) {
+		return start, start
+	}
+	return notAmount(text, start, end)
+}
+
+// international wants a country code and a national number.
+func international(text string, start, end int) (int, int) {
+	value := text[start:end]
+	digits := countDigits(value)
+	return keepIf(digits >= 10 || digits >= 8 && strings.ContainsAny(value, " -("), start, end)
+}
+
+var dateLike = regexp.MustCompile(`^(?:(?:19|20)\d\d[-./ ]?[01]\d[-./ ]?[0-3]\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|\d{1,3}(?:\.\d{1,3}){3}$|\d+\.\d+$|1[5-9]\d{8}(?:\d{3})?$)`)
+
+// phone wants 7 to 15 digits that are not a date, a timestamp, an address or a sum.
+func phone(text string, start, end int) (int, int) {
+	if start, end = number(text, start, end); start >= end {
+		return start, end
+	}
+	value := text[start:end]
+	main, _, _ := strings.Cut(strings.ToLower(value), "x")
+	digits := countDigits(main)
+	previous := byteAt(text, start-1)
+	switch {
+	case digits < 7 || digits > 15, strings.Count(value, "(") != strings.Count(value, ")"):
+	case value[0] == '+' && (isAlnum(previous) && !hasAnySuffix(strings.ToLower(before(text, start, 3)), "tel", "fax") || previous == ')' || strings.Count(value, ".") == 1 && !strings.ContainsAny(value, " -")):
+	case value[0] != '0' && dateLike.MatchString(value), byteAt(text, end) == ':' && isDigit(byteAt(text, end+1)):
+	default:
+		return notAmount(text, start, end)
+	}
+	return start, start
+}
+
+// ibanPrefix drops the words that a spaced IBAN ran on into.
+func ibanPrefix(text string, start, end int) (int, int) {
+	start, end = edges(text, start, end)
+	for cut := end; cut > start; cut = start + max(strings.LastIndexByte(text[start:cut], ' '), 0) {
+		if validIBAN(text[start:cut]) {
+			return start, cut
+		}
+	}
+	for {
+		space := start + strings.LastIndexByte(text[start:end], ' ')
+		if space < start || countDigits(text[space:end]) > 0 {
+			return keepIf(end-start >= 15, start, end)
+		}
+		end = space
+	}
+}

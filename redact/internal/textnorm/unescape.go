@@ -1,0 +1,138 @@
+package textnorm
+
+import (
+	"html"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/jsontape"
+)
+
+// Unescaped returns a second reading of each run of lines that holds
+// percent-encoding, backslash escapes or HTML entities. The first reading
+// still counts, because a password may hold %20 or \n and mean just that.
+func (v *View) Unescaped() []View {
+	s := v.Text
+	if len(s) < 64 && !strings.ContainsAny(s, `%\&+`) {
+		return nil
+	}
+	var views []View
+	var next [4]int
+	for i := range next {
+		next[i] = -1
+	}
+	nextEscape := func(from int) int {
+		first := len(s)
+		for i := range next {
+			if next[i] < from {
+				next[i] = findEscape(s, from, `%\&+`[i])
+			}
+			first = min(first, next[i])
+		}
+		return first
+	}
+	for at := nextEscape(0); at < len(s); {
+		start := strings.LastIndexByte(s[:at], '\n') + 1
+
+		end := lineEnd(s, at)
+		b := builder{src: s[start:end]}
+		for at < end {
+			text, size := decodeEscape(s, at)
+			b.put(at-start, at-start+size, text)
+			at = nextEscape(at + size)
+		}
+		decoded := b.view()
+		decoded.base, decoded.source = start, new(*v) // a copy, so that v can stay on the stack
+		folded := Of(decoded.Text)
+		folded.source = &decoded
+		views = append(views, folded)
+	}
+	return views
+}
+
+// Splits reports whether an offset of the first reading falls inside one of
+// the escapes that this second reading decoded.
+func (v *View) Splits(at int) bool {
+	shifts := v.source.shifts
+	at -= v.source.base
+	i := sort.Search(len(shifts), func(i int) bool { return int(shifts[i].rawEnd) > at })
+	return i < len(shifts) && int(shifts[i].rawStart) < at
+}
+
+// FirstSpan maps a range of a second reading to the first reading.
+func (v *View) FirstSpan(start, end int) (int, int) {
+	return v.source.start(v.start(start)), v.source.end(v.end(end))
+}
+
+func lineEnd(s string, at int) int {
+	if n := strings.IndexByte(s[at:], '\n'); n >= 0 {
+		return at + n
+	}
+	return len(s)
+}
+
+func findEscape(s string, at int, c byte) int {
+	for {
+		n := strings.IndexByte(s[at:], c)
+		if n < 0 {
+			return len(s)
+		}
+		if _, size := decodeEscape(s, at+n); size > 0 {
+			return at + n
+		}
+		at += n + 1
+	}
+}
+
+func decodeEscape(s string, at int) (text string, size int) {
+	switch rest := s[at:]; rest[0] {
+	case '%':
+		return percent(rest)
+	case '+':
+		if inQuery(s, at) {
+			return " ", 1
+		}
+	case '&':
+		if semi := strings.IndexByte(rest[:min(len(rest), 10)], ';'); semi > 2 {
+			if text = html.UnescapeString(rest[:semi+1]); utf8.RuneCountInString(text) == 1 {
+				return text, semi + 1
+			}
+		}
+	case '\\':
+		// Text that was quoted twice has two backslashes to an escape.
+		extra := 0
+		for extra < 3 && extra+1 < len(rest) && rest[extra+1] == '\\' {
+			extra++
+		}
+		if r, n := jsontape.DecodeEscape(rest[extra:]); n > 0 && r != '\\' && r != '\b' && r != '\f' {
+			return string(r), extra + n
+		}
+	}
+	return "", 0
+}
+
+// percent decodes the %XX groups of one character.
+func percent(s string) (string, int) {
+	var raw []byte
+	for at := 0; at+3 <= len(s) && s[at] == '%' && !utf8.FullRune(raw); at += 3 {
+		n, err := strconv.ParseUint(s[at+1:at+3], 16, 8)
+		if err != nil {
+			break
+		}
+		raw = append(raw, byte(n))
+	}
+	if len(raw) == 0 || !utf8.Valid(raw) {
+		return "", 0
+	}
+	return string(raw), 3 * len(raw)
+}
+
+// inQuery reports whether the plus sign at s[at] is a space in a URL's query.
+func inQuery(s string, at int) bool {
+	word := s[max(0, at-96):at]
+	word = word[strings.LastIndexAny(word, " \n\t\"")+1:]
+	equals := strings.LastIndexByte(word, '=')
+	return equals >= 0 && equals < len(word)-1 && strings.ContainsAny(word[:equals], "?&")
+}

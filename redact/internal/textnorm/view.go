@@ -1,0 +1,181 @@
+// Package textnorm gives text the one spelling that rules match on, and maps
+// what they find back to the original bytes.
+package textnorm
+
+import (
+	"sort"
+	"unicode/utf8"
+	"unsafe"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/redactkit/redactkit/internal/token"
+)
+
+// Hole stands for a token in a view, so that no rule reads the token itself.
+const Hole = "\ufffc"
+
+// A View is a text, respelled.
+type View struct {
+	Text   string
+	shifts []shift
+	base   int   // where Text begins in its source
+	source *View // when the source is itself a view
+}
+
+// A shift is one stretch that was respelled.
+type shift struct{ start, end, rawStart, rawEnd int32 }
+
+// Span maps a range of Text to the original, widening it to whole characters.
+func (v *View) Span(start, end int) (int, int) {
+	start, end = v.start(start), v.end(end)
+	if v.source != nil {
+		return v.source.Span(start, end)
+	}
+	return start, end
+}
+
+func (v *View) start(at int) int {
+	i := sort.Search(len(v.shifts), func(i int) bool { return int(v.shifts[i].start) > at }) - 1
+	if i < 0 {
+		return v.base + at
+	}
+	s := v.shifts[i]
+	if at < int(s.end) {
+		return v.base + int(s.rawStart)
+	}
+	return v.base + int(s.rawEnd) + at - int(s.end)
+}
+
+func (v *View) end(at int) int {
+	i := sort.Search(len(v.shifts), func(i int) bool { return int(v.shifts[i].start) >= at }) - 1
+	if i < 0 {
+		return v.base + at
+	}
+	s := v.shifts[i]
+	return v.base + int(s.rawEnd) + max(at-int(s.end), 0)
+}
+
+// builder copies nothing until something is respelled.
+type builder struct {
+	src    string
+	done   int
+	out    []byte
+	shifts []shift
+}
+
+func (b *builder) put(start, end int, text string) {
+	if b.shifts == nil {
+		b.out = make([]byte, 0, len(b.src))
+	}
+	b.out = append(b.out, b.src[b.done:start]...)
+	at := len(b.out)
+	b.out = append(b.out, text...)
+	b.shifts = append(b.shifts, shift{int32(at), int32(at + len(text)), int32(start), int32(end)})
+	b.done = end
+}
+
+func (b *builder) view() View {
+	if b.shifts == nil {
+		return View{Text: b.src}
+	}
+	b.out = append(b.out, b.src[b.done:]...)
+	return View{Text: unsafe.String(unsafe.SliceData(b.out), len(b.out)), shifts: b.shifts}
+}
+
+// String returns the normal spelling of s.
+func String(s string) string { return Of(s).Text }
+
+// Of folds full-width and half-width forms, hyphens and spaces, composes
+// accents, drops invisible characters, and puts a [Hole] for each token.
+func Of(s string) View {
+	b := builder{src: s}
+	at := 0
+	if len(s) > len("<REDACT::>")+16 {
+		for start, m := range token.All(s) {
+			b.fold(at, start)
+			at = start + m.Len
+			b.put(start, at, Hole)
+		}
+	}
+	b.fold(at, len(s))
+	return b.view()
+}
+
+func (b *builder) fold(at, end int) {
+	s := b.src[:end]
+	table := treatments()
+	for at < end {
+		c := s[at]
+		if c-1 < utf8.RuneSelf-1 {
+			at += 1 + asciiPrefix(s[at+1:])
+			continue
+		}
+		if c >= 0xe4 && c <= 0xe9 { // common ideographs
+			at += 3
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[at:])
+		var how treatment
+		switch {
+		case r == 0:
+			// UTF-16 that was read as UTF-8 has a NUL beside every ASCII letter.
+			if at >= 2 && s[at-2] == 0 || at+2 < end && s[at+2] == 0 {
+				how = drop
+			}
+		case r < 0x10000:
+			how = table[r]
+		default:
+			how = treatmentOf(r)
+		}
+		switch how {
+		case replace:
+			b.put(at, at+size, Fold(r))
+		case drop:
+			b.put(at, at+size, "")
+		case combine:
+			b.combine(at, at+size)
+		case lengthener:
+			// Japanese keyboards give ー for the hyphen in a number.
+			if before, _ := utf8.DecodeLastRuneInString(s[:at]); before >= '0' && before <= '9' || before >= '０' && before <= '９' {
+				b.put(at, at+size, "-")
+			} else if r != 'ー' {
+				b.put(at, at+size, "ー")
+			}
+		}
+		at += size
+	}
+}
+
+// combine joins the mark at src[at:end] to the character before it.
+func (b *builder) combine(at, end int) {
+	base, size := utf8.DecodeLastRuneInString(b.src[:at])
+	joined := norm.NFKC.String(b.src[at-size : end])
+	switch {
+	case size == 0 || utf8.RuneCountInString(joined) != 1:
+	case b.done <= at-size:
+		b.put(at-size, end, joined)
+	case b.done == at && len(Fold(base)) == len(joined):
+		// The base was folded a moment ago, as half-width kana are.
+		last := &b.shifts[len(b.shifts)-1]
+		last.rawEnd, b.done = int32(end), end
+		copy(b.out[last.start:], joined)
+	}
+}
+
+// asciiPrefix counts the leading bytes that are ASCII and not NUL.
+func asciiPrefix(s string) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		w := uint64(s[n]) | uint64(s[n+1])<<8 | uint64(s[n+2])<<16 | uint64(s[n+3])<<24 |
+			uint64(s[n+4])<<32 | uint64(s[n+5])<<40 | uint64(s[n+6])<<48 | uint64(s[n+7])<<56
+		if (w|(w-ones))&highs != 0 {
+			break
+		}
+	}
+	for n < len(s) && s[n]-1 < utf8.RuneSelf-1 {
+		n++
+	}
+	return n
+}
