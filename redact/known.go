@@ -1,0 +1,127 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/redactkit/redactkit/redact/internal/dict"
+	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/redact/internal/textnorm"
+)
+
+// term is the spelling in which a known value is looked for. A credential is
+// masked with its scheme, and is just as secret without it.
+func term(value string) string {
+	return strings.TrimPrefix(strings.TrimSpace(textnorm.String(value)), "Bearer ")
+}
+
+// A recall masks, everywhere in an input, the values that are masked anywhere:
+// in the session so far, or in this input itself.
+type recall struct {
+	*pass
+	ledgers []*ledger
+	now     int64
+	learnt  dict.Dict[*policy]
+}
+
+func (p *pass) recall(ledgers []*ledger, now int64) error {
+	r := &recall{pass: p, ledgers: ledgers, now: now}
+	p.top.each(r.learn)
+	var restored []*echo
+	if p.call != nil && len(p.call.restored) > 0 {
+		restored = append(restored, newEcho(p.call.restored))
+	}
+	idle := r.learnt.Len() == 0 && restored == nil && !slices.ContainsFunc(ledgers, func(l *ledger) bool {
+		return l.known.Len()+len(l.replays) > 0
+	})
+	if !idle {
+		r.layer(p.top, restored)
+	}
+	return p.err
+}
+
+func (r *recall) learn(l *layer) {
+	for _, m := range l.marks {
+		value := l.Src[m.start:m.end]
+		if !m.policy.spreads(value) {
+			continue
+		}
+		t := term(value)
+		if !r.isKnown(t, m.policy) && !slices.Contains(r.learnt.Get(t), m.policy) && !strings.Contains(t, textnorm.Hole) {
+			r.learnt.Add(t, m.policy)
+		}
+	}
+}
+
+func (r *recall) isKnown(t string, by *policy) bool {
+	for _, l := range r.ledgers {
+		for _, e := range l.known.Get(t) {
+			if e.live(r.now) && e.policy.scope == by.scope && by.action == actionToken && (e.policy.stable || !by.stable) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *recall) layer(l *layer, echoes []*echo) {
+	echoes = r.withReplay(echoes, l.Src)
+	if !l.Pure {
+		r.text(l.Src, echoes, func(start, end int, by *policy) { l.markText(start, end, by, true) })
+	}
+	inner := l.inner
+	for i, state := range l.leaves {
+		node := int32(i)
+		var decoded *layer
+		if len(inner) > 0 && inner[0].node == node {
+			decoded, inner = inner[0], inner[1:]
+		}
+		switch {
+		case state != leafOpen || l.Nodes[i].Kind == jsontape.Bool && echoes == nil:
+		case decoded != nil:
+			r.layer(decoded, echoes)
+		default:
+			text := l.Raw(node)
+			r.text(text, r.withReplay(echoes, text), func(start, end int, by *policy) { l.markIn(node, start, end, by, true) })
+		}
+	}
+}
+
+func (r *recall) text(text string, echoes []*echo, found func(start, end int, by *policy)) {
+	view := textnorm.Of(text)
+	r.view(&view, text, echoes, found)
+	others := view.Unescaped()
+	for i := range others {
+		r.view(&others[i], text, echoes, found)
+	}
+}
+
+func (r *recall) view(view *textnorm.View, text string, echoes []*echo, found func(start, end int, by *policy)) {
+	report := func(start, end int, by *policy, always bool) {
+		start, end = view.Span(start, end)
+		if always || r.admitsCategory(by.category) && !r.engine.allows(text[start:end]) {
+			found(start, end, by)
+		}
+	}
+	for _, l := range r.ledgers {
+		r.fail(l.known.Each(view.Text, func(start, end int, entries []*entry) {
+			for _, e := range entries {
+				if e.live(r.now) {
+					report(start, end, e.policy, false)
+				}
+			}
+		}))
+	}
+	each := func(d *dict.Dict[*policy], always bool) {
+		r.fail(d.Each(view.Text, func(start, end int, policies []*policy) {
+			for _, by := range policies {
+				report(start, end, by, always)
+			}
+		}))
+	}
+	each(&r.learnt, false)
+	for _, e := range echoes {
+		each(&e.words, true)
+		each(&e.parts, true)
+	}
+}

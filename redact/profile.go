@@ -1,0 +1,95 @@
+package redact
+
+import (
+	"errors"
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/redactkit/redactkit/internal/tomlfile"
+	"github.com/redactkit/redactkit/redact/internal/profiles"
+)
+
+// A declared rule is one as it was written, with where.
+type declared struct {
+	Rule
+	id      string
+	file    *tomlfile.File
+	key     tomlfile.Key
+	builtIn *profiles.Rule
+}
+
+type profileFile struct {
+	Meta struct {
+		Name        string            `toml:"name"`
+		Description string            `toml:"description"`
+		Version     any               `toml:"version"`
+		Labels      map[string]string `toml:"labels"`
+	} `toml:"meta"`
+	Rules map[string]Rule `toml:"rules"`
+}
+
+var profileName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_. -]*$`)
+
+// declaredRules returns the rules in force by id, after later ones have replaced earlier.
+func (c *compiler) declaredRules() map[string]declared {
+	rules := map[string]declared{}
+	list := c.config.Profiles
+	if list == nil {
+		list = profiles.Default()
+	}
+	for _, name := range list {
+		if builtIn, ok := profiles.Load(name); ok {
+			for id, r := range builtIn {
+				rules[id] = declared{Rule: builtInRule(r), id: id, file: c.config.file, key: configKey.With("profiles"), builtIn: r}
+			}
+		} else {
+			c.readProfile(name, rules)
+		}
+	}
+	for id, r := range c.config.Rules {
+		rules[id] = declared{Rule: r, id: id, file: c.config.file, key: configKey.With("rules", id)}
+	}
+	return rules
+}
+
+func builtInRule(r *profiles.Rule) Rule {
+	rule := Rule{Type: r.Type, Category: r.Category, Priority: &r.Priority}
+	if r.Scope != "" {
+		rule.RestoreScope = &RestoreScope{Kind: "any_scope", Scope: r.Scope}
+	}
+	return rule
+}
+
+func (c *compiler) readProfile(name string, rules map[string]declared) {
+	var data []byte
+	err := fs.ErrNotExist
+	if c.options.Profiles != nil && profileName.MatchString(name) {
+		data, err = fs.ReadFile(c.options.Profiles, name+".toml")
+	}
+	if err != nil {
+		problem := "cannot be read: " + err.Error()
+		if errors.Is(err, fs.ErrNotExist) {
+			problem = "is no file in the profiles folder, nor one of " + strings.Join(profiles.Names(), ", ") + tomlfile.Suggest(name, profiles.Names())
+		}
+		c.mistake(configKey.With("profiles", name), "%s", problem)
+		return
+	}
+	file := tomlfile.Parse("profiles/"+name+".toml", data, &c.mistakes)
+	if file.Root == nil && len(data) > 0 {
+		return
+	}
+	var profile profileFile
+	resolveConnectors(file, tomlfile.Key{"rules"}, file.Root["rules"], &c.mistakes)
+	file.Decode(nil, file.Root, &profile, &c.mistakes)
+	if strings.TrimSpace(profile.Meta.Name) == "" {
+		c.mistakes.Add(file, tomlfile.Key{"meta", "name"}, "is required")
+	}
+	for category, label := range profile.Meta.Labels {
+		c.checkCategory(file, tomlfile.Key{"meta", "labels", category}, category)
+		c.engine.labels[category] = label
+	}
+	for id, r := range profile.Rules {
+		rules[id] = declared{Rule: r, id: id, file: file, key: tomlfile.Key{"rules", id}}
+	}
+}

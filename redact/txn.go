@@ -1,0 +1,190 @@
+package redact
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/redactkit/redactkit/internal/token"
+)
+
+const maxSessionBytes = 1 << 30
+
+// A txn holds a session's ledgers, up to date and locked, and gathers what one
+// call adds to them. Nothing is added, and no token may leave, until commit.
+type txn struct {
+	session *Session
+	engine  *engine
+	now     time.Time
+	own     pending
+	stable  pending // its ledger is nil while the owner has no use for one
+	audit   []auditLine
+}
+
+type pending struct {
+	*ledger
+	contents
+	byIdentity map[identity]*entry
+	hashes     map[uint64]bool
+	count      int // of new values, not renewed ones
+	size       int
+}
+
+// with runs work in a transaction, and commits if it returns nil.
+func (s *Session) with(ctx context.Context, e *engine, work func(*txn) error) error {
+	t := &txn{session: s, engine: e, now: time.Now()}
+	own, stable, release, err := s.ledgers()
+	if err != nil {
+		return err
+	}
+	defer release()
+	own.mu.Lock()
+	defer own.mu.Unlock()
+	if err := own.catchUp(ctx, t.now.Unix()); err != nil {
+		return fmt.Errorf("reading the vault: %w", err)
+	}
+	t.own.ledger = own
+	if own.vault == nil {
+		// Nothing tidies a transient session. A minute's lag keeps the sweeps rare.
+		own.sweep(t.now.Unix()-60, int64(e.afterExpiry.Seconds()))
+	}
+
+	// All of an owner's sessions share this one, so it is held only if it matters.
+	stable.mu.Lock()
+	err = stable.catchUp(ctx, t.now.Unix())
+	if e.stable || len(stable.byHash)+len(stable.expired) > 0 {
+		t.stable.ledger = stable
+		defer stable.mu.Unlock()
+	} else {
+		stable.mu.Unlock()
+	}
+	if err != nil {
+		return fmt.Errorf("reading the vault: %w", err)
+	}
+	if err := work(t); err != nil {
+		return err
+	}
+	return t.commit(ctx)
+}
+
+func (t *txn) ledgers() []*ledger {
+	if t.stable.ledger == nil {
+		return []*ledger{t.own.ledger}
+	}
+	return []*ledger{t.own.ledger, t.stable.ledger}
+}
+
+// lookup returns a token's entry, or else when it expired, or neither.
+func (t *txn) lookup(tok token.Token) (e *entry, expired int64) {
+	for _, l := range t.ledgers() {
+		e := l.lookup(tok)
+		switch {
+		case e != nil && e.live(t.now.Unix()):
+			return e, 0
+		case e != nil && e.expires+int64(t.engine.afterExpiry.Seconds()) > t.now.Unix():
+			expired = e.expires
+		case l.expired[tok.Hash].purge > t.now.Unix():
+			expired = l.expired[tok.Hash].expired
+		}
+	}
+	return nil, expired
+}
+
+// tokenFor returns a value's entry, and whether its token is new. The first
+// category that a value is given stays, so that equal values look equal.
+func (t *txn) tokenFor(id identity, by policy, spreads bool) (*entry, bool) {
+	p := &t.own
+	if by.stable && t.stable.ledger != nil {
+		p = &t.stable
+	}
+	stored := policy{rule: by.rule, category: by.category, priority: by.priority, scope: id.scope, stable: p == &t.stable, field: by.field, spread: spreadNever}
+	e := p.byIdentity[id]
+	isNew := false
+	if e == nil {
+		old := p.find(id)
+		if old != nil && !t.needsRenewal(old) && (!spreads || old.policy.spread == spreadAlways) {
+			return old, false
+		}
+		if p.byIdentity == nil {
+			p.byIdentity, p.hashes = map[identity]*entry{}, map[uint64]bool{}
+		}
+		if old != nil {
+			e, isNew = &entry{hash: old.hash, value: old.value, policy: old.policy, kind: id.kind}, !old.live(t.now.Unix())
+		} else {
+			id.value = strings.Clone(id.value)
+			e, isNew = &entry{hash: t.freeHash(p, id), value: id.value, policy: p.intern(stored), kind: id.kind}, true
+			p.count, p.size = p.count+1, p.size+len(id.value)
+		}
+		p.byIdentity[e.identity()], p.hashes[e.hash], p.entries = e, true, append(p.entries, e)
+	}
+	if spreads && e.policy.spread != spreadAlways {
+		stored = *e.policy
+		stored.spread = spreadAlways
+		e.policy = p.intern(stored)
+	}
+	return e, isNew
+}
+
+// needsRenewal keeps a token that leaves now restorable for at least half the TTL.
+func (t *txn) needsRenewal(e *entry) bool {
+	return e.expires != 0 && (t.engine.ttl == 0 || e.expires <= t.now.Add(t.engine.ttl/2).Unix())
+}
+
+func (t *txn) freeHash(p *pending, id identity) uint64 {
+	for attempt := 0; ; attempt++ {
+		hash := p.keys.hash(id, attempt) & t.session.manager.hashMask
+		taken := t.own.byHash[hash] != nil || t.own.hashes[hash] ||
+			t.stable.ledger != nil && (t.stable.byHash[hash] != nil || t.stable.hashes[hash])
+		if !taken {
+			return hash
+		}
+	}
+}
+
+func (t *txn) commit(ctx context.Context) error {
+	parts := []*pending{&t.own, &t.stable}
+	for _, p := range parts {
+		if p.count > 0 && (len(p.byHash)+p.count > t.engine.maxValues || p.bytes+p.size > maxSessionBytes) {
+			return fmt.Errorf("the session would hold more than %d values or %d MiB; start another, or forget this one",
+				t.engine.maxValues, maxSessionBytes>>20)
+		}
+	}
+	// The audit log comes first. The other way round, a retry after its failure
+	// would find the values known and release their tokens with no line.
+	if err := t.session.record(t.now, t.audit...); err != nil {
+		return err
+	}
+	for _, p := range parts {
+		if len(p.entries)+len(p.contents.replays) > 0 {
+			if err := t.store(ctx, p); err != nil {
+				return fmt.Errorf("writing the vault: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *txn) store(ctx context.Context, p *pending) error {
+	var batch Batch
+	if t.engine.ttl > 0 {
+		batch.Expires = t.now.Add(t.engine.ttl).Truncate(time.Second)
+		batch.Purge = batch.Expires.Add(t.engine.afterExpiry)
+	}
+	if p.vault != nil {
+		values, tokens := p.encode()
+		batch.Values, batch.Tokens = p.keys.seal(partValues, batch.Expires, values), p.keys.seal(partTokens, batch.Expires, tokens)
+		at, err := p.vault.Commit(ctx, p.id, batch)
+		if err != nil {
+			return err
+		}
+		// After anyone else's batch, ours is read back in its turn, so that every
+		// process settles on the same category for a value.
+		if at.Seq != p.at.Seq+1 || at.Epoch != p.at.Epoch && p.at != (Position{}) {
+			return nil
+		}
+		p.at = at
+	}
+	p.add(p.contents, unix(batch.Expires))
+	return nil
+}

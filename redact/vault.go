@@ -1,0 +1,59 @@
+package redact
+
+import (
+	"context"
+	"time"
+)
+
+// A Vault keeps sealed batches in one log for each session. It never sees a
+// value or a key. An implementation must:
+//
+//   - be safe for concurrent use, by several processes if they share it;
+//   - make a batch visible to all of them, whole, before Commit returns;
+//   - number a log's batches 1, 2, 3… and never show one before those below it;
+//   - give a log a new, non-zero epoch whenever it is made, so that a reader
+//     can tell a log that was forgotten and begun again from the one it knew;
+//   - really erase what Forget and Purge remove.
+//
+// Package vaulttest checks these.
+type Vault interface {
+	// Commit appends a batch to a log, making the log if need be, and returns
+	// the batch's position.
+	Commit(ctx context.Context, log LogID, batch Batch) (Position, error)
+	// Read returns the batches after a position, or from the start if the log
+	// has another epoch. For a log that does not exist it returns a zero Page.
+	Read(ctx context.Context, log LogID, after Position) (Page, error)
+	// Forget erases one log.
+	Forget(ctx context.Context, log LogID) error
+	// ForgetOwner erases all of an owner's logs.
+	ForgetOwner(ctx context.Context, owner string) error
+	// Purge erases the Values of batches that have expired, and removes those
+	// whose Purge time has come. It returns how many it did each to.
+	Purge(ctx context.Context, now time.Time) (expired, removed int, err error)
+}
+
+// A LogID names a log. The empty Session holds an owner's cross-session values.
+type LogID struct{ Owner, Session string }
+
+// A Position is a place in a log.
+type Position struct{ Epoch, Seq int64 }
+
+// A Batch is the new values of one call.
+type Batch struct {
+	// Values is ciphertext, and empty once it has been erased.
+	Values []byte
+	// Tokens is ciphertext that outlives Values and holds none of them. With it
+	// an expired token can be told from an unknown one.
+	Tokens []byte
+	// Expires and Purge are whole seconds, or zero for never.
+	Expires, Purge time.Time
+}
+
+// A Page is part of a log.
+type Page struct {
+	Batches []Batch
+	// End is where the next Read should go on from.
+	End Position
+	// More is set if the log may go on beyond End.
+	More bool
+}
