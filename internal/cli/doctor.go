@@ -7,24 +7,43 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/internal/clientconfig"
 	"github.com/redactkit/redactkit/internal/home"
 )
 
 func doctorCommand(c *common) *cobra.Command {
 	return &cobra.Command{
-		Use:   "doctor",
+		Use:   "doctor [CLIENT-CONFIG...]",
 		Short: "Check the config, key, vault and audit log",
 		Long: `Check that the config compiles, and that the key, the vault, the audit log and
-the session open. The exit is 1 if any check fails.`,
-		Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+the session open. For each MCP client config given, list the servers that do not
+go through the proxy. The exit is 1 if any check fails or a server is unwrapped.`,
+		Example: "  redactkit doctor\n  redactkit doctor .mcp.json ~/.codex/config.toml",
+		RunE: work(func(cmd *cobra.Command, files []string) error {
 			h, err := c.home()
 			if err != nil {
 				return err
 			}
-			return printFindings(cmd, h.Check(cmd.Context(), c.ownerID(), c.sessionID()))
+			findings := h.Check(cmd.Context(), c.ownerID(), c.sessionID())
+			for _, file := range files {
+				findings = append(findings, checkClient(file))
+			}
+			return printFindings(cmd, findings)
 		}),
 	}
+}
+
+func checkClient(file string) home.Finding {
+	finding := home.Finding{Level: home.Fail, Part: "client"}
+	switch open, err := clientconfig.Unwrapped(file); {
+	case err != nil:
+		finding.Message = err.Error()
+	case len(open) > 0:
+		finding.Message = fmt.Sprintf("%s: not wrapped: %s; run redactkit wrap on it", file, strings.Join(open, ", "))
+	default:
+		finding.Level, finding.Message = home.OK, file+": every server is wrapped"
+	}
+	return finding
 }
 
 func printFindings(cmd *cobra.Command, findings []home.Finding) (failed error) {

@@ -15,12 +15,13 @@ import (
 
 // common is the flags that every command takes.
 type common struct {
-	config, owner, session, agent string
-	profiles, scopes              []string
+	dir, config, owner, session, agent string
+	profiles, scopes                   []string
 }
 
 func (c *common) register(cmd *cobra.Command) {
 	flags := cmd.PersistentFlags()
+	flags.StringVar(&c.dir, "home", "", "the home `DIR` ($REDACTKIT_HOME, default ~/.redactkit)")
 	flags.StringVar(&c.config, "config", "", "config `FILE` (default $REDACTKIT_HOME/config.toml)")
 	flags.StringSliceVar(&c.profiles, "profile", nil, "use the profile `NAME` in place of the config's list; repeatable")
 	flags.StringVar(&c.owner, "owner", "", "the `ID` of whoever owns the session ($REDACTKIT_OWNER, default local)")
@@ -39,7 +40,7 @@ func (c *common) sessionID() string    { return cmp.Or(c.namedSession(), "defaul
 func (c *common) agentID() string      { return setting(c.agent, "REDACTKIT_AGENT_ID") }
 
 func (c *common) home() (home.Home, error) {
-	h, err := home.Find()
+	h, err := home.Find(setting(c.dir, "REDACTKIT_HOME"))
 	h.Config, h.Profiles = c.config, c.profiles
 	return h, err
 }

@@ -18,11 +18,12 @@ type Home struct {
 	Config string
 	// Profiles, if not nil, replaces the config's list.
 	Profiles []string
+	// WriteBack names a server whose tools get real values, where the config has no rule of its own for them.
+	WriteBack string
 }
 
-// Find returns $REDACTKIT_HOME, or else ~/.redactkit. It creates nothing.
-func Find() (Home, error) {
-	dir := os.Getenv("REDACTKIT_HOME")
+// Find returns the home in dir, or with "" in ~/.redactkit. It creates nothing.
+func Find(dir string) (Home, error) {
 	if dir == "" {
 		user, err := os.UserHomeDir()
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -75,6 +76,11 @@ func (h Home) LoadConfig() (redact.Config, error) {
 	cfg, _ := redact.ParseConfig(h.ConfigPath(), data)
 	if h.Profiles != nil {
 		cfg.Profiles = h.Profiles
+	}
+	if pattern := h.WriteBack + ".*"; h.WriteBack != "" {
+		egress := map[string]redact.Egress{pattern: {RestoreArgs: "restore"}}
+		maps.Copy(egress, cfg.ToolEgress)
+		cfg.ToolEgress = egress
 	}
 	return cfg, nil
 }

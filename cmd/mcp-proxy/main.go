@@ -1,0 +1,10 @@
+// Command mcp-proxy redacts everything that an MCP server sends to its client.
+package main
+
+import (
+	"os"
+
+	"github.com/redactkit/redactkit/internal/cli"
+)
+
+func main() { os.Exit(cli.Run(cli.Proxy())) }

@@ -1,0 +1,55 @@
+// Package httpserve runs the binaries' HTTP servers.
+package httpserve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"time"
+)
+
+// ErrNotLoopback refuses to expose a server that asks for no credential.
+var ErrNotLoopback = errors.New("the address is not loopback")
+
+// Listen opens an address. Without a host, an unguarded server gets loopback.
+func Listen(address string, guarded bool) (net.Listener, error) {
+	addr, err := net.ResolveTCPAddr("tcp", address)
+	switch {
+	case err != nil:
+		return nil, err
+	case guarded:
+	case addr.IP == nil:
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	case !addr.IP.IsLoopback():
+		return nil, ErrNotLoopback
+	}
+	return net.ListenTCP("tcp", addr)
+}
+
+// Serve announces the server and runs it until ctx ends. It then closes work,
+// which ends the streams that would keep it from stopping.
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler, work io.Closer, stderr io.Writer) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: log.New(stderr, "", 0),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	_, err := fmt.Fprintf(stderr, "listening on http://%s\n", listener.Addr())
+	if err == nil {
+		select {
+		case err = <-failed:
+		case <-ctx.Done():
+		}
+	}
+	err = errors.Join(err, work.Close())
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		err = errors.Join(err, server.Close())
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+// Package sse reads lines and server-sent events of bounded size, and writes events.
+package sse
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+)
+
+// edgeBytes is how much of each end of an oversized line is kept.
+const edgeBytes = 4 << 10
+
+// A TooLong error stands for a line or an event past the limit. It has been
+// read and dropped, so reading can go on.
+type TooLong struct{ Head, Tail []byte }
+
+func (*TooLong) Error() string { return "the message is too large" }
+
+// Lines reads lines of up to limit bytes, not counting their ends.
+type Lines struct {
+	reader *bufio.Reader
+	limit  int
+}
+
+// NewLines returns a reader of lines.
+func NewLines(r io.Reader, limit int) *Lines { return &Lines{bufio.NewReaderSize(r, 64<<10), limit} }
+
+// Next returns a line that is the caller's to keep. The last needs no newline.
+func (l *Lines) Next() ([]byte, error) {
+	var chunks [][]byte // joined at the end, as growing one slice would copy it many times
+	var tooLong *TooLong
+	for size := 0; ; {
+		chunk, err := l.reader.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if size += len(chunk); err != nil && !more && size == 0 {
+			return nil, err
+		}
+		chunks = append(chunks, bytes.Clone(chunk))
+		if size > l.limit+len("\r\n") {
+			if tooLong == nil {
+				tooLong = &TooLong{Head: chunks[0][:min(len(chunks[0]), edgeBytes)]}
+			}
+			chunks = slices.Clone(chunks[max(len(chunks)-2, 0):])
+		}
+		if more {
+			continue
+		}
+		line := chunks[0]
+		if len(chunks) > 1 {
+			line = slices.Concat(chunks...)
+		}
+		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
+		if tooLong == nil && len(line) <= l.limit {
+			return line, nil
+		}
+		edges := Edges(line)
+		if tooLong != nil {
+			edges.Head = tooLong.Head
+		}
+		return nil, edges
+	}
+}
+
+// Edges keeps the two ends of a message.
+func Edges(message []byte) *TooLong {
+	return &TooLong{bytes.Clone(message[:min(len(message), edgeBytes)]), bytes.Clone(message[max(len(message)-edgeBytes, 0):])}
+}

@@ -1,0 +1,189 @@
+package mcpwire
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/redactkit/redactkit/internal/rawjson"
+)
+
+const (
+	maxConnections = 64
+	idleLife       = 30 * time.Minute
+	// maxBrokenStreams is how many a connection keeps for its client to resume.
+	maxBrokenStreams = 32
+)
+
+// A connection is one MCP session of a [Handler], or the one that stateless clients share.
+type connection struct {
+	id, sessionName string
+	relay           *relay
+	standing        *stream // what belongs to no request
+	resumable       *lru.Cache[int, *stream]
+
+	// The handler's lock guards these.
+	users    int
+	lastUsed time.Time
+	expiry   *time.Timer
+
+	mu     sync.Mutex
+	serial int
+}
+
+// open returns a connection, in use: a new one of its own for a client that initializes.
+func (h *Handler) open(ctx context.Context, own bool, sessionName string) (_ *connection, err error) {
+	h.makeRoom()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if c := h.connections[""]; c != nil && !own && c.relay.ctx.Err() == nil {
+		c.users++
+		return c, nil
+	}
+	if h.closed || len(h.connections) >= maxConnections {
+		return nil, fmt.Errorf("the proxy is closing, or has %d sessions in use", maxConnections)
+	}
+	c := &connection{users: 1, standing: newStream(0)}
+	c.resumable, _ = lru.New[int, *stream](maxBrokenStreams) // fails only for a size below one
+	if own {
+		c.id, c.sessionName = rand.Text(), sessionName
+	}
+	if c.relay, err = newRelay(ctx, h.guard, h.upstream, !own, c.unrelated); err != nil {
+		return nil, err
+	}
+	h.connections[c.id] = c
+	c.expiry = time.AfterFunc(idleLife, func() { h.endIfIdle(c) })
+	context.AfterFunc(c.relay.ctx, func() {
+		h.end(c)
+		c.standing.put(reply{final: true})
+	})
+	return c, nil
+}
+
+// makeRoom ends the session that has been idle longest, since many clients leave without a DELETE.
+func (h *Handler) makeRoom() {
+	var oldest *connection
+	h.mu.Lock()
+	for _, c := range h.connections {
+		if len(h.connections) >= maxConnections && c.users == 0 && (oldest == nil || c.lastUsed.Before(oldest.lastUsed)) {
+			oldest = c
+		}
+	}
+	h.mu.Unlock()
+	if oldest != nil {
+		h.end(oldest)
+	}
+}
+
+func (h *Handler) release(c *connection) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if c.users, c.lastUsed = c.users-1, time.Now(); h.connections[c.id] == c {
+		c.expiry.Reset(idleLife)
+	}
+}
+
+func (h *Handler) endIfIdle(c *connection) {
+	h.mu.Lock()
+	idle := c.users == 0
+	h.mu.Unlock()
+	if idle {
+		h.end(c)
+	}
+}
+
+// unrelated prefers the client's GET stream, then a request's, and otherwise
+// keeps the message for a GET to come. On the shared connection it can only
+// go to a request that is alone.
+func (c *connection) unrelated(r reply, underWay []sink) {
+	switch {
+	case c.id == "":
+		if len(underWay) == 1 {
+			underWay[0](r)
+		}
+	case len(underWay) > 0 && !c.standing.isRead():
+		underWay[0](r)
+	default:
+		c.standing.put(r)
+	}
+}
+
+func (c *connection) servePost(w http.ResponseWriter, req *http.Request, body []byte, m message, sessionName string) {
+	c.mu.Lock()
+	c.serial++
+	s := newStream(c.serial)
+	c.mu.Unlock()
+	sessionName = cmp.Or(sessionName, c.sessionName)
+	if m.revision() != "" && m.id != nil {
+		sent, err := c.relay.forward(m, sessionName, s.put)
+		if err != nil {
+			s.put(reply{data: errorResponse(m.id, err), final: true})
+		} else {
+			defer c.relay.hangUp(sent) // in this revision, leaving is how a client cancels
+		}
+	} else if !c.relay.fromClient(body, sessionName, s.put) {
+		w.WriteHeader(http.StatusAccepted)
+		return
+	}
+	if answer, alone := s.only(req.Context()); alone && answer != nil {
+		writeJSON(w, statusOf(answer, m), answer)
+		return
+	}
+	if c.id == "" {
+		s.serve(w, req, 0, plainEvents)
+		return
+	}
+	c.resumable.Add(s.number, s)
+	ids := numberedEvents
+	if req.Header.Get(versionHeader) >= "2025-11-25" { // older clients choke on an event with no data
+		ids = primedEvents
+	}
+	if s.serve(w, req, 0, ids) {
+		c.resumable.Remove(s.number)
+	}
+}
+
+// statusOf gives an error the HTTP status that its revision prescribes.
+func statusOf(answer []byte, asked message) int {
+	var failure rpcError
+	if len(answer) < maxErrorBody {
+		_ = json.Unmarshal(rawjson.Get(answer, "error"), &failure) // no error leaves the code 0
+	}
+	switch code := failure.Code; {
+	case code == codeParse, code == codeInvalidRequest && asked.method == "":
+		return http.StatusBadRequest
+	case asked.revision() == "":
+	case code == codeNoMethod:
+		return http.StatusNotFound
+	case code == codeHeaderMismatch || code == codeNoCapability || code == codeBadVersion:
+		return http.StatusBadRequest
+	}
+	return http.StatusOK
+}
+
+func (c *connection) serveGet(w http.ResponseWriter, req *http.Request) {
+	s, after := c.standing, -1
+	if last := req.Header.Get("Last-Event-ID"); last != "" {
+		number, seq, _ := strings.Cut(last, "-")
+		n, _ := strconv.Atoi(number)
+		after, _ = strconv.Atoi(seq)
+		if n != 0 {
+			if s, _ = c.resumable.Get(n); s == nil {
+				refuseHTTP(w, http.StatusBadRequest, "that stream can no longer be resumed")
+				return
+			}
+		}
+	}
+	if s.serve(w, req, after, numberedEvents) {
+		c.resumable.Remove(s.number)
+	}
+}

@@ -1,0 +1,164 @@
+package mcpwire
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/sse"
+)
+
+// fromClient takes one message or batch. If it returns true, out gets exactly one final reply.
+func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered bool) {
+	if raw = bytes.TrimSpace(raw); len(raw) == 0 || raw[0] != '[' {
+		return r.one(raw, sessionName, out)
+	}
+	batch, ok := rawjson.Elements(raw)
+	if !ok || len(batch) == 0 {
+		return r.one(raw, sessionName, out)
+	}
+	// The parts go on one by one, which every revision accepts, and their answers are gathered again.
+	var mu sync.Mutex
+	var answers [][]byte
+	open := len(batch) + 1
+	gather := func(part reply) {
+		if !part.final {
+			out(part)
+			return
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if part.data != nil {
+			answers = append(answers, part.data)
+		}
+		if open--; open == 0 && answered {
+			if part.data = nil; answers != nil {
+				part.data = rawjson.Array(answers)
+			}
+			out(part)
+		}
+	}
+	expects := false
+	for _, part := range batch {
+		if r.one(part, sessionName, gather) {
+			expects = true
+		} else {
+			gather(reply{final: true})
+		}
+	}
+	mu.Lock()
+	answered = expects
+	mu.Unlock()
+	gather(reply{final: true})
+	return expects
+}
+
+func (r *relay) one(raw []byte, sessionName string, out sink) (answered bool) {
+	m, err := parseMessage(raw)
+	switch {
+	case err != nil && !json.Valid(raw):
+		err = &rpcError{Code: codeParse, Message: "the message is not valid JSON"}
+	case err != nil:
+		m.id, _ = salvage(sse.Edges(raw))
+		err = &rpcError{Code: codeInvalidRequest, Message: "the message is not valid JSON-RPC: " + err.Error()}
+	case m.method == "notifications/cancelled":
+		r.cancel(m)
+		return false
+	case m.method == "tools/call" && m.id == nil:
+		r.logf("dropped a tools/call that has no id")
+		return false
+	case m.method == "" || m.id == nil:
+		if err := r.link.send(m, nil); err != nil {
+			r.logf("a message did not reach the server: %v", err)
+		}
+		return false
+	default:
+		if _, err = r.forward(m, sessionName, out); err == nil {
+			return true
+		}
+	}
+	out(reply{data: errorResponse(m.id, err), final: true})
+	return true
+}
+
+// forward sends a request on. Unless it returns an error, out gets the answer.
+func (r *relay) forward(m message, sessionName string, out sink) (*request, error) {
+	x, params, err := r.request(r.ctx, sessionName, m.method, m.Get("params"))
+	if err != nil {
+		return nil, err
+	}
+	req := &request{exchange: x, out: out, id: bytes.Clone(m.id), progress: bytes.Clone(rawjson.Get(params, "_meta", "progressToken")), sessionName: sessionName}
+	req.wireID, req.wireProgress = req.id, req.progress
+	if r.shared {
+		r.mu.Lock()
+		r.serial++
+		req.wireID = strconv.AppendInt(nil, int64(r.serial), 10)
+		r.mu.Unlock()
+		if req.progress != nil {
+			req.wireProgress, params = req.wireID, rawjson.Replace(params, req.wireID, "_meta", "progressToken")
+		}
+	}
+	if err := r.register(req); err != nil {
+		return nil, err
+	}
+	m = m.with("id", req.wireID).with("params", params)
+	m.id = req.wireID
+	if err := r.link.send(m, req); err != nil {
+		r.fail(req.wireID, err)
+	}
+	return req, nil
+}
+
+// maxCancelled is how many cancelled ids stay reserved, in case the server still answers.
+const maxCancelled = 1024
+
+func (r *relay) cancel(notice message) {
+	r.mu.Lock()
+	req := r.pending[idKey(notice.Get("params", "requestId"))]
+	r.mu.Unlock()
+	switch {
+	case r.shared: // the id could be any client's
+	case req != nil:
+		r.abandon(req, notice)
+	default:
+		_ = r.link.send(notice, nil) // nothing waits on it
+	}
+}
+
+// abandon stops waiting for a request, and tells the upstream.
+func (r *relay) abandon(req *request, notice message) {
+	r.mu.Lock()
+	if r.pending[idKey(req.wireID)] != req || req.cancelled {
+		r.mu.Unlock()
+		return
+	}
+	// The stand-in keeps the id reserved without keeping the call.
+	stub := &request{wireID: req.wireID, cancelled: true}
+	r.pending[idKey(req.wireID)], req.cancelled = stub, true
+	r.cancelled = slices.DeleteFunc(append(r.cancelled, stub), func(old *request) bool { return r.pending[idKey(old.wireID)] != old })
+	if len(r.cancelled) > maxCancelled {
+		delete(r.pending, idKey(r.cancelled[0].wireID))
+		r.cancelled = r.cancelled[1:]
+	}
+	r.mu.Unlock()
+	r.link.abandon(req, notice)
+	r.finish(req, nil)
+}
+
+// hangUp is for a client whose leaving is its way to cancel.
+func (r *relay) hangUp(req *request) {
+	r.abandon(req, newMessage(nil, "notifications/cancelled", rawjson.Object{{Key: "requestId", Value: req.wireID}}.Bytes()))
+}
+
+// oversizedFromClient returns the error for whoever waits on a message that was too large.
+func (r *relay) oversizedFromClient(edges *sse.TooLong, out sink) {
+	id, isRequest := salvage(edges)
+	if m, err := parseMessage(errorResponse(id, errTooLarge)); err == nil && id != nil && !isRequest {
+		_ = r.link.send(m, nil) // the server's request fails either way
+		return
+	}
+	out(reply{data: errorResponse(id, errTooLarge), final: true})
+}

@@ -1,0 +1,224 @@
+package mcpwire
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/redactkit/redactkit/internal/envelope"
+	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/sse"
+	"github.com/redactkit/redactkit/redact"
+)
+
+const subscriptionKey = "io.modelcontextprotocol/subscriptionId"
+
+// maxCallsConsidered bounds the passes over a notification that may be about any call.
+const maxCallsConsidered = 16
+
+// fromServer takes one message or batch. The request, if not nil, is the one
+// on whose stream it came.
+func (r *relay) fromServer(raw []byte, related *request) {
+	if raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff"))); len(raw) == 0 {
+		return
+	}
+	batch := [][]byte{raw}
+	if raw[0] == '[' {
+		if parts, ok := rawjson.Elements(raw); ok {
+			batch = parts
+		}
+	}
+	for _, part := range batch {
+		switch m, err := parseMessage(part); {
+		case err != nil:
+			r.unreadable(sse.Edges(part), related, false)
+		case m.method == "":
+			r.answer(m, related)
+		default:
+			r.pushed(m, related)
+		}
+	}
+}
+
+// unreadable drops a message, and tells whoever would wait for it.
+func (r *relay) unreadable(edges *sse.TooLong, related *request, oversized bool) {
+	r.logf("dropped a message from the server that is too large or is not JSON-RPC")
+	id, isRequest := salvage(edges)
+	underWay := r.underWay()
+	switch {
+	case id != nil && isRequest:
+		r.refuse(id, errTooLarge)
+	case id != nil:
+		r.fail(id, errTooLarge)
+	case isRequest || !oversized:
+	case related != nil:
+		r.fail(related.wireID, errTooLarge)
+	case len(underWay) == 1:
+		r.fail(underWay[0].wireID, errTooLarge)
+	}
+}
+
+// refuse answers a request of the server's that the client will not see.
+func (r *relay) refuse(id []byte, err error) {
+	r.mu.Lock()
+	link := r.link
+	r.mu.Unlock()
+	if m, bad := parseMessage(errorResponse(id, err)); bad == nil {
+		go func() { _ = link.send(m, nil) }() // the reader must not wait on a full pipe
+	}
+}
+
+func (r *relay) answer(m message, related *request) {
+	anonymous := m.id == nil || string(m.id) == "null"
+	if anonymous && related != nil {
+		m.id = related.wireID
+	}
+	req, known := r.take(m.id)
+	if req == nil {
+		if anonymous && !known && m.Get("error") != nil {
+			r.pushed(m, nil)
+		} else if !known {
+			// A client might take it for one, and it has had no field rules.
+			r.logf("dropped an answer to no request")
+		}
+		return
+	}
+	out, err := r.redactMembers(m, req.exchange, nil)
+	if err != nil {
+		r.finish(req, errorResponse(req.id, err))
+		return
+	}
+	if out = out.With("id", req.id); r.shared && req.method == "subscriptions/listen" {
+		out = out.With("result", rawjson.Replace(out.Get("result"), req.id, "_meta", subscriptionKey))
+	}
+	r.finish(req, out.Bytes())
+}
+
+// redactMembers redacts all of a message but its version, id and method.
+func (r *relay) redactMembers(m message, x *exchange, calls []*redact.ToolCall) (out rawjson.Object, err error) {
+	var unknown rawjson.Object
+	for _, member := range m.Object {
+		switch {
+		case member.Key == "id", member.Key == "method", member.Key == "jsonrpc" && len(member.Value) <= len(`"2.0"`):
+		case member.Key == "result":
+			member.Value, err = r.result(r.ctx, x, member.Value)
+		case member.Key == "error":
+			member.Value, err = r.payload(envelope.With(r.ctx, envelope.Error), x.session, x.call, member.Value)
+		case member.Key == "params":
+			member.Value, err = r.push(r.ctx, x.session, m.method, member.Value, calls)
+		default:
+			unknown = append(unknown, member)
+			continue
+		}
+		if out = append(out, member); err != nil {
+			return nil, err
+		}
+	}
+	if unknown == nil {
+		return out, nil
+	}
+	redacted, err := r.payload(envelope.With(r.ctx, &envelope.Layout{}), x.session, x.call, unknown.Bytes())
+	if err == nil {
+		unknown, err = rawjson.Parse(redacted)
+	}
+	return append(out, unknown...), err
+}
+
+// pushed passes on a request or notification of the server's own.
+func (r *relay) pushed(m message, related *request) {
+	underWay := r.underWay()
+	progress, subscription := m.Get("params", "progressToken"), m.Get("params", "_meta", subscriptionKey)
+	if m.method == "notifications/cancelled" && r.shared {
+		subscription = m.Get("params", "requestId")
+	}
+	for _, req := range underWay {
+		if progress != nil && idKey(progress) == idKey(req.wireProgress) || subscription != nil && idKey(subscription) == idKey(req.wireID) {
+			related = req
+		}
+	}
+	if related != nil {
+		underWay = []*request{related}
+	}
+	out, err := r.redactPushed(m, underWay)
+	if err != nil {
+		r.logf("dropped a message from the server: %v", err)
+		if m.method != "" && m.id != nil {
+			r.refuse(m.id, &rpcError{Code: codeInternal, Message: "the request could not be redacted"})
+		}
+		return
+	}
+	if r.shared && related != nil {
+		params := rawjson.Replace(out.Get("params"), related.id, "_meta", subscriptionKey)
+		out = out.With("params", rawjson.Replace(rawjson.Replace(params, related.id, "requestId"), related.progress, "progressToken"))
+	}
+	r.deliver(reply{data: out.Bytes()}, related, underWay)
+}
+
+func (r *relay) redactPushed(m message, underWay []*request) (rawjson.Object, error) {
+	s, err := r.sessionFor(underWay)
+	if err != nil {
+		return nil, err
+	}
+	return r.redactMembers(m, &exchange{session: s}, callsOf(underWay))
+}
+
+// callsOf returns the tool calls among some requests, or one nil if there are none.
+func callsOf(requests []*request) (calls []*redact.ToolCall) {
+	for _, req := range requests {
+		if req.call != nil && len(calls) < maxCallsConsidered {
+			calls = append(calls, req.call)
+		}
+	}
+	if calls == nil {
+		return []*redact.ToolCall{nil}
+	}
+	return calls
+}
+
+func (r *relay) sessionFor(underWay []*request) (*redact.Session, error) {
+	if len(underWay) == 1 {
+		return underWay[0].session, nil
+	}
+	r.mu.Lock()
+	name := r.lastName
+	r.mu.Unlock()
+	return r.session(r.ctx, name)
+}
+
+func (r *relay) deliver(out reply, related *request, underWay []*request) {
+	if related != nil && related.ctx.Err() == nil {
+		related.out(out)
+		return
+	}
+	sinks := make([]sink, len(underWay))
+	for i, req := range underWay {
+		sinks[i] = req.out
+	}
+	r.unrelated(out, sinks)
+}
+
+// event takes a server-sent event, and redacts one that is not a message as text.
+func (r *relay) event(e sse.Event, related *request) {
+	if cmp.Or(e.Name, "message") == "message" {
+		r.fromServer(e.Data, related)
+		return
+	}
+	var underWay []*request
+	if related != nil {
+		underWay = append(underWay, related)
+	}
+	var name, data string
+	s, err := r.sessionFor(underWay)
+	if err == nil {
+		data, err = s.Redact(r.ctx, string(e.Data))
+	}
+	if err == nil {
+		name, err = s.Redact(r.ctx, strings.ReplaceAll(e.Name, "\r", " "))
+	}
+	// A client that ignores the name would take an answer here for the real one.
+	if m, notRPC := parseMessage(e.Data); err != nil || notRPC == nil && m.method == "" {
+		r.logf("dropped an event from the server")
+		return
+	}
+	r.deliver(reply{data: []byte(data), event: name}, related, nil)
+}

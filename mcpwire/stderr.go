@@ -1,0 +1,87 @@
+package mcpwire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"time"
+	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/sse"
+)
+
+// A child's log lines are redacted in blocks, since a private key or a printed
+// object spans several. A block ends at a pause, or at these limits.
+const (
+	logPause      = 40 * time.Millisecond
+	logBlockTime  = time.Second
+	logBlockBytes = 1 << 20
+	// A block with an unfinished private key waits this much longer for the rest.
+	keyPause = 5 * time.Second
+)
+
+func (r *relay) copyLog(stderr io.Reader) {
+	lines := make(chan []byte, 64)
+	go func() {
+		defer close(lines)
+		for reader := sse.NewLines(stderr, logBlockBytes); ; {
+			line, err := reader.Next()
+			if _, tooLong := errors.AsType[*sse.TooLong](err); tooLong {
+				line = []byte("redactkit: dropped a line of the server's stderr that is longer than 1 MiB")
+			} else if err != nil {
+				return
+			}
+			lines <- line
+		}
+	}()
+	for first := range lines {
+		// Which calls it is about must be noted now: they may be over by the block's end.
+		underWay := r.underWay()
+		r.writeLog(gatherLog(first, lines), underWay)
+	}
+}
+
+func gatherLog(line []byte, lines <-chan []byte) (block []byte) {
+	start := time.Now()
+	for inKey, open := false, true; open; {
+		block = append(append(block, line...), '\n')
+		if begin, end := bytes.LastIndex(line, []byte("-----BEGIN")), bytes.LastIndex(line, []byte("-----END")); begin != end {
+			inKey = begin > end
+		}
+		pause := keyPause
+		if !inKey {
+			pause = logPause
+		}
+		if len(block) >= 2*logBlockBytes || !inKey && (len(block) >= logBlockBytes || time.Since(start) > logBlockTime) {
+			break
+		}
+		select {
+		case line, open = <-lines:
+		case <-time.After(pause):
+			open = false
+		}
+	}
+	return block
+}
+
+func (r *relay) writeLog(block []byte, underWay []*request) {
+	if r.Log == nil {
+		return
+	}
+	s, err := r.sessionFor(underWay)
+	if !utf8.Valid(block) {
+		err = errors.New("it is not UTF-8")
+	}
+	text := rawjson.Quote(string(block))
+	for _, call := range callsOf(underWay) {
+		if err == nil {
+			text, err = r.payload(r.ctx, s, call, text)
+		}
+	}
+	if err != nil {
+		r.logf("dropped %d bytes of the server's stderr: %v", len(block), err)
+		return
+	}
+	_, _ = io.WriteString(r.Log, rawjson.Text(text))
+}
