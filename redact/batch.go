@@ -25,7 +25,7 @@ const (
 	flagSpreads
 )
 
-func flag(set bool, bit byte) byte {
+func bitIf(set bool, bit byte) byte {
 	if set {
 		return bit
 	}
@@ -46,7 +46,7 @@ func (c contents) encode() (values, tokens []byte) {
 			numbers[p] = len(numbers) + 1
 			policies = appendString(appendString(appendString(policies, p.rule), p.category), p.scope.names)
 			policies = append(binary.AppendVarint(policies, int64(p.priority)),
-				flag(p.scope.owner, flagOwner)|flag(p.stable, flagStable)|flag(p.field, flagField)|flag(p.spread == spreadAlways, flagSpreads))
+				bitIf(p.scope.owner, flagOwner)|bitIf(p.stable, flagStable)|bitIf(p.field, flagField)|bitIf(p.spread == spreadAlways, flagSpreads))
 		}
 	}
 	values = append(binary.AppendUvarint(make([]byte, 0, size+len(policies)+32), uint64(len(numbers))), policies...)
@@ -60,7 +60,7 @@ func (c contents) encode() (values, tokens []byte) {
 	for _, r := range c.replays {
 		values = binary.AppendUvarint(binary.BigEndian.AppendUint64(values, r.fingerprint), uint64(len(r.values)))
 		for _, v := range r.values {
-			values = append(binary.BigEndian.AppendUint64(values, v.hash), flag(v.glued, 1))
+			values = append(binary.BigEndian.AppendUint64(values, v.hash), bitIf(v.glued, 1))
 		}
 	}
 	return values, tokens

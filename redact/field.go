@@ -107,7 +107,7 @@ func (b *columnRules) tableName(text string) (string, bool) {
 func (p *pass) hasRecords() bool {
 	found := p.sawHeader
 	for _, d := range p.documents {
-		if d.frame || d.key != jsontape.None {
+		if d.frame || d.key != jsontape.None || d.IsLoose(d.root) {
 			continue
 		}
 		root := d.Nodes[d.root]

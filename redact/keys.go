@@ -50,7 +50,7 @@ func newLogKeys(master []byte, id LogID) *logKeys {
 
 // hash is a token's. The attempt is 0 unless an earlier one collided.
 func (k *logKeys) hash(id identity, attempt int) uint64 {
-	k.buffer = append(binary.AppendUvarint(k.buffer[:0], uint64(attempt)), byte(id.kind), flag(id.scope.owner, 1))
+	k.buffer = append(binary.AppendUvarint(k.buffer[:0], uint64(attempt)), byte(id.kind), bitIf(id.scope.owner, 1))
 	k.buffer = append(appendString(k.buffer, id.scope.names), id.value...)
 	k.mac.Reset()
 	k.mac.Write(k.buffer)

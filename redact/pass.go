@@ -152,6 +152,8 @@ func (p *pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 		p.readText(inner, text, key)
 	case n.Kind == jsontape.Bool:
 		return
+	case n.Kind == jsontape.Bare: // a variable, or a word of prose, which is read with the text around it
+		return
 	default:
 		p.scan(text, key, func(start, end int, by *policy) { l.markIn(node, start, end, by, false) })
 		if n.Kind == jsontape.String {

@@ -1,14 +1,21 @@
 package redact
 
 import (
+	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/redact/internal/dfa"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
 
@@ -78,12 +85,58 @@ func TestBuiltInRulesMatchTheirSamples(t *testing.T) {
 	}
 }
 
-func newManager(t testing.TB, cfg Config, opts *Options) *Manager {
-	t.Helper()
-	m, err := New(cfg, opts)
-	if err != nil {
-		t.Fatal(err)
+func addSamples(f *testing.F) {
+	for _, name := range profiles.Default() {
+		rules, _ := profiles.Load(name)
+		for _, id := range slices.Sorted(maps.Keys(rules)) {
+			f.Add(unmark(fill(strings.Join(slices.Concat(rules[id].Match, rules[id].Skip), "\n"))))
+		}
 	}
-	t.Cleanup(func() { _ = m.Close() })
-	return m
+}
+
+func FuzzTheScannerFindsWhatRegexpDoes(f *testing.F) {
+	addSamples(f)
+	var patterns []*dfa.Pattern
+	var references []*regexp.Regexp
+	for _, expr := range defaultPatterns() {
+		patterns, references = append(patterns, must(dfa.NewPattern(must(syntax.Parse(expr, syntax.Perl))))), append(references, regexp.MustCompile(expr))
+	}
+	matcher := must(dfa.NewSet(patterns)).NewMatcher()
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) || len(text) > 4000 {
+			return
+		}
+		must(matcher.Scan(t.Context(), text))
+		for id, re := range references {
+			var got [][]int
+			must(0, matcher.Each(t.Context(), id, func(start, end int) int {
+				got = append(got, []int{start, end})
+				return end
+			}))
+			if want := re.FindAllStringIndex(text, -1); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Fatalf("%s: got %v, want %v", re, got, want)
+			}
+		}
+	})
+}
+
+// Go's own source, less its tests, is text with next to no personal data.
+func TestFalseAlarmsInGoSource(t *testing.T) {
+	root := filepath.Join(strings.TrimSpace(string(must(exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()))), "src")
+	m := newManager(t, Config{}, nil)
+	size, alarms := 0, 0
+	must(0, filepath.WalkDir(root+"/", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{"testdata", "cmd", "vendor"}, entry.Name()) {
+			return fs.SkipDir
+		}
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			text := must(os.ReadFile(path))
+			size, alarms = size+len(text), alarms+len(must(m.Scan(t.Context(), string(text))))
+		}
+		return err
+	}))
+	t.Logf("%d findings in %d KB: one in %d KB", alarms, size/1000, size/1000/max(alarms, 1))
+	if size < 10e6 || alarms > size/40_000 {
+		t.Error("that is more than one in 40 KB, or too little text")
+	}
 }

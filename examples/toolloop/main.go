@@ -32,7 +32,7 @@ var tools = map[string]func(args json.RawMessage) json.RawMessage{
 		return json.RawMessage(`{"name":"Ann Lee","notes":"Ann Lee pays late"}`)
 	},
 	"send_invoice": func(args json.RawMessage) json.RawMessage {
-		fmt.Printf("  send_invoice got %s\n", args)
+		fmt.Printf("send_invoice got %s\n", args)
 		return json.RawMessage(`{"sent":` + string(args) + `}`)
 	},
 	"web_search": func(json.RawMessage) json.RawMessage { return json.RawMessage(`[]`) },
@@ -79,6 +79,6 @@ func dispatch(ctx context.Context, guard redact.ToolInterceptor, tool, args stri
 	if err != nil {
 		seen = err.Error()
 	}
-	fmt.Println("  model sees", seen)
+	fmt.Println("model sees", seen)
 	return seen
 }

@@ -20,35 +20,27 @@ type alphabet struct {
 	count   int
 }
 
-func newAlphabet(progs []*syntax.Prog) (*alphabet, error) {
+func newAlphabet(patterns []*Pattern) (*alphabet, error) {
 	// Each distinct set of characters toggles its hash at its edges, so the
 	// running XOR identifies which sets a stretch belongs to.
 	toggles := map[rune]uint64{utf8.RuneSelf: 0}
 	seen := map[uint64]bool{}
-	seenSlices := map[*rune]bool{}
 	seed := maphash.MakeSeed()
-	for _, prog := range progs {
-		for i := range prog.Inst {
-			inst := &prog.Inst[i]
-			if len(inst.Rune) == 0 || len(inst.Rune) > 2 && seenSlices[&inst.Rune[0]] {
-				continue
-			}
-			if len(inst.Rune) > 2 {
-				seenSlices[&inst.Rune[0]] = true
-			}
-			ranges := wideRanges(inst)
-			var id uint64
-			for _, r := range ranges {
-				id = maphash.Comparable(seed, [2]uint64{id, uint64(r)})
-			}
-			if !seen[id] {
-				seen[id] = true
-				for j := 0; j < len(ranges); j += 2 {
-					toggles[ranges[j]] ^= id
-					toggles[ranges[j+1]+1] ^= id
-				}
+	add := func(ranges []rune) {
+		var id uint64
+		for _, r := range ranges {
+			id = maphash.Comparable(seed, [2]uint64{id, uint64(r)})
+		}
+		for i := 0; i < len(ranges) && !seen[id]; i += 2 {
+			if ranges[i+1] >= utf8.RuneSelf {
+				toggles[max(ranges[i], utf8.RuneSelf)] ^= id
+				toggles[ranges[i+1]+1] ^= id
 			}
 		}
+		seen[id] = true
+	}
+	for _, p := range patterns {
+		eachSet(p.tree, add)
 	}
 	a := &alphabet{bounds: slices.Sorted(maps.Keys(toggles))}
 	bySets := map[uint64]int{}
@@ -75,23 +67,24 @@ func newAlphabet(progs []*syntax.Prog) (*alphabet, error) {
 	return a, nil
 }
 
-// wideRanges returns the low, high pairs beyond ASCII that an instruction matches.
-func wideRanges(inst *syntax.Inst) []rune {
-	all := inst.Rune
-	if len(all) == 1 {
-		first := all[0]
-		all = []rune{first, first}
-		for r := unicode.SimpleFold(first); r != first && syntax.Flags(inst.Arg)&syntax.FoldCase != 0; r = unicode.SimpleFold(r) {
-			all = append(all, r, r)
+// eachSet visits the sets of characters in a tree, as pairs of low and high.
+func eachSet(node *syntax.Regexp, visit func([]rune)) {
+	for _, sub := range node.Sub {
+		eachSet(sub, visit)
+	}
+	if node.Op == syntax.OpCharClass {
+		visit(node.Rune)
+	}
+	for i := 0; node.Op == syntax.OpLiteral && i < len(node.Rune); i++ {
+		first := node.Rune[i]
+		set := []rune{first, first}
+		for r := unicode.SimpleFold(first); r != first && node.Flags&syntax.FoldCase != 0; r = unicode.SimpleFold(r) {
+			set = append(set, r, r)
+		}
+		if slices.Max(set) >= utf8.RuneSelf {
+			visit(set)
 		}
 	}
-	var wide []rune
-	for i := 0; i < len(all); i += 2 {
-		if all[i+1] >= utf8.RuneSelf {
-			wide = append(wide, max(all[i], utf8.RuneSelf), all[i+1])
-		}
-	}
-	return wide
 }
 
 func (a *alphabet) class(r rune) int32 {

@@ -21,7 +21,7 @@ func NewSet(patterns []*Pattern) (*Set, error) {
 	for i, p := range patterns {
 		progs[i] = p.loose
 	}
-	a, err := newAlphabet(progs)
+	a, err := newAlphabet(patterns)
 	return &Set{patterns, link(progs...), a}, err
 }
 

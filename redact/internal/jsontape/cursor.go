@@ -16,7 +16,18 @@ type layer struct {
 	inBare  bool
 	escape  int // bytes of an unfinished escape
 	code    int
+	loose   looseState
 }
+
+// looseState is how much of a member has been seen outside JSON.
+type looseState uint8
+
+const (
+	noKey looseState = iota
+	inKey
+	afterKey
+	afterColon
+)
 
 // StartDocument says that the stream is one JSON value, which may be a scalar.
 func (c *Cursor) StartDocument() { c.layers[0].active = true }
@@ -57,7 +68,12 @@ func (c *Cursor) emit(b byte) {
 }
 
 func (c *Cursor) structure(l *layer, b byte) {
+	if !l.active && l.loose == afterColon && startsLooseValue(b) {
+		l.grammar = grammar{open: append(l.grammar.open[:0], '{')}
+		l.active, l.inBare = true, false
+	}
 	if l.active {
+		l.loose = noKey
 		wasBare := l.inBare
 		l.inBare = isBare(b)
 		if isSpace(b) || wasBare && l.inBare {
@@ -69,7 +85,7 @@ func (c *Cursor) structure(l *layer, b byte) {
 			if b == '"' && c.depth+1 < len(c.layers) {
 				l.escape = 0
 				c.depth++
-				c.layers[c.depth].active, c.opened = false, !isKey
+				c.layers[c.depth].active, c.layers[c.depth].loose, c.opened = false, noKey, !isKey
 			}
 			return
 		}
@@ -78,6 +94,18 @@ func (c *Cursor) structure(l *layer, b byte) {
 		l.grammar.reset()
 		l.grammar.accept(b)
 		l.inBare = false
+	}
+	switch {
+	case b == '"' && l.loose != noKey:
+		l.loose = afterKey
+	case b == '"':
+		l.loose = inKey
+	case endsLooseKey(b):
+		l.loose = noKey
+	case b == ':' && l.loose == afterKey, b == ' ' && l.loose == afterColon:
+		l.loose = afterColon
+	case l.loose != noKey:
+		l.loose = inKey
 	}
 }
 

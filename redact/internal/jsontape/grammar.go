@@ -87,3 +87,7 @@ func isBare(c byte) bool {
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+
+// A loose member is a plain key, a colon, and a string or a number.
+func endsLooseKey(c byte) bool     { return c < ' ' || c == '\\' }
+func startsLooseValue(c byte) bool { return c == '"' || c-'0' < 10 }

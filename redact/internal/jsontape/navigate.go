@@ -106,3 +106,8 @@ func (t *Tape) Element(n int32, index int) int32 {
 	}
 	return None
 }
+
+// IsLoose reports whether a root is members that had no brace before them.
+func (t *Tape) IsLoose(root int32) bool {
+	return t.Is(root, Object) && t.Src[t.Nodes[root].Start] == '"'
+}

@@ -58,6 +58,8 @@ func Parse(src string) (Tape, error) {
 
 // Find reads the objects and arrays in any text. In a text that is not pure,
 // brackets that hold no string, such as [1] or [INFO], are left as prose.
+// Members with no brace before them, as in a diff, are read as an object that
+// starts at their first quote.
 func Find(src string) (Tape, error) {
 	p := parser{Tape: Tape{Src: src, Pure: true}}
 	if !strings.Contains(src, `"`) && strings.IndexByte("[{", firstByte(src)) < 0 {
@@ -66,14 +68,17 @@ func Find(src string) (Tape, error) {
 	for at := skipSpace(src, 0); at < len(src); at = skipSpace(src, at) {
 		if c := src[at]; c != '{' && c != '[' {
 			p.Pure = false
-			skip := strings.IndexAny(src[at:], "{[")
-			if skip < 0 {
+			if at = nextStart(src, at); at == len(src) {
 				break
 			}
-			at += skip
 		}
 		if p.Nodes == nil && p.Pure {
 			p.Nodes = make([]Node, 0, estimate(src))
+		}
+		p.grammar.reset()
+		if src[at] == '"' {
+			p.grammar.accept('{')
+			p.Nodes, p.parents = append(p.Nodes, Node{Start: int32(at), Kind: Object}), append(p.parents, int32(len(p.Nodes)))
 		}
 		var err error
 		if at, err = p.value(at); err != nil {
@@ -85,6 +90,25 @@ func Find(src string) (Tape, error) {
 	}
 	p.Pure = p.Pure && len(p.Nodes) > 0
 	return p.Tape, nil
+}
+
+var mayStart = [256]bool{'{': true, '[': true, '"': true}
+
+// nextStart returns the offset of the next bracket or loose member.
+func nextStart(s string, at int) int {
+	for key := -1; ; key, at = at, at+1 {
+		for at < len(s) && !mayStart[s[at]] {
+			at++
+		}
+		if at == len(s) || s[at] != '"' {
+			return at
+		}
+		if key >= 0 && strings.HasPrefix(s[at:], `":`) && !strings.ContainsFunc(s[key:at], func(r rune) bool { return endsLooseKey(byte(min(r, 0x80))) }) {
+			if rest := strings.TrimLeft(s[at+2:], " "); rest != "" && startsLooseValue(rest[0]) {
+				return key
+			}
+		}
+	}
 }
 
 func firstByte(s string) byte {
@@ -117,7 +141,6 @@ type parser struct {
 // value reads one root, and returns where it ends or stops being JSON.
 func (p *parser) value(at int) (int, error) {
 	src := p.Src
-	p.grammar.reset()
 	for at < len(src) {
 		c := src[at]
 		if isSpace(c) {

@@ -146,7 +146,8 @@ func (k *Key) Cue(value string, inPerson bool, found func(rule int)) {
 		return
 	}
 	value = strings.TrimSpace(textnorm.String(value))
-	if isPlaceholder(value) {
+	// What is left beside a token did not have the shape when it was whole.
+	if isPlaceholder(value) || strings.Contains(value, textnorm.Hole) {
 		return
 	}
 	for _, c := range cues {
