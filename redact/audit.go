@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -42,21 +43,38 @@ type auditLine struct {
 	Purged        *int `json:"purged,omitempty"`
 }
 
-func newTokenLine(v *verdict, e *entry, token string, at *pointer, in input) auditLine {
+// A minted is a new token's audit line, kept small until it is written.
+type minted struct {
+	entry *entry
+	by    *policy
+	path  string
+}
+
+func (m minted) line(in *input) auditLine {
 	line := auditLine{
-		Event: "redact", SourceCategory: auditNames[in.source], RuleID: v.rule, Category: e.policy.category,
-		Token: token, Engine: "rule", ModelRevision: v.revision,
+		Event: "redact", SourceCategory: auditNames[in.source], RuleID: m.by.rule, Category: m.entry.policy.category,
+		Token: m.entry.token().String(), Engine: "rule", ModelRevision: m.by.revision, Path: m.path,
 	}
-	if v.revision != "" {
+	if m.by.revision != "" {
 		line.Engine = "ner"
-	}
-	if v.field {
-		line.Path = at.String()
 	}
 	if in.call != nil {
 		line.Agent, line.SourceDetail = in.call.agent, in.call.name
 	}
 	return line
+}
+
+func (t *txn) writeAudit() error {
+	for chunk := range slices.Chunk(t.minted, 4096) {
+		lines := make([]auditLine, len(chunk))
+		for i, m := range chunk {
+			lines[i] = m.line(t.input)
+		}
+		if err := t.session.record(t.now, lines...); err != nil {
+			return err
+		}
+	}
+	return t.session.record(t.now, t.audit...)
 }
 
 func callerName(kind, id string, scopes []string) string {

@@ -73,7 +73,7 @@ func (c *ledgerCache) erase(matches func(LogID) bool) {
 func (l *ledger) erase() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.holdings, l.at = newHoldings(), Position{}
+	l.reset()
 }
 
 // tidy erases from memory what has expired, or was forgotten by another
@@ -85,7 +85,7 @@ func (c *ledgerCache) tidy(ctx context.Context, now time.Time, afterExpiry time.
 	for _, l := range c.snapshot() {
 		l.mu.Lock()
 		if l.catchUp(ctx, now.Unix()) != nil {
-			l.holdings, l.at = newHoldings(), Position{}
+			l.reset()
 		}
 		l.sweep(now.Unix(), int64(afterExpiry.Seconds()))
 		l.mu.Unlock()

@@ -85,7 +85,7 @@ func (s *Session) release(ctx context.Context, c *callState, doc string, rule Eg
 	var err error
 	if denial == nil {
 		r := newRestorer(true, false)
-		err = s.with(ctx, c.engine, func(t *txn) error {
+		err = s.with(ctx, c.engine, nil, func(t *txn) error {
 			out = r.feed(doc, true, func(tok token.Token) (*entry, string) {
 				e, why := c.entitled(t, tok, &lines)
 				denial = cmp.Or(denial, why)

@@ -26,6 +26,8 @@ type engine struct {
 	models   []*modelRule
 	detector Detector
 	stable   bool // some rule is cross_session_stable
+	// varied is set if some rule does more than make a token for the owner.
+	varied bool
 
 	labels      map[string]string
 	sources     map[Source]SourceMode

@@ -99,7 +99,7 @@ func (s *Session) DryRun(ctx context.Context, call *ToolCall, sample []byte) (*R
 func (s *Session) restoresAll(ctx context.Context, e *engine, redacted []byte, isJSON bool, values map[string]string) (bool, error) {
 	ok := true
 	r := newRestorer(isJSON, false)
-	err := s.with(ctx, e, func(t *txn) error {
+	err := s.with(ctx, e, nil, func(t *txn) error {
 		out := r.feed(string(redacted), true, func(tok token.Token) (*entry, string) {
 			found, _ := t.lookup(tok)
 			if want, ours := values[tok.String()]; ours {

@@ -15,6 +15,28 @@ func term(value string) string {
 	return strings.TrimPrefix(strings.TrimSpace(textnorm.String(value)), "Bearer ")
 }
 
+// markIfKnown spares a value from being scanned if the session has a token for
+// all of it. Where every rule and value is plainly the owner's, nothing that a
+// rule could find in it would change that token.
+func (p *pass) markIfKnown(l *layer, node int32) bool {
+	if p.ledger == nil || p.engine.varied {
+		return false
+	}
+	value := l.Raw(node)
+	var by *policy
+	p.ledger.mu.RLock()
+	if e := p.ledger.byValue[value]; e != nil && e.live(p.began) && !p.ledger.scoped {
+		by = e.policy
+	}
+	p.ledger.mu.RUnlock()
+	if by == nil || by.spread != spreadAlways || !p.admitsCategory(by.category) || p.engine.allows(value) {
+		return false
+	}
+	l.leaves[node] = leafKnown
+	l.markIn(node, 0, len(value), by, true)
+	return true
+}
+
 // A recall masks, everywhere in an input, the values that are masked anywhere:
 // in the session so far, or in this input itself.
 type recall struct {
@@ -22,6 +44,7 @@ type recall struct {
 	ledgers []*ledger
 	now     int64
 	learnt  dict.Dict[*policy]
+	clean   map[string]bool // texts that were searched in vain
 }
 
 func (p *pass) recall(ledgers []*ledger, now int64) error {
@@ -35,6 +58,7 @@ func (p *pass) recall(ledgers []*ledger, now int64) error {
 		return l.known.Len()+len(l.replays) > 0
 	})
 	if !idle {
+		r.clean = map[string]bool{}
 		r.layer(p.top, restored)
 	}
 	return p.err
@@ -43,7 +67,7 @@ func (p *pass) recall(ledgers []*ledger, now int64) error {
 func (r *recall) learn(l *layer) {
 	for _, m := range l.marks {
 		value := l.Src[m.start:m.end]
-		if !m.policy.spreads(value) {
+		if m.known || !m.policy.spreads(value) {
 			continue
 		}
 		t := term(value)
@@ -82,12 +106,24 @@ func (r *recall) layer(l *layer, echoes []*echo) {
 			r.layer(decoded, echoes)
 		default:
 			text := l.Raw(node)
+			memo := len(text) >= shortestMemo && len(echoes) == 0
+			if memo && r.clean[text] {
+				continue
+			}
+			marks := len(l.marks)
 			r.text(text, r.withReplay(echoes, text), func(start, end int, by *policy) { l.markIn(node, start, end, by, true) })
+			if memo && len(l.marks) == marks && len(r.clean) < maxMemos {
+				r.clean[text] = true
+			}
 		}
 	}
 }
 
 func (r *recall) text(text string, echoes []*echo, found func(start, end int, by *policy)) {
+	if textnorm.IsPlain(text) {
+		r.view(&textnorm.View{Text: text}, text, echoes, found)
+		return
+	}
 	view := textnorm.Of(text)
 	r.view(&view, text, echoes, found)
 	others := view.Unescaped()

@@ -30,6 +30,7 @@ type leafState uint8
 const (
 	leafSkipped leafState = iota // a container, a null, or a word of the protocol
 	leafOpen
+	leafKnown   // as a whole, to the session
 	leafClaimed // by a field rule
 	leafMasked  // at least in part, once edits are being made
 )

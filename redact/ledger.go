@@ -55,8 +55,10 @@ type ledger struct {
 	users    int // both guarded by the manager's lock
 	lastUsed time.Time
 
-	mu sync.Mutex
+	mu sync.RWMutex
 	at Position
+	// behind is set while the vault is known to have more than this copy.
+	behind bool
 	holdings
 }
 
@@ -71,6 +73,8 @@ type holdings struct {
 	replays  map[uint64]replay
 	policies map[policy]*policy
 	bytes    int
+	// scoped is set once any value needs more than being the owner.
+	scoped bool
 	// nextSweep is the earliest time at which something must be erased, or 0.
 	nextSweep int64
 }
@@ -83,6 +87,8 @@ func newHoldings() holdings {
 		expired: map[uint64]tombstone{}, replays: map[uint64]replay{}, policies: map[policy]*policy{},
 	}
 }
+
+func (l *ledger) reset() { l.holdings, l.at, l.behind = newHoldings(), Position{}, true }
 
 func (l *ledger) intern(p policy) *policy {
 	shared := l.policies[p]
@@ -101,16 +107,17 @@ func (l *ledger) catchUp(ctx context.Context, now int64) error {
 			return err
 		}
 		if page.End.Epoch != l.at.Epoch {
-			l.holdings, l.at = newHoldings(), Position{}
+			l.reset()
 		}
 		for _, batch := range page.Batches {
 			if err := l.load(batch, now); err != nil {
-				l.holdings, l.at = newHoldings(), Position{}
+				l.reset()
 				return err
 			}
 		}
 		l.at, more = page.End, page.More
 	}
+	l.behind = false
 	return nil
 }
 
@@ -181,7 +188,7 @@ func (l *ledger) addEntry(e *entry) {
 		l.byHash[e.hash] = e
 	}
 	e.next, l.byValue[e.value] = l.byValue[e.value], e
-	l.bytes += len(e.value)
+	l.bytes, l.scoped = l.bytes+len(e.value), l.scoped || e.policy.scope != scope{owner: true}
 	if e.policy.spread == spreadAlways {
 		l.known.Add(term(e.value), e)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/envelope"
@@ -20,6 +21,7 @@ type input struct {
 	text   string
 	isJSON bool
 	layout *envelope.Layout
+	ledger *ledger // if not nil, for [pass.markIfKnown]
 	source Source
 	call   *callState // nil if it is no tool's result
 	failed bool       // it is a tool's error
@@ -35,10 +37,12 @@ type pass struct {
 	search *scan.Search
 	top    *layer
 	err    error
+	began  int64
 
 	rootKey    keyInfo
 	cachedKeys int
 	folded     map[string]string
+	scanned    map[keyedText][]scan.Hit
 	documents  []document
 	samples    []sample
 	sawPayload bool
@@ -53,7 +57,8 @@ func (e *engine) find(ctx context.Context, in input) (*pass, error) {
 	case !utf8.ValidString(in.text):
 		return nil, errors.New("the input is not UTF-8 text, so it cannot be inspected; convert it first")
 	}
-	p := &pass{input: in, engine: e, mode: e.sources[in.source], search: e.scanner.Begin(ctx), folded: map[string]string{}}
+	p := &pass{input: in, engine: e, mode: e.sources[in.source], search: e.scanner.Begin(ctx), folded: map[string]string{}, scanned: map[keyedText][]scan.Hit{}}
+	p.began = time.Now().Unix()
 	defer p.search.End()
 	p.top = &layer{node: jsontape.None}
 	if in.isJSON {
@@ -93,10 +98,32 @@ func (p *pass) admitsCategory(category string) bool {
 		(len(p.mode.OnlyCategories) == 0 || slices.Contains(p.mode.OnlyCategories, category))
 }
 
+const (
+	shortestMemo = 16
+	maxMemos     = 128
+)
+
+type keyedText struct {
+	key  *keyInfo
+	text string
+}
+
 // scan reports what the text rules find, after the filters and the allow list.
 func (p *pass) scan(text string, key *keyInfo, found func(start, end int, by *policy)) {
-	hits, err := p.search.Text(text, key.cues())
-	p.fail(err)
+	// An MCP result has most of its values twice, and a table repeats its own.
+	memo := keyedText{key, text}
+	var hits []scan.Hit
+	seen := false
+	if len(text) >= shortestMemo && key != nil {
+		hits, seen = p.scanned[memo]
+	}
+	if !seen {
+		var err error
+		hits, err = p.search.Text(text, key.cues())
+		if p.fail(err); len(text) >= shortestMemo && key != nil && len(p.scanned) < maxMemos {
+			p.scanned[memo] = slices.Clone(hits)
+		}
+	}
 	for _, h := range hits {
 		if by := p.engine.policies[h.Rule]; p.admits(by) && !p.engine.allows(text[h.Start:h.End]) {
 			found(h.Start, h.End, by)
@@ -146,6 +173,8 @@ func (p *pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 	l.leaves[node] = leafOpen
 	text := l.Text(node)
 	switch first := text[0]; {
+	case !n.Escaped && key != nil && p.markIfKnown(l, node):
+		return
 	case n.Escaped, first == '[', first == '{':
 		inner := &layer{parent: l, node: node, depth: l.depth + 1, inData: inData}
 		l.inner = append(l.inner, inner)

@@ -103,7 +103,7 @@ func (r *reveal) feed(piece string, final bool) (out []byte, _ error) {
 	if !strings.Contains(r.restorer.input+piece, "REDACT") && (!final || len(r.restorer.restored) == 0) {
 		return r.restorer.feed(piece, final, nil), nil
 	}
-	r.err = r.session.with(r.ctx, r.engine, func(t *txn) error {
+	r.err = r.session.with(r.ctx, r.engine, nil, func(t *txn) error {
 		out = r.restorer.feed(piece, final, func(tok token.Token) (*entry, string) { return r.decide(t, tok) })
 		if final {
 			t.remember(r.restorer.fingerprint, r.restorer.restored)

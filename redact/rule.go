@@ -50,6 +50,7 @@ func (c *compiler) rule(d declared) {
 		}
 	}
 	c.engine.stable = c.engine.stable || p.stable
+	c.engine.varied = c.engine.varied || p.stable || p.action != actionToken || p.scope != scope{owner: true}
 	kind.compile(c, d, p)
 }
 

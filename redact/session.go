@@ -98,18 +98,20 @@ func (s *Session) redact(ctx context.Context, e *engine, in input, seen func(v *
 		return []byte(in.text), nil
 	}
 	for round := 1; ; round++ {
-		p, err := e.find(ctx, in)
-		if err != nil {
-			return nil, s.refused(in, err)
-		}
+		var p *pass
 		var edits []edit
 		var splice splicer
-		err = s.with(ctx, e, func(t *txn) (err error) {
+		err := s.with(ctx, e, func(own *ledger) (err error) {
+			in.ledger = own
+			p, err = e.find(ctx, in)
+			return err
+		}, func(t *txn) (err error) {
 			if err := p.recall(t.ledgers(), t.now.Unix()); err != nil {
 				return err
 			}
+			t.input = &in
 			splice.replace = func(v *verdict, id identity, at *pointer) string {
-				text := t.replace(v, id, at, in)
+				text := t.replace(v, id, at)
 				if seen != nil {
 					seen(v, id.value, text, at)
 				}
@@ -129,16 +131,19 @@ func (s *Session) redact(ctx context.Context, e *engine, in input, seen func(v *
 	}
 }
 
-func (t *txn) replace(v *verdict, id identity, at *pointer, in input) string {
+func (t *txn) replace(v *verdict, id identity, at *pointer) string {
 	if v.action != actionToken {
 		return oneWay(v, id.value, t.engine.labels)
 	}
 	e, isNew := t.tokenFor(id, v.policy, v.spreads(id.value))
-	text := e.token().String()
 	if isNew && t.session.audited() {
-		t.audit = append(t.audit, newTokenLine(v, e, text, at, in))
+		m := minted{entry: e, by: v.leader}
+		if v.field {
+			m.path = at.String()
+		}
+		t.minted = append(t.minted, m)
 	}
-	return text
+	return e.token().String()
 }
 
 // refused notes in the audit log a result that a rule kept back.

@@ -44,7 +44,7 @@ func (s *splicer) run(top *layer) ([]edit, error) {
 func (s *splicer) layer(at *pointer) []edit {
 	l := at.layer
 	sortMarks(l.marks)
-	edits := make([]edit, 0, len(l.marks)/2+len(l.fixed))
+	edits := make([]edit, 0, min(len(l.marks), len(l.marks)/2+4096)+len(l.fixed))
 	inner := l.inner
 	var v verdict
 	for marks := l.marks; len(marks) > 0; marks = marks[len(v.marks):] {
@@ -130,6 +130,10 @@ func (s *splicer) mask(edits []edit, at *pointer, v *verdict) []edit {
 		if strings.ContainsFunc(src[from:end], isLetterOrDigit) {
 			piece(from, end)
 		}
+	}
+	if !strings.Contains(src[from:v.end], "REDACT") {
+		piece(from, v.end)
+		return edits
 	}
 	for start, m := range token.All(src[v.start:v.end]) {
 		between(v.start + int32(start))

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -20,6 +21,8 @@ type txn struct {
 	own     pending
 	stable  pending // its ledger is nil while the owner has no use for one
 	audit   []auditLine
+	minted  []minted
+	input   *input // that the minted tokens are from
 }
 
 type pending struct {
@@ -31,41 +34,62 @@ type pending struct {
 	size       int
 }
 
-// with runs work in a transaction, and commits if it returns nil.
-func (s *Session) with(ctx context.Context, e *engine, work func(*txn) error) error {
+// with runs work in a transaction, and commits if it returns nil. The function
+// prepare, if not nil, runs first, with the ledgers up to date but not locked.
+func (s *Session) with(ctx context.Context, e *engine, prepare func(own *ledger) error, work func(*txn) error) error {
 	t := &txn{session: s, engine: e, now: time.Now()}
 	own, stable, release, err := s.ledgers()
 	if err != nil {
 		return err
 	}
 	defer release()
+	_, err = own.refresh(ctx, t.now, e)
+	hasStable, stableErr := stable.refresh(ctx, t.now, e)
+	if err = cmp.Or(err, stableErr); err != nil {
+		return fmt.Errorf("reading the vault: %w", err)
+	}
+	if prepare != nil {
+		shortcut := own
+		if hasStable {
+			shortcut = nil
+		}
+		if err := prepare(shortcut); err != nil {
+			return err
+		}
+	}
 	own.mu.Lock()
 	defer own.mu.Unlock()
-	if err := own.catchUp(ctx, t.now.Unix()); err != nil {
-		return fmt.Errorf("reading the vault: %w", err)
-	}
 	t.own.ledger = own
-	if own.vault == nil {
-		// Nothing tidies a transient session. A minute's lag keeps the sweeps rare.
-		own.sweep(t.now.Unix()-60, int64(e.afterExpiry.Seconds()))
-	}
-
 	// All of an owner's sessions share this one, so it is held only if it matters.
-	stable.mu.Lock()
-	err = stable.catchUp(ctx, t.now.Unix())
-	if e.stable || len(stable.byHash)+len(stable.expired) > 0 {
-		t.stable.ledger = stable
+	if e.stable || hasStable {
+		stable.mu.Lock()
 		defer stable.mu.Unlock()
-	} else {
-		stable.mu.Unlock()
+		t.stable.ledger = stable
 	}
-	if err != nil {
-		return fmt.Errorf("reading the vault: %w", err)
+	// Another call may have committed out of turn meanwhile, or the session was erased.
+	for _, l := range t.ledgers() {
+		if l.behind {
+			if err := l.catchUp(ctx, t.now.Unix()); err != nil {
+				return fmt.Errorf("reading the vault: %w", err)
+			}
+		}
 	}
 	if err := work(t); err != nil {
 		return err
 	}
 	return t.commit(ctx)
+}
+
+// refresh brings a ledger up to date, and reports whether it has anything in it.
+func (l *ledger) refresh(ctx context.Context, now time.Time, e *engine) (inUse bool, _ error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.vault == nil {
+		// Nothing tidies a transient session. A minute's lag keeps the sweeps rare.
+		l.sweep(now.Unix()-60, int64(e.afterExpiry.Seconds()))
+	}
+	err := l.catchUp(ctx, now.Unix())
+	return len(l.byHash)+len(l.expired) > 0, err
 }
 
 func (t *txn) ledgers() []*ledger {
@@ -152,7 +176,7 @@ func (t *txn) commit(ctx context.Context) error {
 	}
 	// The audit log comes first. The other way round, a retry after its failure
 	// would find the values known and release their tokens with no line.
-	if err := t.session.record(t.now, t.audit...); err != nil {
+	if err := t.writeAudit(); err != nil {
 		return err
 	}
 	for _, p := range parts {
@@ -181,6 +205,7 @@ func (t *txn) store(ctx context.Context, p *pending) error {
 		// After anyone else's batch, ours is read back in its turn, so that every
 		// process settles on the same category for a value.
 		if at.Seq != p.at.Seq+1 || at.Epoch != p.at.Epoch && p.at != (Position{}) {
+			p.behind = true
 			return nil
 		}
 		p.at = at

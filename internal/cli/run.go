@@ -32,6 +32,7 @@ func work(body func(cmd *cobra.Command, args []string) error) func(*cobra.Comman
 // Run runs a command on the process's arguments, and returns its exit code: 0
 // for success, 1 for a failure or refusal, 2 for a usage error.
 func Run(root *cobra.Command) int {
+	paceGC()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {

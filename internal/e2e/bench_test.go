@@ -46,7 +46,7 @@ func BenchmarkReady(b *testing.B) {
 // BenchmarkCall reads a graph of 4 KB, with a few addresses in it, from server-memory.
 func BenchmarkCall(b *testing.B) {
 	var graph strings.Builder
-	for i, line := range strings.Split(corpus.Prose(4<<10), "\n")[:7] {
+	for i, line := range strings.Split(corpus.Prose(4<<10), "\n")[:9] {
 		graph.WriteString(encode(object{"type": "entity", "name": fmt.Sprint("note", i), "entityType": "note", "observations": []string{line, fmt.Sprintf("by user%d@example.org", i)}}) + "\n")
 	}
 	path := filepath.Join(b.TempDir(), "graph.jsonl")

@@ -23,7 +23,8 @@ type Dict[V any] struct {
 	filter []uint64
 	marks  int
 	seed   uint64
-	starts [256]bool
+	// starts has a bit for the first two bytes of each term.
+	starts *[1 << 16 / 64]uint64
 	least  int
 }
 
@@ -50,13 +51,23 @@ func (d *Dict[V]) Add(term string, value V) {
 	}
 	if d.terms == nil {
 		d.terms, d.filter, d.seed, d.least = map[string][]V{}, make([]uint64, 64), rand.Uint64(), len(term)
+		d.starts = new([1 << 16 / 64]uint64)
 	}
 	values := d.terms[term]
 	d.terms[term] = append(values, value)
 	if values != nil {
 		return
 	}
-	d.starts[term[0]], d.least = true, min(d.least, len(term))
+	for second := range 256 {
+		if len(term) > 1 {
+			second = int(term[1])
+		}
+		pair := int(term[0])<<8 | second
+		if d.starts[pair/64] |= 1 << (pair % 64); len(term) > 1 {
+			break
+		}
+	}
+	d.least = min(d.least, len(term))
 	d.mark(term)
 	// At up to four marks a word, about one probe in a hundred passes wrongly.
 	if d.marks > 4*len(d.filter) {
@@ -124,18 +135,25 @@ func (d *Dict[V]) roll(hash uint64, s string, at int) (uint64, int) {
 	return bits.RotateLeft64(hash, 29), at
 }
 
+// skip returns the next offset at which a term could start, or the last byte's.
+func (d *Dict[V]) skip(s string, at int) int {
+	for starts := d.starts; at+1 < len(s); at++ {
+		if pair := uint(s[at])<<8 | uint(s[at+1]); starts[pair/64]>>(pair%64)&1 != 0 {
+			break
+		}
+	}
+	return at
+}
+
 // Each reports every occurrence of every term, overlapping ones too.
 func (d *Dict[V]) Each(s string, found func(start, end int, values []V)) error {
 	if len(d.terms) == 0 {
 		return nil
 	}
 	budget := 1<<20 + 64*len(s)
-	for start := 0; start+d.least <= len(s); {
-		if c := s[start]; !d.starts[c] {
+	for start := d.skip(s, 0); start+d.least <= len(s); start = d.skip(s, start) {
+		if start > 0 && alnum[s[start]] && alnum[s[start-1]] && !d.Substrings {
 			start++
-			for alnum[c] && !d.Substrings && start < len(s) && alnum[s[start]] {
-				start++
-			}
 			continue
 		}
 		hash, next := d.roll(d.seed, s, start)

@@ -69,6 +69,9 @@ func (b *Builder) AddForm(rule int, spec Form) (problems []FormError) {
 			problems = append(problems, FormError{"refine", "unknown function"})
 		}
 	}
+	if slices.Contains(spec.Refine, "ja_surname") {
+		f.worthwhile = mayHoldSurname
+	}
 	if len(spec.Context) > 0 {
 		var err error
 		if f.context, err = b.addContext(spec.Context); err != nil {

@@ -26,6 +26,8 @@ type form struct {
 	checksum checksum
 	context  int // a pattern's number, or -1
 	refiners []refiner
+	// worthwhile, if set, is false for a match that the refiners would turn down.
+	worthwhile func(match string) bool
 }
 
 // A judge decides on one form's matches in one text, from left to right.
@@ -52,6 +54,9 @@ func (s *Search) fast(f *form, id int, text string, key *Key) error {
 		return nil
 	}
 	return s.matcher.Each(s.ctx, id, func(start, end int) int {
+		if f.worthwhile != nil && !f.worthwhile(text[start:end]) {
+			return end
+		}
 		from, to := f.pattern.Value(text, start, end)
 		if hit, ok := j.decide(from, to); ok {
 			s.hits = append(s.hits, hit)

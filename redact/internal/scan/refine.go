@@ -10,7 +10,7 @@ type refiner func(text string, start, end int) (int, int)
 
 var refiners = map[string]refiner{
 	"edges": edges, "prefix": prefix, "after_colon": afterColon,
-	"number": number, "alone": alone, "not_amount": notAmount, "not_date": notDate, "not_timestamp": notTimestamp,
+	"number": number, "alone": alone, "unsigned": unsigned, "not_amount": notAmount, "not_date": notDate, "not_timestamp": notTimestamp,
 	"phone": phone, "international": international, "iban": ibanPrefix, "identifier": identifierValue,
 	"email": email, "cjk_email": cjkEmail, "ipv4": ipv4, "ipv6": ipv6, "handle": handle,
 	"random": random, "literal": literal, "password": password, "secret": secret, "secret_or_word": typedSecret,

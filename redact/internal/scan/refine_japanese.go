@@ -31,7 +31,9 @@ var notJapaneseNames = strings.Fields(`皆 客 者 員 主 社 店 屋 師 士 �
 
 var roleEndings = "社部課室係長者員店局"
 
-func isKanji(r rune) bool { return unicode.Is(unicode.Han, r) }
+func isKanji(r rune) bool {
+	return r >= 0x4e00 && r <= 0x9fff || r > 0x3000 && unicode.Is(unicode.Han, r)
+}
 
 // surnameStart finds the first listed surname that leaves room for no more than a given name.
 func surnameStart(name string) (at int, found bool) {
@@ -55,6 +57,7 @@ func surnameStart(name string) (at int, found bool) {
 
 // japaneseSurname wants a name that starts with a listed surname.
 func japaneseSurname(text string, start, end int) (int, int) {
+	end = beforeHonorific(text, start, end)
 	at, found := surnameStart(text[start:end])
 	name := text[start+at : end]
 	isPlace := hasAnySuffix(name, "県", "市", "町", "区", "駅", "店", "社", "業", "所", "行", "院")
@@ -68,7 +71,7 @@ func hasParticle(name string) bool {
 
 // japaneseName is for what stands before an honorific.
 func japaneseName(text string, start, end int) (int, int) {
-	if hasAnyPrefix(text[end:], "様々", "様子", "様式", "様相", "氏名", "殿堂", "君主") {
+	if hasAnyPrefix(text[end:], "殿堂") {
 		return start, start
 	}
 	if from, to := japaneseSurname(text, start, end); from < to {
@@ -102,17 +105,35 @@ func hasKana(s string) bool {
 
 var honorifics = []string{"様", "さん", "さま", "殿", "氏", "です", "でございます", "部長", "課長", "社長", "先生", "と申します", "より", "から", "まで", "宛"}
 
+// beforeHonorific returns where a name ends, if an honorific ends its range.
+func beforeHonorific(text string, start, end int) int {
+	for _, word := range honorifics {
+		cut := strings.LastIndex(text[start:end], word)
+		// In 営業部長山田 the title comes first.
+		if _, nameFollows := surnameStart(text[min(start+cut+len(word), end):end]); cut > 0 && !nameFollows {
+			end = start + cut
+		}
+	}
+	return end
+}
+
+// mayHoldSurname is a cheap test that saves finding a match's value group.
+func mayHoldSurname(match string) bool {
+	for at, r := range match {
+		if r >= 0x3400 && r < 0x10000 && (japaneseSurnames()[match[at:at+3]] || japaneseSurnames()[match[at:min(at+6, len(match))]] || japaneseSurnames()[match[at:min(at+9, len(match))]]) {
+			return true
+		}
+	}
+	return false
+}
+
 // japaneseLabelled is for what follows a label: it drops an honorific, a
 // department before the name, and the next label after it.
 func japaneseLabelled(text string, start, end int) (int, int) {
 	if byteAt(text, end) == ':' {
 		end = start + max(strings.LastIndexByte(text[start:end], ' '), 0)
 	}
-	for _, word := range honorifics {
-		if cut := strings.Index(text[start:end], word); cut > 0 {
-			end = start + cut
-		}
-	}
+	end = beforeHonorific(text, start, end)
 	name := strings.TrimSpace(text[start:end])
 	end = start + len(name)
 	if head, tail, spaced := strings.Cut(name, " "); spaced && len(head) >= 9 && strings.Contains(roleEndings, head[len(head)-3:]) && !japaneseSurnames()[head] {

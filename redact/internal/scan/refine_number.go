@@ -5,29 +5,40 @@ import (
 	"strings"
 )
 
+var uuid = regexp.MustCompile(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
+
 // number turns down digits that are part of a decimal, a version or a UUID.
 func number(text string, start, end int) (int, int) {
 	start, end = edges(text, start, end)
-	joined := func(at, step int) bool {
-		switch byteAt(text, at) {
-		case '.':
-			return isDigit(byteAt(text, at+step))
-		case '-':
-			length, hex := 0, true
-			for c := byteAt(text, at+step); isAlnum(c) && length < 13; c = byteAt(text, at+step*(length+1)) {
-				length, hex = length+1, hex && (isDigit(c) || (c|0x20) <= 'f')
-			}
-			return hex && (length == 4 || length == 8 || length == 12)
-		}
-		return false
+	previous, next := byteAt(text, start-1), byteAt(text, end)
+	if previous == '.' && isDigit(byteAt(text, start-2)) || next == '.' && isDigit(byteAt(text, end+1)) {
+		// No decimal has hyphens or spaces, so "1.090-1234-5678" is an item of a list.
+		return keepIf(strings.ContainsAny(text[start:end], " -"), start, end)
 	}
-	return keepIf(!joined(start-1, -1) && !joined(end, 1), start, end)
+	if previous == '-' || next == '-' {
+		from := max(start-36, 0)
+		for _, found := range uuid.FindAllStringIndex(text[from:min(end+36, len(text))], -1) {
+			if from+found[0] < end && start < from+found[1] {
+				return start, start
+			}
+		}
+	}
+	return start, end
 }
 
+// notAmount turns down bare digits beside a currency or a unit.
 func notAmount(text string, start, end int) (int, int) {
+	if text[start] == '0' || countDigits(text[start:end]) < end-start {
+		return start, end
+	}
 	amount := hasAnySuffix(strings.TrimRight(before(text, start, 4), " "), "$", "¥", "€", "£") ||
-		hasAnyPrefix(strings.TrimLeft(text[end:min(end+8, len(text))], " "), "円", "元", "%", "bytes")
+		hasAnyPrefix(strings.TrimLeft(text[end:min(end+8, len(text))], " "), "円", "元", "bytes")
 	return keepIf(!amount, start, end)
+}
+
+// unsigned turns down a negative number in an expression. A hyphen that starts a line is a bullet.
+func unsigned(text string, start, end int) (int, int) {
+	return keepIf(!hasAnySuffix(before(text, start, 3), "= -", ", -", "\t\t-", "(-"), start, end)
 }
 
 // alone turns down groups of digits that are part of a longer row of them.
@@ -83,6 +94,7 @@ func phone(text string, start, end int) (int, int) {
 	switch {
 	case digits < 7 || digits > 15, strings.Count(value, "(") != strings.Count(value, ")"):
 	case value[0] == '+' && (isAlnum(previous) && !hasAnySuffix(strings.ToLower(before(text, start, 3)), "tel", "fax") || previous == ')' || strings.Count(value, ".") == 1 && !strings.ContainsAny(value, " -")):
+	case digits == 10 && strings.HasPrefix(value, "0800"): // Taiwan's free-call numbers are never a person's
 	case value[0] != '0' && dateLike.MatchString(value), byteAt(text, end) == ':' && isDigit(byteAt(text, end+1)):
 	default:
 		return notAmount(text, start, end)

@@ -48,6 +48,7 @@ func literal(text string, start, end int) (int, int) {
 var (
 	nextParameter = regexp.MustCompile(`[;&,][A-Za-z_][\w .-]*(?:=|$)`)
 	expression    = regexp.MustCompile(`^[&*!]?[A-Za-z_][\w.:]*[(\[{]|^[&*!]?[A-Za-z_]\w*(?:(?:\.|->|::)[A-Za-z_]\w*)+$|^[(\[{|>=]|^[~.]?/[\w./-]+$`)
+	hexConstant   = regexp.MustCompile(`^-?0x[[:xdigit:]]{1,16}$`)
 	identifier    = regexp.MustCompile(`^[&*]?[A-Za-z_]+$`)
 	credential    = regexp.MustCompile(`(?i)pass|pwd?$|secret|token|key`)
 )
@@ -64,6 +65,7 @@ func unquoted(text string, start, end int) (int, int) {
 		}
 	}
 	isCode := expression.MatchString(value) && (strings.ContainsAny(value, "([{") && !endsInside(value) || countDigits(value) < 3 && !strings.ContainsAny(value, "([{"))
+	isCode = isCode || hexConstant.MatchString(value)
 	return keepIf(len(value) >= 3 && !isPlaceholder(value) && !isCode, start, start+len(value))
 }
 

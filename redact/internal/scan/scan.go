@@ -28,7 +28,6 @@ type Scanner struct {
 	roles    []role // by pattern in set
 	slow     []*form
 	keywords keywords
-	contexts int
 
 	mu   sync.Mutex
 	idle []*Search
@@ -41,7 +40,6 @@ type Search struct {
 	matcher *dfa.Matcher
 	slow    slowSearch
 	hits    []Hit
-	near    []dfa.Range
 }
 
 // Begin returns a Search, which must be ended. Searches are reused, since their
@@ -60,7 +58,7 @@ func (s *Scanner) Begin(ctx context.Context) *Search {
 // End gives the Search back. It keeps nothing of the texts it saw.
 func (s *Search) End() {
 	s.matcher.Release()
-	s.ctx, s.hits, s.near, s.slow.credit = nil, nil, nil, 0
+	s.ctx, s.hits, s.slow.credit = nil, nil, 0
 	s.scanner.mu.Lock()
 	defer s.scanner.mu.Unlock()
 	if len(s.scanner.idle) < runtime.GOMAXPROCS(0) {
@@ -81,6 +79,9 @@ func (s *Search) Text(text string, key *Key) ([]Hit, error) {
 
 // readings scans a text as it stands and with its escapes decoded.
 func (s *Search) readings(text string, offset int, key *Key) error {
+	if offset == 0 && textnorm.IsPlain(text) {
+		return s.view(text, key)
+	}
 	first := len(s.hits)
 	view := textnorm.Of(text)
 	if err := s.view(view.Text, key); err != nil {

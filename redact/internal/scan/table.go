@@ -3,6 +3,7 @@ package scan
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -47,8 +48,10 @@ var isDelimiter = [256]bool{',': true, ';': true, '\t': true, '|': true}
 
 // delimiterOf returns what ends a line's first cell, if that cell could be a header.
 func delimiterOf(line string) byte {
-	for at := range min(len(line), longestHeader) {
-		if c := line[at]; isDelimiter[c] {
+	for at, spaces := 0, 0; at < min(len(line), longestHeader) && spaces < 5; at++ {
+		if c := line[at]; c == ' ' {
+			spaces++
+		} else if isDelimiter[c] {
 			return c
 		} else if c == '=' || c == '{' || c == ':' {
 			break
@@ -101,19 +104,45 @@ func similar(cells, columns int, first bool) bool {
 	return cells == columns || first && columns > 2 && cells >= columns-1 && cells <= columns+2
 }
 
-// headerKeys returns nil unless the cells read as labels and one of them means something.
-func (s *Search) headerKeys(text string, header []cell) (keys []*Key, inPerson bool, err error) {
-	prose := 0
-	for _, c := range header {
+// notInLabel marks what code has and column names do not.
+var notInLabel = func() (table [256]bool) {
+	for _, c := range []byte("={};\"`<>!\\,") {
+		table[c] = true
+	}
+	return table
+}()
+
+// looksLikeHeader wants short labels, where prose has clauses and code has indents and operators.
+func looksLikeHeader(text string, header []cell) bool {
+	labels, odd := 0, 0
+	for i, c := range header {
 		label := text[c.start:c.end]
-		if strings.ContainsAny(label, "={};") || strings.HasPrefix(label, "//") {
-			return nil, false, nil
+		if label == "" {
+			if i == 1 && labels == 0 && len(header) > 1 && text[max(c.start-1, 0)] == '\t' {
+				return false
+			}
+			continue
 		}
-		if len(label) > longestHeader || strings.Count(label, " ") > 3 || label != "" && isDigit(label[0]) {
-			prose++
+		labels++
+		wide := utf8.RuneCountInString(label) > 16 && label[len(label)-1] >= utf8.RuneSelf
+		isOdd := len(label) > longestHeader || wide || strings.Count(label, " ") > 3 || isDigit(label[0]) || hasAnySuffix(label, "。", ":")
+		for at := range len(label) {
+			isOdd = isOdd || notInLabel[label[at]] || label[at] == '(' && at > 0 && isAlnum(label[at-1])
+		}
+		if hasAnyPrefix(label, "//", "/*") || labels == 1 && strings.ContainsAny(label, "={") {
+			return false
+		}
+		if isOdd {
+			odd++
 		}
 	}
-	if 2*prose >= len(header) && (prose > 1 || len(header) < 3) {
+	// One column is a table only at the top of a text, where it has no delimiter.
+	return (labels > 1 || len(header) == 1) && (odd == 0 || labels > 2 && 3*odd <= labels || labels >= 8 && odd < labels-1)
+}
+
+// headerKeys returns nil unless the cells read as labels and one of them means something.
+func (s *Search) headerKeys(text string, header []cell) (keys []*Key, inPerson bool, err error) {
+	if !looksLikeHeader(text, header) {
 		return nil, false, nil
 	}
 	for _, c := range header {

@@ -44,6 +44,8 @@ func treatmentOf(r rune) treatment {
 	return keep
 }
 
+const printable = `!"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_` + "`abcdefghijklmnopqrstuvwxyz{|}~"
+
 // Fold returns what a character is matched as, or "" if that is itself.
 // Circled and raised digits stay apart, so that ①090… keeps its edge.
 func Fold(r rune) string {
@@ -51,7 +53,7 @@ func Fold(r rune) string {
 	case r < utf8.RuneSelf:
 		return ""
 	case r >= '！' && r <= '～':
-		return string(r - '！' + '!')
+		return printable[r-'！' : r-'！'+1]
 	case r >= '‐' && r <= '―', r == '−', r == '﹘', r == '﹣', r == '⁃':
 		return "-"
 	case r == '’':

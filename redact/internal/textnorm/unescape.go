@@ -15,9 +15,6 @@ import (
 // still counts, because a password may hold %20 or \n and mean just that.
 func (v *View) Unescaped() []View {
 	s := v.Text
-	if len(s) < 64 && !strings.ContainsAny(s, `%\&+`) {
-		return nil
-	}
 	var views []View
 	var next [4]int
 	for i := range next {

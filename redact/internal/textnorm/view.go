@@ -4,6 +4,7 @@ package textnorm
 
 import (
 	"sort"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -83,8 +84,33 @@ func (b *builder) view() View {
 	return View{Text: unsafe.String(unsafe.SliceData(b.out), len(b.out)), shifts: b.shifts}
 }
 
+var special = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c == 0 || c >= utf8.RuneSelf || strings.IndexByte(`<%\&+`, byte(c)) >= 0
+	}
+	return table
+}()
+
+// IsPlain is a quick test for a short text that has no other reading than itself.
+func IsPlain(s string) bool {
+	if len(s) > 64 {
+		return false
+	}
+	for _, c := range []byte(s) {
+		if special[c] {
+			return false
+		}
+	}
+	return true
+}
+
 // String returns the normal spelling of s.
-func String(s string) string { return Of(s).Text }
+func String(s string) string {
+	if IsPlain(s) {
+		return s
+	}
+	return Of(s).Text
+}
 
 // Of folds full-width and half-width forms, hyphens and spaces, composes
 // accents, drops invisible characters, and puts a [Hole] for each token.
@@ -111,7 +137,7 @@ func (b *builder) fold(at, end int) {
 			at += 1 + asciiPrefix(s[at+1:])
 			continue
 		}
-		if c >= 0xe4 && c <= 0xe9 { // common ideographs
+		if c&0xf0 == 0xe0 && at+2 < end && table[uint16(c)<<12|uint16(s[at+1]&0x3f)<<6|uint16(s[at+2]&0x3f)] == keep {
 			at += 3
 			continue
 		}
