@@ -69,7 +69,7 @@ func (m *mirror) argsOf(tool string) []mirroredArg {
 
 // subject is what Mcp-Name repeats, or "".
 func subject(m message) string {
-	key := ""
+	var key string
 	switch {
 	case m.method == "tools/call" || m.method == "prompts/get":
 		key = "name"

@@ -23,7 +23,7 @@ func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered b
 	// The parts go on one by one, which every revision accepts, and their answers are gathered again.
 	var mu sync.Mutex
 	var answers [][]byte
-	open := len(batch) + 1
+	open, awaited := len(batch)+1, false
 	gather := func(part reply) {
 		if !part.final {
 			out(part)
@@ -34,26 +34,25 @@ func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered b
 		if part.data != nil {
 			answers = append(answers, part.data)
 		}
-		if open--; open == 0 && answered {
+		if open--; open == 0 && awaited {
 			if part.data = nil; answers != nil {
 				part.data = rawjson.Array(answers)
 			}
 			out(part)
 		}
 	}
-	expects := false
 	for _, part := range batch {
 		if r.one(part, sessionName, gather) {
-			expects = true
+			answered = true
 		} else {
 			gather(reply{final: true})
 		}
 	}
 	mu.Lock()
-	answered = expects
+	awaited = answered
 	mu.Unlock()
 	gather(reply{final: true})
-	return expects
+	return answered
 }
 
 func (r *relay) one(raw []byte, sessionName string, out sink) (answered bool) {

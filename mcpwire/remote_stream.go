@@ -170,7 +170,8 @@ func (l *remoteLink) listen() {
 	ctx := l.newStream()
 	go func() {
 		var at position
-		for failures, status := 0, 0; ; failures++ {
+		for failures := 0; ; failures++ {
+			var status int
 			if at, status = l.resume(ctx, at, nil); status == http.StatusOK {
 				failures = 0
 			}

@@ -66,22 +66,22 @@ func (t *txn) remember(print uint64, values []restoredValue) {
 	for _, v := range values {
 		one := replayed{v.hash, v.glued}
 		elusive := v.glued || v.policy.spread != spreadAlways || t.engine.allows(v.value)
-		if elusive && !slices.Contains(t.own.ledger.replays[print].values, one) {
+		if elusive && !slices.Contains(t.own.replies[print].values, one) {
 			r.values = append(r.values, one)
 		}
 	}
 	if r.values != nil {
-		t.own.contents.replays = append(t.own.contents.replays, r)
+		t.own.replays = append(t.own.replays, r)
 	}
 }
 
 // withReplay adds the values that were restored into a text, if it is a reply of ours.
 func (r *recall) withReplay(echoes []*echo, text string) []*echo {
-	if len(r.ledgers) == 0 || len(r.ledgers[0].replays) == 0 {
+	if len(r.ledgers) == 0 || len(r.ledgers[0].replies) == 0 {
 		return echoes
 	}
 	var values []restoredValue
-	for _, v := range r.ledgers[0].replays[fingerprint(text)].values {
+	for _, v := range r.ledgers[0].replies[fingerprint(text)].values {
 		for _, l := range r.ledgers {
 			if e := l.byHash[v.hash]; e != nil && e.live(r.now) {
 				values = append(values, restoredValue{e.hash, e.value, e.policy, v.glued})

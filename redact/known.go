@@ -55,7 +55,7 @@ func (p *pass) recall(ledgers []*ledger, now int64) error {
 		restored = append(restored, newEcho(p.call.restored))
 	}
 	idle := r.learnt.Len() == 0 && restored == nil && !slices.ContainsFunc(ledgers, func(l *ledger) bool {
-		return l.known.Len()+len(l.replays) > 0
+		return l.known.Len()+len(l.replies) > 0
 	})
 	if !idle {
 		r.clean = map[string]bool{}

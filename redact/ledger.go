@@ -70,7 +70,7 @@ type holdings struct {
 	// moment, under another category.
 	aliases  map[token.Token]bool
 	expired  map[uint64]tombstone
-	replays  map[uint64]replay
+	replies  map[uint64]replay
 	policies map[policy]*policy
 	bytes    int
 	// scoped is set once any value needs more than being the owner.
@@ -84,7 +84,7 @@ type tombstone struct{ expired, purge int64 }
 func newHoldings() holdings {
 	return holdings{
 		byHash: map[uint64]*entry{}, byValue: map[string]*entry{}, aliases: map[token.Token]bool{},
-		expired: map[uint64]tombstone{}, replays: map[uint64]replay{}, policies: map[policy]*policy{},
+		expired: map[uint64]tombstone{}, replies: map[uint64]replay{}, policies: map[policy]*policy{},
 	}
 }
 
@@ -159,8 +159,8 @@ func (l *ledger) add(c contents, expires int64) {
 	}
 	for _, r := range c.replays {
 		r.expires = expires
-		r.values = slices.Concat(r.values, l.replays[r.fingerprint].values)
-		l.replays[r.fingerprint] = r
+		r.values = slices.Concat(r.values, l.replies[r.fingerprint].values)
+		l.replies[r.fingerprint] = r
 	}
 	l.sweepBy(expires)
 }
@@ -237,6 +237,6 @@ func (l *ledger) sweep(now, afterExpiry int64) {
 			e = next
 		}
 	}
-	maps.DeleteFunc(old.replays, func(_ uint64, r replay) bool { return r.expires != 0 && r.expires <= now })
-	l.replays = old.replays
+	maps.DeleteFunc(old.replies, func(_ uint64, r replay) bool { return r.expires != 0 && r.expires <= now })
+	l.replies = old.replies
 }

@@ -180,7 +180,7 @@ func (t *txn) commit(ctx context.Context) error {
 		return err
 	}
 	for _, p := range parts {
-		if len(p.entries)+len(p.contents.replays) > 0 {
+		if len(p.entries)+len(p.replays) > 0 {
 			if err := t.store(ctx, p); err != nil {
 				return fmt.Errorf("writing the vault: %w", err)
 			}

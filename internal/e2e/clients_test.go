@@ -68,6 +68,7 @@ func goClient(h *home, p plan) (v view) {
 	h.Helper()
 	var mu sync.Mutex
 	var events []any
+	//nolint:staticcheck // sampling is deprecated in the newest revision, and still part of the others
 	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, &mcp.ClientOptions{
 		CreateMessageWithToolsHandler: func(context.Context, *mcp.CreateMessageWithToolsRequest) (*mcp.CreateMessageWithToolsResult, error) {
 			return &mcp.CreateMessageWithToolsResult{Role: "assistant", Model: "m", Content: []mcp.Content{&mcp.TextContent{Text: "ok"}}}, nil

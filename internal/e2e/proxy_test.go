@@ -165,7 +165,8 @@ func TestOurServerStartsWithEveryClient(t *testing.T) {
 func TestHeadersAndTokensComeFromTheEnvironment(t *testing.T) {
 	t.Parallel()
 	inner, _ := newHome(t, "", "REDACTKIT_PROXY_TOKEN=inner-token").listen(proxy("s", append([]string{"--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)...)
-	response := must(http.Post(inner+"/mcp", "application/json", strings.NewReader(`{}`)))
+	response, err := http.Post(inner+"/mcp", "application/json", strings.NewReader(`{}`))
+	must(0, err)
 	if must(0, response.Body.Close()); response.StatusCode != http.StatusUnauthorized {
 		t.Error(response.Status)
 	}

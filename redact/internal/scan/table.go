@@ -136,8 +136,12 @@ func looksLikeHeader(text string, header []cell) bool {
 			odd++
 		}
 	}
-	// One column is a table only at the top of a text, where it has no delimiter.
-	return (labels > 1 || len(header) == 1) && (odd == 0 || labels > 2 && 3*odd <= labels || labels >= 8 && odd < labels-1)
+	// A lone label must not be a heading such as "Reset your password".
+	if label := text[header[0].start:header[0].end]; len(header) == 1 && labels == 1 {
+		_, second, _ := strings.Cut(label, " ")
+		return odd == 0 && (isLetter(label[0]) || label[0] >= utf8.RuneSelf) && !strings.Contains(second, " ") && (second == "" || second[0]-'a' >= 26)
+	}
+	return labels > 1 && (odd == 0 || labels > 2 && 3*odd <= labels || labels >= 8 && odd < labels-1)
 }
 
 // headerKeys returns nil unless the cells read as labels and one of them means something.
