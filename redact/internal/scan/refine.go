@@ -13,7 +13,7 @@ var refiners = map[string]refiner{
 	"number": number, "alone": alone, "unsigned": unsigned, "not_amount": notAmount, "not_date": notDate, "not_timestamp": notTimestamp,
 	"phone": phone, "international": international, "iban": ibanPrefix, "identifier": identifierValue,
 	"email": email, "cjk_email": cjkEmail, "ipv4": ipv4, "ipv6": ipv6, "handle": handle,
-	"random": random, "literal": literal, "password": password, "secret": secret, "secret_or_word": typedSecret,
+	"random": random, "literal": literal, "password": password, "secret": secret, "setting": unquoted, "secret_or_word": typedSecret,
 	"not_paging": notPaging, "one_word": oneWord,
 	"en_name": englishName, "en_full_name": englishFullName, "not_heading": notHeading, "not_acronym": notAcronym,
 	"en_address": englishAddress, "en_address_whole": wholeEnglishAddress, "like_address": likeAddress, "trim_stop": trimStop,

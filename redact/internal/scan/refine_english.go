@@ -110,5 +110,5 @@ func notHeading(text string, start, end int) (int, int) {
 func notAcronym(text string, start, end int) (int, int) {
 	value := text[start:end]
 	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(text[end:min(end+4, len(text))], " "))
-	return keepIf(value != strings.ToUpper(value) && !isKanji(next) || strings.Contains(value, " "), start, end)
+	return keepIf(value != strings.ToUpper(value) && !isKanji(next) || strings.ContainsAny(value, " ,"), start, end)
 }
