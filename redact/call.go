@@ -92,6 +92,7 @@ type callState struct {
 	mu       sync.Mutex
 	restored []restoredValue
 	aliased  []*columnRules
+	computed []string // folded keys that hold no column's values
 }
 
 func newCallState(s *Session, e *engine, call *ToolCall) (*callState, error) {

@@ -213,7 +213,7 @@ func (p *pass) applyColumns(b *columnRules, columns []column, d document) (reada
 			records = []int32{d.root}
 		}
 		for _, record := range records {
-			p.claim(d.layer, record, c.policy, []string{"id"}, false)
+			p.claim(d.layer, record, c.policy, append([]string{"id"}, p.call.computed...), false)
 		}
 		p.sawHeader, headed = p.sawHeader || d.Pure && !d.IsScalar(d.root) && !p.isWrapper(d), true
 	}

@@ -35,6 +35,12 @@ func (m masking) Masked(ctx context.Context, col registry.Column) (bool, error) 
 }
 
 func (m masking) Origin(ctx context.Context, key string, col registry.Column) error {
+	if col == (registry.Column{}) {
+		m.call.mu.Lock()
+		defer m.call.mu.Unlock()
+		m.call.computed = append(m.call.computed, names.Fold(key))
+		return nil
+	}
 	policies, err := m.policies(ctx, col)
 	if len(policies) == 0 {
 		return err

@@ -49,6 +49,7 @@ type Masking interface {
 	// other text or out of the agent's scope is an error.
 	Resolve(ctx context.Context, text string) (json.RawMessage, error)
 	// Origin says that the result's key holds values from the column, so that
-	// the column's rules apply to it under any name.
+	// the column's rules apply to it under any name. The zero Column says that
+	// it holds a figure that the tool worked out, which table.* then leaves alone.
 	Origin(ctx context.Context, key string, column Column) error
 }

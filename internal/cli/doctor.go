@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,8 @@ go through the proxy. The exit is 1 if any check fails or a server is unwrapped.
 			if err != nil {
 				return err
 			}
-			findings := h.Check(cmd.Context(), c.ownerID(), c.sessionID())
+			ctx := cmd.Context()
+			findings := slices.Concat(h.Check(ctx, c.ownerID(), c.sessionID()), checkDatabases(ctx, h), checkFiles(h), checkModel(ctx, h), checkOrg(h))
 			for _, file := range files {
 				findings = append(findings, checkClient(file))
 			}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,5 +35,6 @@ restore what the proxy masked.`,
 			}),
 		},
 	)
+	root.AddCommand(slices.Concat(modelCommands(c), orgCommands(c), hookCommands(c))...)
 	return root
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -26,7 +27,9 @@ would. The agent holds db:read and files:read unless --scope says otherwise.`,
 				c.scopes = []string{"db:read", "files:read"}
 			}
 			return c.withRuntime(cmd, storing, func(runtime *home.Runtime) error {
-				server, err := c.guard(runtime, cmd.ErrOrStderr()).NewServer("redactkit")
+				h, _ := c.home() // withRuntime has found it
+				tools := slices.Concat(databaseTools(h, cmd.ErrOrStderr()), fileTools(h))
+				server, err := c.guard(runtime, cmd.ErrOrStderr()).NewServer("redactkit", tools...)
 				if err == nil {
 					err = server.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: mcpwire.MaxMessageBytes})
 				}

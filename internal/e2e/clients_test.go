@@ -8,6 +8,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/redactkit/redactkit/internal/testenv"
 )
 
 // A plan is what a client connects to and asks.
@@ -40,7 +42,7 @@ var clients = map[string]func(*home, plan) view{
 	"typescript-1": func(h *home, p plan) view { return scriptClient(h, p, nodeClient(h, "1")...) },
 	"typescript-2": func(h *home, p plan) view { return scriptClient(h, p, nodeClient(h, "2")...) },
 	"python": func(h *home, p plan) view {
-		python := need(h, "testdata/python/.venv/bin/python", "cd internal/e2e/testdata/python && python3 -m venv .venv && .venv/bin/pip install -r requirements.txt")
+		python := testenv.Path(h, "testdata/python/.venv/bin/python", "cd internal/e2e/testdata/python && python3 -m venv .venv && .venv/bin/pip install -r requirements.txt")
 		return scriptClient(h, p, python, "testdata/python/client.py")
 	},
 }

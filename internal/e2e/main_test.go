@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/redactkit/redactkit/internal/testenv"
 )
 
 var proxyPath, redactkitPath string
@@ -86,21 +88,9 @@ func lacks(t testing.TB, text string, parts ...string) {
 
 var anyToken = regexp.MustCompile(`<REDACT:\w+:[0-9a-f]{16}>`)
 
-// need returns the path of an outside part. Without it a test is skipped, except in CI.
-func need(t testing.TB, path, install string) string {
-	t.Helper()
-	if _, err := os.Stat(path); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatalf("%s is missing; run: %s", path, install)
-		}
-		t.Skipf("%s is missing; run: %s", path, install)
-	}
-	return must(filepath.Abs(path))
-}
-
 func npmServer(t testing.TB, name string, args ...string) []string {
 	t.Helper()
-	path := need(t, "testdata/node/node_modules/@modelcontextprotocol/"+name+"/dist/index.js", "npm ci --prefix internal/e2e/testdata/node")
+	path := testenv.Path(t, "testdata/node/node_modules/@modelcontextprotocol/"+name+"/dist/index.js", "npm ci --prefix internal/e2e/testdata/node")
 	return append([]string{"node", path}, args...)
 }
 
