@@ -51,7 +51,7 @@ func (p *pass) fields() error {
 			}
 		}
 	}
-	for _, b := range slices.Concat(p.engine.columns, p.call.origins()) {
+	for _, b := range slices.Concat(p.engine.columns, byTable(p.call.origins())) {
 		if !p.call.isBoundTo(b) {
 			continue
 		}
@@ -78,10 +78,25 @@ func (p *pass) fields() error {
 	return nil
 }
 
+// byTable joins the origins that a tool declared for each table, so that a wide
+// result is walked once and not once for each column.
+func byTable(origins []*columnRules) (joined []*columnRules) {
+	for _, b := range origins {
+		if i := slices.IndexFunc(joined, func(j *columnRules) bool { return j.Table == b.Table }); i >= 0 {
+			joined[i].columns = append(joined[i].columns, b.columns...)
+			continue
+		}
+		first := *b
+		first.columns = slices.Clone(b.columns)
+		joined = append(joined, &first)
+	}
+	return joined
+}
+
 // isIn reports whether a column may be in one of the tables. Nil means that
 // the table could not be told.
 func (c column) isIn(tables []string) bool {
-	return tables == nil || c.table == anyTable || slices.ContainsFunc(tables, func(t string) bool { return names.SameTable(t, c.table) })
+	return tables == nil || c.table == anyTable || slices.ContainsFunc(tables, func(t string) bool { return names.CoversTable(c.table, t) })
 }
 
 func (p *pass) resultTables(b *columnRules) (tables []string) {
@@ -158,7 +173,7 @@ func (p *pass) applyPaths(r *pathRule, d document) {
 
 // gateMatches compares exactly, unless the value is a table's name.
 func gateMatches(key, got, want string) bool {
-	return got == want || (key == "table" || key == "model") && names.SameTable(names.FoldTable(got), names.FoldTable(want))
+	return got == want || (key == "table" || key == "model") && names.CoversTable(names.FoldTable(want), names.FoldTable(got))
 }
 
 // applyColumns returns false if the records are lists of values with no header.

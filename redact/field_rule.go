@@ -151,9 +151,9 @@ func (c *compiler) columnRule(d declared, p *policy) {
 		switch first := bindings[0]; {
 		case table == "" || name == "" || strings.ContainsFunc(field, unicode.IsControl):
 			c.wrong(d, "fields", `entry %d must be "table.column" or "table.*"`, i+1)
-		case !first.FreeFormNames && (!names.IsIdentifier(table) || name != "*" && !names.IsIdentifier(name)):
+		case !first.FreeFormNames && (!names.IsIdentifier(strings.NewReplacer("*", "x", "?", "x").Replace(table)) || name != "*" && !names.IsIdentifier(name)):
 			c.wrong(d, "fields", "entry %d is not made of identifiers; its source needs free_form_names = true", i+1)
-		case len(bindings) == 1 && first.Table != "" && !names.SameTable(names.FoldTable(first.Table), table):
+		case len(bindings) == 1 && first.Table != "" && !names.CoversTable(table, names.FoldTable(first.Table)):
 			c.wrong(d, "fields", "entry %d can never match: its source returns only the table %s", i+1, first.Table)
 		}
 		for _, b := range bindings {

@@ -1,10 +1,11 @@
 package cli
 
 import (
+	"github.com/redactkit/redactkit/filesrc"
 	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/registry"
 )
 
-func fileTools(home.Home) []registry.Tool { return nil }
+func fileTools(h home.Home) []registry.Tool { return filesrc.Tools(h.Fence) }
 
-func checkFiles(home.Home) []home.Finding { return nil }
+func checkFiles(h home.Home) []home.Finding { return h.CheckFiles() }

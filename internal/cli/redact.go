@@ -10,26 +10,38 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tablemask"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact"
 )
 
 func redactCommand(c *common) *cobra.Command {
 	var flags callFlags
+	var tables tableFlags
 	cmd := &cobra.Command{
 		Use:   "redact [FILE]",
 		Short: "Print a file with its sensitive values replaced by tokens",
 		Long: `Print FILE, or standard input, with its sensitive values replaced by tokens, and
 store the values for 'restore'. JSON and JSON Lines stay valid. The input is
-UTF-8, or UTF-16 with a byte-order mark; the output is UTF-8.`,
-		Example: "  redactkit redact notes.txt\n  redactkit redact rows.json --tool db_select --arg table=customers",
+UTF-8, or UTF-16 with a byte-order mark; the output is UTF-8.
+
+A FILE named as a CSV, a TSV or a workbook is masked by the column rules of the
+source "files", and printed as CSV.`,
+		Example: "  redactkit redact notes.txt\n  redactkit redact customers.xlsx --sheet Orders\n  redactkit redact rows.json --tool db_select --arg table=customers",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	flags.register(cmd)
+	tables.register(cmd)
 	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
 		call, err := flags.call(c)
 		if err != nil {
 			return err
+		}
+		if tables.cover(call, args) {
+			return tables.with(c, cmd, storing, call, args, func(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File) error {
+				return tablemask.Redact(ctx, s, call, file, cmd.OutOrStdout())
+			})
 		}
 		data, err := readInput(cmd, args)
 		if err != nil {
@@ -70,7 +82,8 @@ func restoreCommand(c *common) *cobra.Command {
 		Short: "Print a file with its tokens replaced by their values",
 		Long: `Print FILE, or standard input, with each token of the session replaced by its
 value. The reader is the session's owner, and holds the scopes given. A token
-that is unknown or needs another scope stays as it is.`,
+that is unknown or needs another scope stays as it is. In a CSV, a value is
+quoted as its cell requires.`,
 		Example: "  redactkit restore reply.txt\n  redactkit restore --session chat-1 --scope FinanceRead reply.txt",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: work(func(cmd *cobra.Command, args []string) error {
@@ -79,7 +92,7 @@ that is unknown or needs another scope stays as it is.`,
 				return err
 			}
 			return c.withSession(cmd, storing, func(ctx context.Context, _ *redact.Manager, s *redact.Session) error {
-				out, err := s.Restore(ctx, string(data), redact.Recipient{ID: c.ownerID(), Scopes: c.scopes})
+				out, err := tablemask.Restore(ctx, s, fileName(args), string(data), redact.Recipient{ID: c.ownerID(), Scopes: c.scopes})
 				if err != nil {
 					return err
 				}

@@ -11,22 +11,27 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tablemask"
 	"github.com/redactkit/redactkit/redact"
 )
 
 func verifyCommand(c *common) *cobra.Command {
 	var flags callFlags
+	var tables tableFlags
 	var asJSON bool
 	var file string
 	cmd := &cobra.Command{
 		Use:   "verify FILE",
 		Short: "Prove that the rules fire on a sample",
 		Long: `Redact a sample, restore it again, and report each hit, storing nothing. The
-exit is 1 if nothing was hit or a token did not come back, so it suits CI.`,
-		Example: "  redactkit verify sample.json --tool db_select --arg table=customers",
+exit is 1 if nothing was hit or a token did not come back, so it suits CI. A
+CSV, a TSV or a workbook is read as 'redact' reads it.`,
+		Example: "  redactkit verify customers.csv\n  redactkit verify sample.json --tool db_select --arg table=customers",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	flags.register(cmd)
+	tables.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	cmd.Flags().StringVar(&file, "file", "", "the sample, in place of `FILE`")
 	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
@@ -37,6 +42,21 @@ exit is 1 if nothing was hit or a token did not come back, so it suits CI.`,
 		if file != "" {
 			args = []string{file}
 		}
+		show := func(report *redact.Report, mayNeedTool bool) error {
+			if asJSON {
+				return cmp.Or(printJSON(cmd.OutOrStdout(), report), judge(report, mayNeedTool))
+			}
+			return cmp.Or(printReport(cmd.OutOrStdout(), report), judge(report, mayNeedTool))
+		}
+		if tables.cover(call, args) {
+			return tables.with(c, cmd, dry, call, args, func(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File) error {
+				report, err := tablemask.Verify(ctx, s, call, file)
+				if err != nil {
+					return err
+				}
+				return show(report, false)
+			})
+		}
 		data, err := readInput(cmd, args)
 		if err != nil {
 			return err
@@ -46,12 +66,7 @@ exit is 1 if nothing was hit or a token did not come back, so it suits CI.`,
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				err = printJSON(cmd.OutOrStdout(), report)
-			} else {
-				err = printReport(cmd.OutOrStdout(), report)
-			}
-			return cmp.Or(err, judge(report, call == nil && isDocument(data)))
+			return show(report, call == nil && isDocument(data))
 		})
 	})
 	return cmd
@@ -80,7 +95,7 @@ func printReport(w io.Writer, report *redact.Report) error {
 		outcome = "restore FAILED"
 	}
 	fmt.Fprintf(&out, "\n%d hit(s), %d token(s), %s\n", len(report.Hits), report.TokenCount, outcome)
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	_, err := io.WriteString(table, out.String())
-	return errors.Join(err, table.Flush())
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	_, err := io.WriteString(columns, out.String())
+	return errors.Join(err, columns.Flush())
 }

@@ -1,0 +1,91 @@
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/traditionalchinese"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// An Encoding is that of a text with no byte-order mark. The zero one is UTF-8.
+type Encoding struct {
+	Name   string
+	legacy encoding.Encoding
+}
+
+// Legacy lists the encodings other than Unicode's.
+func Legacy() []Encoding {
+	return []Encoding{
+		{"shift_jis", japanese.ShiftJIS}, {"big5", traditionalchinese.Big5}, {"euc-jp", japanese.EUCJP}, {"windows-1252", charmap.Windows1252},
+	}
+}
+
+// ParseEncoding looks a name up. UTF-16 is read by its byte-order mark alone:
+// any text at all decodes as UTF-16, into characters that no rule would know.
+func ParseEncoding(name string) (Encoding, error) {
+	switch strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name)) {
+	case "", "utf8", "utf8sig", "ascii", "utf16", "utf16le", "utf16be":
+		return Encoding{}, nil
+	case "shiftjis", "sjis", "cp932", "ms932", "windows31j":
+		return Legacy()[0], nil
+	case "big5", "cp950", "big5hkscs":
+		return Legacy()[1], nil
+	case "eucjp":
+		return Legacy()[2], nil
+	case "windows1252", "cp1252", "latin1", "iso88591":
+		return Legacy()[3], nil
+	}
+	return Encoding{}, errors.New("must be utf-8, shift_jis, big5, euc-jp or windows-1252")
+}
+
+// For returns the encoding that holds for a file. It refuses to garble UTF-8,
+// since rules would miss what a model could still make out.
+func (e Encoding) For(file *io.SectionReader) (Encoding, error) {
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, chunkBytes))
+	switch {
+	case err != nil:
+		return e, err
+	case bytes.HasPrefix(head, []byte(zipMagic)) || bytes.HasPrefix(head, []byte(compoundMagic)):
+		return e, errors.New("the file is a workbook or an archive, not text; give it its proper extension")
+	case e.legacy == nil || bytes.HasPrefix(head, []byte("\ufeff")) || bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return Encoding{}, nil
+	}
+	if len(head) == chunkBytes {
+		head = bytes.TrimRightFunc(head, func(r rune) bool { return r == utf8.RuneError }) // the last character may be cut
+	}
+	if utf8.Valid(head) && utf8.RuneCount(head) < len(head) {
+		return e, fmt.Errorf("the file is UTF-8, not %s; set encoding to utf-8", e.Name)
+	}
+	return e, nil
+}
+
+// Reader returns a file's text from its start, without a byte-order mark.
+func (e Encoding) Reader(file *io.SectionReader) io.Reader {
+	var decoder transform.Transformer = transform.Nop
+	if e.legacy != nil {
+		decoder = e.legacy.NewDecoder()
+	}
+	return transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(decoder))
+}
+
+// Check refuses what [Encoding.Reader] could not decode. NULs may pad the end.
+func (e Encoding) Check(text string) error {
+	switch {
+	case strings.Contains(strings.TrimRight(text, "\x00"), "\x00"):
+		return errors.New("the file has NUL bytes, so it is binary, or UTF-16 without a byte-order mark; save it in the UTF-8 encoding")
+	case e.legacy == nil && !utf8.ValidString(text):
+		return errors.New("the text is not valid UTF-8; set encoding, as an argument or under [files], to its own, such as shift_jis or big5")
+	case e.legacy != nil && strings.Contains(text, "\ufffd"):
+		return fmt.Errorf("the text is not valid %s; set encoding, as an argument or under [files], to its own", e.Name)
+	}
+	return nil
+}

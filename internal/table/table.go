@@ -1,0 +1,214 @@
+// Package table finds the header of a CSV or a sheet, and which rules each cell
+// below it falls under. Where that cannot be told, it refuses the file.
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/redactkit/redactkit/internal/rowquery"
+	"github.com/redactkit/redactkit/internal/sheet"
+	"github.com/redactkit/redactkit/registry"
+)
+
+// MaxColumns bounds a table's width, since the rules are asked about each column.
+const MaxColumns = 2048
+
+var errWide = fmt.Errorf("the table has more than %d columns", MaxColumns)
+
+// A Table is a header and the rows below it.
+type Table struct {
+	Name string
+	// Delimiter is a comma for a workbook, which alone has Sheet and Sheets.
+	Delimiter byte
+	Sheet     string
+	Sheets    []string
+	// Above has the rows above the header, blank ones too.
+	Above []sheet.Row
+	// Header has no cells if there is none.
+	Header sheet.Row
+	// Columns grows when a row has a cell where none had one before.
+	Columns []Column
+
+	*rules
+	head   *head
+	taken  map[string]bool
+	places []place
+}
+
+// A Column is a key of the table's rows.
+type Column struct {
+	Key      string
+	Position int
+	// MaskedAs has the names under which rules or cues mask it.
+	MaskedAs []string
+	// Unsure is set for a column that takes the cells at its position that may
+	// belong to a masked column, in place of their own.
+	Unsure bool
+}
+
+// A place is a position in the rows.
+type place struct {
+	column, unsure int // or -1
+	maskedAs       []string
+	// later has the ruled names that a second header has put here.
+	later []string
+}
+
+// A Row knows the column of each cell, or -1 for a blank cell that has none.
+type Row struct {
+	sheet.Row
+	Columns []int
+}
+
+// Origins returns the columns whose rules apply under some names.
+func (t *Table) Origins(maskedAs []string) (origins []registry.Column) {
+	for _, file := range t.files {
+		for _, name := range maskedAs {
+			origins = append(origins, registry.Column{Source: registry.Files, Table: file, Name: name})
+		}
+	}
+	return origins
+}
+
+func (t *Table) start(h *head, headed bool) error {
+	t.head, t.taken = h, map[string]bool{}
+	width := 0
+	for i := range h.filled {
+		width = max(width, h.row(i).Width())
+	}
+	if width > MaxColumns {
+		return errWide
+	}
+	if !headed || h.header < 0 {
+		for position := range width {
+			t.reach(position)
+			t.places[position].column = t.add(positional(position), position, t.places[position].maskedAs, false)
+		}
+		return nil
+	}
+	at := h.filled[h.header]
+	t.Header = h.rows[at]
+	labels := texts(t.Header)[:t.Header.Width()]
+	keys := slices.Clone(labels)
+	for position := range keys {
+		keys[position] = cmp.Or(keys[position], positional(position))
+	}
+	keys = rowquery.Distinct(keys)
+	var above []string // the other half of a header in two rows
+	if h.header > 0 && !h.gapAbove(h.header) && isLabels(h.row(h.header-1)) && count(h.row(h.header-1), nil) > 1 {
+		above = texts(h.row(h.header - 1))
+	}
+	people := t.personColumns(labels)
+	for position, label := range labels {
+		p := place{column: -1, unsure: -1, maskedAs: t.reasons(label, keys[position])}
+		if position < len(above) {
+			p.maskedAs = union(p.maskedAs, t.named(above[position]))
+		}
+		if label == "" && position > 0 { // a merged cell
+			p.maskedAs = union(p.maskedAs, t.places[position-1].maskedAs)
+		}
+		if len(p.maskedAs) == 0 && slices.Contains(people, position) {
+			p.maskedAs = t.reasons(personCue)
+		}
+		t.places, t.taken[keys[position]] = append(t.places, p), label != ""
+	}
+	for position := range h.width() {
+		t.reach(position)
+		if p := &t.places[position]; position < len(labels) && labels[position] != "" {
+			p.column, t.Columns = len(t.Columns), append(t.Columns, Column{keys[position], position, p.maskedAs, false})
+		} else if slices.ContainsFunc(h.rows[at:], func(r sheet.Row) bool { return position < len(r.Cells) && !r.Cells[position].IsBlank() }) {
+			p.column = t.add(positional(position), position, p.maskedAs, false)
+		}
+	}
+	t.Above, h.rows = h.rows[:at], h.rows[at+1:]
+	return nil
+}
+
+// reach adds the places up to one. Those beyond a header may be more of its last cell.
+func (t *Table) reach(position int) {
+	for n := len(t.places); n <= position; n++ {
+		p := place{column: -1, unsure: -1, maskedAs: t.reasons(positional(n))}
+		if n > 0 && len(t.Header.Cells) > 0 {
+			p.maskedAs, p.later = union(p.maskedAs, t.places[n-1].maskedAs), t.places[n-1].later
+		}
+		t.places = append(t.places, p)
+	}
+}
+
+func (t *Table) add(key string, position int, maskedAs []string, unsure bool) int {
+	for n, stem := 2, key; t.taken[key]; n++ {
+		key = fmt.Sprint(stem, "_", n)
+	}
+	t.taken[key], t.Columns = true, append(t.Columns, Column{key, position, maskedAs, unsure})
+	return len(t.Columns) - 1
+}
+
+// Next returns the next row below the header, blank or not, and then io.EOF.
+func (t *Table) Next() (row Row, err error) {
+	switch h := t.head; {
+	case len(h.rows) > 0:
+		row.Row, h.rows = h.rows[0], h.rows[1:]
+	case h.rest == nil:
+		err = io.EOF
+	default:
+		row.Row, err = h.rest()
+	}
+	if err != nil {
+		return row, err
+	}
+	width := row.Width()
+	if width > MaxColumns {
+		return row, errWide
+	}
+	t.reach(width - 1)
+	// An unquoted delimiter moves the rest of its cell, and all cells after it, to the right.
+	shift := 0
+	if row.Raw != "" && len(t.Header.Cells) > 0 && width > t.Header.Width() {
+		shift = max(len(row.Cells)-len(t.Header.Cells), 0)
+	}
+	row.Columns = make([]int, len(row.Cells))
+	for position, c := range row.Cells {
+		if row.Columns[position] = -1; position < len(t.places) {
+			row.Columns[position] = t.columnOf(position, c, shift)
+		}
+	}
+	if len(t.ruled) > 0 && isLabels(row.Row) {
+		t.noteHeader(row.Cells[:width])
+	}
+	return row, cmp.Or(t.err, t.ctx.Err())
+}
+
+func (t *Table) columnOf(position int, c sheet.Cell, shift int) int {
+	p := &t.places[position]
+	if c.IsBlank() {
+		return p.column
+	}
+	if p.column < 0 {
+		p.column = t.add(positional(position), position, p.maskedAs, false)
+	}
+	if len(p.maskedAs) > 0 {
+		return p.column
+	}
+	suspects := p.later
+	for _, left := range t.places[max(position-shift, 0):position] {
+		suspects = union(suspects, left.maskedAs)
+	}
+	if len(suspects) == 0 {
+		return p.column
+	}
+	if p.unsure < 0 {
+		p.unsure = t.add(t.Columns[p.column].Key+"_unsure", position, nil, true)
+	}
+	t.Columns[p.unsure].MaskedAs = union(t.Columns[p.unsure].MaskedAs, suspects)
+	return p.unsure
+}
+
+// noteHeader notices the header of a second table, which may order its columns differently.
+func (t *Table) noteHeader(cells []sheet.Cell) {
+	for position, c := range cells {
+		t.places[position].later = union(t.places[position].later, t.named(c.Text))
+	}
+}
