@@ -1,0 +1,143 @@
+package delegation
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/redactkit/redactkit/internal/tomlfile"
+)
+
+// A Policy says which relations let one agent give work to another.
+type Policy string
+
+const (
+	// Department allows a reporting line, a shared department or a pair. It is the default.
+	Department Policy = "department"
+	// Hierarchy allows a reporting line or a pair.
+	Hierarchy Policy = "hierarchy"
+	// Open allows any two agents.
+	Open Policy = "open"
+)
+
+const policyNames = `"department", "hierarchy" or "open"`
+
+func (p Policy) known() bool { return p == Department || p == Hierarchy || p == Open }
+
+// Config mirrors the [delegation] and [acp] tables. Its zero value is the default.
+type Config struct {
+	Policy Policy
+	// Allow lists pairs of ids that may give each other work.
+	Allow [][2]string
+	// Tools maps a tool's name, or "<server>.<tool>", to the JSON path of its
+	// target, such as "$.assignee" or "$.steps[*].owner". An empty path leaves
+	// the tool unchecked. See [Gate] for the tools that need no entry.
+	Tools map[string]string
+	// TrustA2A is [acp] trusted: it makes [A2AClient] a system sender.
+	TrustA2A bool
+	// RequireIdentityToken asks the host to refuse an agent that fails
+	// [VerifyIdentity], where it would otherwise only warn.
+	RequireIdentityToken bool
+}
+
+// ParseConfig reads [delegation] and [acp] from a TOML document, and leaves
+// other tables alone. The name is for messages. An unknown policy becomes the
+// default and a malformed pair is dropped, each with a warning.
+func ParseConfig(name string, data []byte) (cfg Config, warnings []string, err error) {
+	var mistakes tomlfile.Mistakes
+	file, key := tomlfile.Parse(name, data, &mistakes), tomlfile.Key{"delegation"}
+	warn := func(at, format string, args ...any) {
+		var one tomlfile.Mistakes
+		one.Add(file, key.With(at), format, args...)
+		warnings = append(warnings, one[0].String())
+	}
+	for _, other := range slices.Sorted(maps.Keys(file.Root)) {
+		// Left alone, these would switch off what their author meant to switch on.
+		if hint := tomlfile.Suggest(other, key); hint != "" && other != key[0] {
+			mistakes.Add(file, tomlfile.Key{other}, "unknown table%s", hint)
+		} else if other == "require_identity_token" {
+			mistakes.Add(file, tomlfile.Key{other}, "belongs under [delegation]")
+		}
+	}
+	var table struct {
+		Policy  string         `toml:"policy"`
+		Allow   []any          `toml:"allow"`
+		Tools   map[string]any `toml:"tools"`
+		Require bool           `toml:"require_identity_token"`
+	}
+	if value, ok := file.Root[key[0]]; ok {
+		file.Decode(key, value, &table, &mistakes)
+	}
+	if acp, _ := file.Root["acp"].(map[string]any); acp["trusted"] != nil {
+		file.Decode(tomlfile.Key{"acp", "trusted"}, acp["trusted"], &cfg.TrustA2A, &mistakes)
+	}
+	cfg.RequireIdentityToken = table.Require
+	if cfg.Policy = Policy(strings.ToLower(strings.TrimSpace(table.Policy))); !cfg.Policy.known() {
+		if cfg.Policy != "" {
+			warn("policy", "is not %s, so %q applies", policyNames, Department)
+		}
+		cfg.Policy = Department
+	}
+	for i, entry := range table.Allow {
+		if pair, ok := readPair(entry); !ok {
+			warn("allow", "entry %d is not a list of two ids, and is ignored", i+1)
+		} else if pair[0] != pair[1] {
+			cfg.Allow = append(cfg.Allow, pair)
+		}
+	}
+	if table.Tools != nil {
+		cfg.Tools = map[string]string{}
+		readTools(file, key.With("tools"), table.Tools, cfg.Tools, &mistakes)
+	}
+	if err := mistakes.Err(); err != nil {
+		return Config{}, warnings, err
+	}
+	return cfg, warnings, nil
+}
+
+func readPair(entry any) (pair [2]string, ok bool) {
+	list, _ := entry.([]any)
+	for i := range min(len(list), 2) {
+		id, _ := list[i].(string)
+		pair[i] = strings.TrimSpace(id)
+	}
+	return pair, len(list) == 2 && pair[0] != "" && pair[1] != ""
+}
+
+// readTools takes server.tool with or without quotes, though TOML makes a table of the second.
+func readTools(file *tomlfile.File, key tomlfile.Key, table map[string]any, into map[string]string, mistakes *tomlfile.Mistakes) {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		at := key.With(name)
+		if inner, ok := table[name].(map[string]any); ok {
+			readTools(file, at, inner, into, mistakes)
+			continue
+		}
+		var path string
+		file.Decode(at, table[name], &path, mistakes)
+		tool := strings.Join(at[2:], ".")
+		if _, err := compileTool(tool, path); err != nil {
+			mistakes.Add(file, at, "%v", err)
+		}
+		for other := range into {
+			if strings.EqualFold(other, tool) {
+				mistakes.Add(file, at, "names a tool twice")
+			}
+		}
+		into[tool] = path
+	}
+}
+
+func compileTools(tools map[string]string) (map[string]toolRule, error) {
+	rules := make(map[string]toolRule, len(tools))
+	for tool, path := range tools {
+		rule, err := compileTool(tool, path)
+		if _, repeated := rules[strings.ToLower(tool)]; repeated {
+			return nil, fmt.Errorf("tool %q is named twice", tool)
+		} else if err != nil {
+			return nil, fmt.Errorf("tool %q: %w", tool, err)
+		}
+		rules[strings.ToLower(tool)] = rule
+	}
+	return rules, nil
+}

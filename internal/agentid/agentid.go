@@ -1,0 +1,49 @@
+// Package agentid says which strings can name an agent.
+package agentid
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var systems = [...]string{"dashboard", "webhook", "goal-loop-driver", "cron", "heartbeat", "autopilot", "a2a-client"}
+
+// System returns the name of the nth system sender, counting from 1, or "".
+func System(n int) string {
+	if n < 1 || n > len(systems) {
+		return ""
+	}
+	return systems[n-1]
+}
+
+// Reserved reports whether a name is kept from agents, in any case.
+func Reserved(id string) bool {
+	id = strings.ToLower(id)
+	return slices.Contains(systems[:], id) || id == "default" || id == "doctor-probe" || strings.HasPrefix(id, "__")
+}
+
+var (
+	wellFormed = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`)
+	fresh      = regexp.MustCompile(`^[a-z0-9](?:[a-z0-9-]{0,62}[a-z0-9])?$`)
+)
+
+// WellFormed reports whether an id is safe to print and to use as a folder's name.
+func WellFormed(id string) bool { return wellFormed.MatchString(id) }
+
+// Usable reports whether an agent that exists may have the id.
+func Usable(id string) bool { return WellFormed(id) && !Reserved(id) && Manager(id) != "" }
+
+// UsableRule is [Usable] in words.
+const UsableRule = "an id is 1 to 64 letters, digits, dots, hyphens or underscores, and not a reserved name"
+
+// New reports whether an agent may be created with the id.
+func New(id string) bool { return fresh.MatchString(id) && Usable(id) }
+
+// Manager returns the id that a reports_to value names, or "" for nobody.
+func Manager(reportsTo string) string {
+	if reportsTo = strings.TrimSpace(reportsTo); strings.EqualFold(reportsTo, "none") {
+		return ""
+	}
+	return reportsTo
+}
