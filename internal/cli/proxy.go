@@ -40,7 +40,10 @@ the server sends become tokens, and a tool gets real values back only if
 It needs no config. Edits to $REDACTKIT_HOME/config.toml (default ~/.redactkit)
 apply to the next call. A child inherits the environment, less REDACTKIT_* and
 the variables that the config refers to, plus the JSON object in
-$REDACTKIT_MCP_PROXY_ENV.`,
+$REDACTKIT_MCP_PROXY_ENV.
+
+If the config has a [delegation] table, a call that gives work to another agent is
+checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN proves.`,
 		Example: `  mcp-proxy --server files -- npx -y @modelcontextprotocol/server-filesystem ~/data
   mcp-proxy --server crm --url https://crm.example/mcp --header Authorization=secret://env/CRM_AUTH
   mcp-proxy --server crm --listen 127.0.0.1:8080 -- ./crm-server`,
@@ -87,6 +90,9 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	guard := f.guard(runtime, cmd.ErrOrStderr())
 	guard.Server = f.server
+	if err := f.admit(cmd, h.Org(), &guard); err != nil {
+		return errors.Join(err, runtime.Close())
+	}
 	if f.listen == "" {
 		err = guard.ServeStdio(ctx, upstream, cmd.InOrStdin(), cmd.OutOrStdout())
 	} else {

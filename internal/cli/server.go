@@ -17,7 +17,9 @@ func serverCommand(c *common) *cobra.Command {
 		Use:   "mcp-server --agent ID",
 		Short: "Serve redactkit's own tools over stdio",
 		Long: `Serve redactkit's own tools to one MCP client over stdio, redacted as mcp-proxy
-would. The agent holds db:read and files:read unless --scope says otherwise.`,
+would. The agent holds db:read and files:read unless --scope says otherwise; the
+scope admin lets it change other agents' databases. $REDACTKIT_AGENT_TOKEN proves
+its id: see 'redactkit org token'.`,
 		Args: cobra.NoArgs,
 		RunE: work(func(cmd *cobra.Command, _ []string) error {
 			if c.agentID() == "" {
@@ -28,8 +30,12 @@ would. The agent holds db:read and files:read unless --scope says otherwise.`,
 			}
 			return c.withRuntime(cmd, storing, func(runtime *home.Runtime) error {
 				h, _ := c.home() // withRuntime has found it
-				tools := slices.Concat(databaseTools(h, cmd.ErrOrStderr()), fileTools(h))
-				server, err := c.guard(runtime, cmd.ErrOrStderr()).NewServer("redactkit", tools...)
+				guard, team := c.guard(runtime, cmd.ErrOrStderr()), h.Org()
+				if err := c.admit(cmd, team, &guard); err != nil {
+					return err
+				}
+				tools := slices.Concat(databaseTools(h, cmd.ErrOrStderr()), fileTools(h), team.Tools())
+				server, err := guard.NewServer("redactkit", tools...)
 				if err == nil {
 					err = server.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: mcpwire.MaxMessageBytes})
 				}
