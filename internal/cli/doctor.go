@@ -15,9 +15,10 @@ import (
 func doctorCommand(c *common) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor [CLIENT-CONFIG...]",
-		Short: "Check the config, key, vault and audit log",
+		Short: "Check the config, key, vault, data sources, model and org chart",
 		Long: `Check that the config compiles, and that the key, the vault, the audit log and
-the session open. For each MCP client config given, list the servers that do not
+the session open. Connect to each database, and check the file roots, the model
+and the org chart. For each MCP client config given, list the servers that do not
 go through the proxy. The exit is 1 if any check fails or a server is unwrapped.`,
 		Example: "  redactkit doctor\n  redactkit doctor .mcp.json ~/.codex/config.toml",
 		RunE: work(func(cmd *cobra.Command, files []string) error {
@@ -26,7 +27,7 @@ go through the proxy. The exit is 1 if any check fails or a server is unwrapped.
 				return err
 			}
 			ctx := cmd.Context()
-			findings := slices.Concat(h.Check(ctx, c.ownerID(), c.sessionID()), checkDatabases(ctx, h), checkFiles(h), checkModel(ctx, h), checkOrg(h))
+			findings := slices.Concat(h.Check(ctx, c.ownerID(), c.sessionID()), h.CheckDatabases(ctx), checkFiles(h), checkModel(ctx, h), checkOrg(h))
 			for _, file := range files {
 				findings = append(findings, checkClient(file))
 			}

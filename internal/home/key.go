@@ -15,15 +15,36 @@ import (
 
 const keyBytes = 32
 
-// masterKey resolves redaction.key. Without that, it reads the home's key, and
-// makes one if there is none and create is set.
+// configuredKeys is masterKeys for the config as it is now.
+func (h Home) configuredKeys(create bool) ([][]byte, error) {
+	cfg, err := h.LoadConfig()
+	if err == nil && create {
+		err = os.MkdirAll(h.Path("redaction"), 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.masterKeys(cfg.Key, create)
+}
+
+// masterKey is the current one of masterKeys.
 func (h Home) masterKey(reference string, create bool) ([]byte, error) {
+	keys, err := h.masterKeys(reference, create)
+	if keys == nil {
+		return nil, err
+	}
+	return keys[0], nil
+}
+
+// masterKeys resolves redaction.key. Without that, it reads the home's file, and
+// makes one if there is none and create is set. The current key comes first.
+func (h Home) masterKeys(reference string, create bool) ([][]byte, error) {
 	if reference != "" {
 		text, err := secret.Resolve(reference)
 		if err != nil {
 			return nil, fmt.Errorf("redaction.key: %w", err)
 		}
-		return decodeKey("redaction.key", text)
+		return decodeKeys("redaction.key", text)
 	}
 	data, err := os.ReadFile(h.KeyPath())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -42,7 +63,7 @@ func (h Home) masterKey(reference string, create bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeKey(h.KeyPath(), string(data))
+	return decodeKeys(h.KeyPath(), string(data))
 }
 
 func exists(path string) bool {
@@ -50,12 +71,19 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func decodeKey(name, text string) ([]byte, error) {
-	key, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
-	if err != nil || len(key) != keyBytes {
-		return nil, fmt.Errorf("%s must hold %d bytes in base64, as `openssl rand -base64 %[2]d` prints them", name, keyBytes)
+func decodeKeys(name, text string) (keys [][]byte, _ error) {
+	wrong := fmt.Errorf("%s must hold %d bytes in base64, as `openssl rand -base64 %[2]d` prints them", name, keyBytes)
+	for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+		key, err := base64.StdEncoding.DecodeString(field)
+		if err != nil || len(key) != keyBytes {
+			return nil, wrong
+		}
+		keys = append(keys, key)
 	}
-	return key, nil
+	if keys == nil {
+		return nil, wrong
+	}
+	return keys, nil
 }
 
 // createKey links a finished file into place. Of several processes one wins,

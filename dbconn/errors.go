@@ -1,0 +1,54 @@
+package dbconn
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+)
+
+// A database's own message can quote a cell, a bound value or the connection
+// string, so none is passed on unless it is known not to. These stand in its place.
+
+var errConnectionLost = errors.New("the connection to the database was lost")
+
+var states = map[string]string{
+	"08": "the connection failed", "0A": "the database does not support that", "21": "a subquery returned more than one row",
+	"22": "a value does not fit its type or its function", "22003": "a number is out of range", "22012": "division by zero",
+	"25": "the source is read-only", "28": "the database refused the account or its password", "3D": "there is no such database",
+	"42": "the statement is not valid here", "42883": "an operator or function does not apply to that type",
+	"42501": "permission denied; describe_table shows what the role may read",
+	"53":    "the database is short of resources", "54": "the statement is too large", "55": "a table is not ready or is locked",
+	"57": "the database is shutting down or starting",
+}
+
+func stateText(state string) string { return cmp.Or(states[state], states[state[:min(len(state), 2)]]) }
+
+func stateError(state string) error {
+	if state == "57014" {
+		return errTimeout
+	}
+	return fmt.Errorf("the query failed: %s (SQLSTATE %s)", cmp.Or(stateText(state), "the database refused it"), state)
+}
+
+func connectError(reason string, err error) error {
+	_, unknownHost := errors.AsType[*net.DNSError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unreachable := errors.AsType[*net.OpError](err)
+	switch {
+	case reason != "":
+	case unknownHost:
+		reason = "its host is not known"
+	case untrusted:
+		reason = "its certificate is not trusted"
+	case errors.Is(err, context.DeadlineExceeded):
+		reason = "it did not answer within timeout_ms"
+	case unreachable:
+		reason = "nothing answers at its address"
+	default:
+		reason = "check its url, and its TLS settings"
+	}
+	return errors.New("cannot connect to the database: " + reason)
+}

@@ -1,0 +1,92 @@
+package sqltext
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxBytes is the longest statement.
+const MaxBytes = 64 << 10
+
+// A Statement is one query, without a closing semicolon.
+type Statement struct {
+	Text string
+	Tokens
+}
+
+// Guard accepts one SELECT or WITH that neither writes nor locks.
+func Guard(d Dialect, src string) (Statement, error) {
+	if len(src) > MaxBytes || !utf8.ValidString(src) || strings.ContainsRune(src, 0) {
+		return Statement{}, fmt.Errorf("a statement is at most %d KiB of UTF-8, with no NUL", MaxBytes>>10)
+	}
+	ts, err := Lex(d, src)
+	if err != nil {
+		return Statement{}, err
+	}
+	for ts.At(len(ts) - 1).Is(";") {
+		ts = ts[:len(ts)-1]
+	}
+	if first := slices.IndexFunc(ts, func(t Token) bool { return !t.Is("(") }); !ts.At(first).Is("select", "with") {
+		return Statement{}, errors.New("only SELECT and WITH statements are allowed")
+	}
+	for i, t := range ts {
+		before, after := ts.At(i-1), ts.At(i+1)
+		switch {
+		case t.Is(";"):
+			return Statement{}, errors.New("only one statement is allowed in a call")
+		case t.Is("into", "procedure") && d == MySQL, t.Is("into") && !before.Is(".", "as"),
+			t.Is("update", "delete", "insert", "merge") && !before.Is(".", "as") && !after.Is("(", ",", "from") || t.Is("delete") && after.Is("from"),
+			before.Is("for") && t.Is("share", "key", "no"), t.Is("lock") && after.Is("in"):
+			return Statement{}, fmt.Errorf("%s is not allowed: the source is read-only", strings.ToUpper(t.Text))
+		}
+	}
+	return Statement{src[:ts[len(ts)-1].End], ts}, nil
+}
+
+// Closing returns the index of the bracket that closes the one at open, or len(ts).
+func (ts Tokens) Closing(open int) int {
+	depth := 0
+	for i := open; i < len(ts); i++ {
+		if ts[i].Is("(") {
+			depth++
+		} else if ts[i].Is(")") {
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return len(ts)
+}
+
+// Has reports whether any token is one of the words.
+func (ts Tokens) Has(words ...string) bool {
+	return slices.ContainsFunc(ts, func(t Token) bool { return t.Is(words...) })
+}
+
+// SelectList splits a statement that is one SELECT, with no other inside it or
+// joined to it, into its items and what follows FROM. Otherwise items is nil.
+func (ts Tokens) SelectList() (items []Tokens, rest Tokens) {
+	if !ts.At(0).Is("select") || ts[1:].Has("select", "union", "except", "intersect", "table", "with") {
+		return nil, nil
+	}
+	start := 1
+	if ts.At(1).Is("distinct", "all") {
+		start++
+	}
+	for i := start; i < len(ts); i++ {
+		switch from := ts[i].Is("from") && !ts[i-1].Is("distinct", "."); {
+		case ts[i].Is("("):
+			i = ts.Closing(i)
+		case (from || ts[i].Is(",")) && i == start:
+			return nil, nil
+		case from:
+			return append(items, ts[start:i]), ts[i+1:]
+		case ts[i].Is(","):
+			items, start = append(items, ts[start:i]), i+1
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,170 @@
+package dbconn
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/redactkit/redactkit/internal/rowquery"
+)
+
+// maxResultBytes caps the JSON of a result's rows.
+const maxResultBytes = 2 << 20
+
+// A Result is some rows. As JSON it is what the tools return.
+type Result struct {
+	// Rows is a JSON array of objects, keyed by column.
+	Rows      json.RawMessage `json:"rows"`
+	RowCount  int             `json:"row_count"`
+	Truncated bool            `json:"truncated"`
+	// Note says, of a truncated result, that it must not be totalled.
+	Note string `json:"note,omitempty"`
+}
+
+// A kind is how a column's values become JSON.
+type kind uint8
+
+const (
+	kindPlain kind = iota // by the value's Go type
+	kindBool
+	kindInteger
+	kindFloat
+	kindDecimal
+	kindJSON
+	kindBinary
+	kindLocalTime // with no zone
+	kindInstant   // in UTC
+)
+
+// rawRows are as a driver gave them. A cell is nil, a string, a number, bytes
+// if it is binary, or a json.RawMessage if it is ready.
+type rawRows struct {
+	names []string
+	kinds []kind
+	rows  [][]any
+	size  int
+	more  bool
+}
+
+// add takes a row, and reports whether there is room for it.
+func (r *rawRows) add(row []any, limit int) bool {
+	for _, cell := range row {
+		switch cell := cell.(type) {
+		case string:
+			r.size += len(cell)
+		case []byte:
+			r.size += len(cell)
+		}
+	}
+	// A driver's text can be half as long again as its JSON.
+	if r.more = len(r.rows) == limit || r.size > 2*maxResultBytes; !r.more {
+		r.rows = append(r.rows, row)
+	}
+	return !r.more
+}
+
+var errRowTooLarge = errors.New("one row is larger than the 2 MiB that a result may hold; leave out its largest columns")
+
+func (r *rawRows) result() (*Result, error) {
+	keys := make([][]byte, len(r.names))
+	for i, name := range rowquery.Distinct(r.names) {
+		keys[i] = append(appendText(nil, name), ':')
+	}
+	out := append(make([]byte, 0, min(r.size+len(r.rows)*len(keys)*20+2, maxResultBytes)), '[')
+	result := &Result{Truncated: r.more}
+	for _, row := range r.rows {
+		start := len(out)
+		if start > 1 {
+			out = append(out, ',')
+		}
+		out = append(out, '{')
+		for i, cell := range row {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendValue(append(out, keys[i]...), r.kinds[i], cell)
+		}
+		if out = append(out, '}'); len(out) > maxResultBytes {
+			out, result.Truncated = out[:start], true
+			break
+		}
+		result.RowCount++
+	}
+	if result.Rows = append(out, ']'); result.Truncated {
+		if result.Note = rowquery.TruncatedNote; result.RowCount == 0 {
+			return nil, errRowTooLarge
+		}
+	}
+	return result, nil
+}
+
+// appendText does not mend invalid UTF-8, since no rule could read what would be left.
+func appendText(out []byte, text string) []byte {
+	if !utf8.ValidString(text) {
+		text = "<unsupported type: text that is not UTF-8>"
+	}
+	out, _ = jsontext.AppendQuote(out, text)
+	return out
+}
+
+var sqlTime = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d(?::\d\d)?)?$`)
+
+func appendValue(out []byte, k kind, cell any) []byte {
+	switch v := cell.(type) {
+	case nil:
+		return append(out, "null"...)
+	case json.RawMessage:
+		return append(out, v...)
+	case []byte:
+		return append(base64.StdEncoding.AppendEncode(append(out, '"'), v), '"')
+	case int64:
+		return appendNumber(out, k, strconv.FormatInt(v, 10))
+	case uint64:
+		return appendNumber(out, k, strconv.FormatUint(v, 10))
+	case float32:
+		return appendNumber(out, k, strconv.FormatFloat(float64(v), 'g', -1, 32))
+	case float64:
+		if k == kindDecimal { // SQLite keeps one as a float, of which 15 digits are sure
+			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 15, 64), 64)
+		}
+		if size := math.Abs(v); size != 0 && size < 1e-6 || size >= 1e21 {
+			return appendNumber(out, k, strconv.FormatFloat(v, 'g', -1, 64))
+		}
+		return appendNumber(out, k, strconv.FormatFloat(v, 'f', -1, 64))
+	}
+	text, _ := cell.(string)
+	switch k {
+	case kindBool, kindInteger, kindFloat:
+		return appendNumber(out, k, text)
+	case kindJSON:
+		if value := jsontext.Value(text); utf8.ValidString(text) && value.Compact() == nil {
+			return append(out, value...)
+		}
+	case kindLocalTime, kindInstant:
+		if sqlTime.MatchString(text) {
+			if text = strings.Replace(text, " ", "T", 1); k == kindInstant {
+				text = strings.TrimSuffix(text, "+00") + "Z"
+			}
+		}
+	}
+	return appendText(out, text)
+}
+
+func appendNumber(out []byte, k kind, text string) []byte {
+	switch {
+	case k == kindBool && (text == "1" || text == "t"):
+		return append(out, "true"...)
+	case k == kindBool && (text == "0" || text == "f"):
+		return append(out, "false"...)
+	case k != kindDecimal && text != "" && (text[0] == '-' || text[0]-'0' < 10) && json.Valid([]byte(text)):
+		return append(out, text...)
+	}
+	return appendText(out, text)
+}
