@@ -11,13 +11,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // A Detector finds values that have no shape, such as names, for ner rules.
-// It must be safe for concurrent use.
+// It must be safe for concurrent use. Package ner has one.
+//
+// It may also have a method Ready(labels []string) error, which [New] and
+// [Manager.Reload] call with each ner rule's labels. An error refuses the config.
 type Detector interface {
 	// Detect returns one list of entities for each sample. An error fails the
-	// call, and its text is dropped in case it quotes a sample.
+	// call, and its text is dropped in case it quotes a sample. One that has a
+	// method Safe() string is shown by that.
 	Detect(ctx context.Context, samples []Sample) ([][]Entity, error)
 	// Revision identifies the model in the audit log.
 	Revision() string
@@ -25,6 +30,7 @@ type Detector interface {
 
 // A Sample is one text for a [Detector].
 type Sample struct {
+	// Text is decoded and normalised, and has U+FFFC for each token.
 	Text string
 	// Key is the JSON key that the text stands under, if any.
 	Key string
@@ -46,29 +52,46 @@ var labelCategories = map[string]string{
 }
 
 type modelRule struct {
-	byLabel            map[string]*policy
+	policy             *policy
+	labels             []string
 	minChars, maxChars int
 }
 
 func (c *compiler) modelRule(d declared, p *policy) {
 	all := slices.Sorted(maps.Keys(labelCategories))
-	labels := d.Labels
-	if len(labels) == 0 {
-		labels = all
+	r := &modelRule{p, slices.Clone(d.Labels), d.MinChars, d.MaxChars}
+	if len(r.labels) == 0 {
+		r.labels = all
 	}
-	if c.options.Detector == nil {
-		c.wrong(d, "type", "a ner rule needs a detector (Options.Detector), and none is set")
-	} else {
-		p.revision = cmp.Or(c.options.Detector.Revision(), "unknown")
-	}
-	r := &modelRule{map[string]*policy{}, d.MinChars, d.MaxChars}
-	for _, label := range labels {
+	before := len(c.mistakes)
+	for _, label := range d.Labels {
 		c.oneOf(d.file, d.key.With("labels"), label, all...)
-		forLabel := *p
-		forLabel.category = labelCategories[label]
-		r.byLabel[label] = &forLabel
+	}
+	switch detector := c.options.Detector.(type) {
+	case nil:
+		c.wrong(d, "type", "a ner rule needs a detector (Options.Detector), and none is set")
+	case interface{ Ready(labels []string) error }:
+		if err := detector.Ready(d.Labels); err != nil && len(c.mistakes) == before {
+			c.wrong(d, "type", "%v", err)
+		}
 	}
 	c.engine.models = append(c.engine.models, r)
+}
+
+// modelPolicies lists the rules that this pass applies to each label. They name
+// the model as it is now, since a detector may change its own.
+func (p *pass) modelPolicies() map[string][]*policy {
+	byLabel := map[string][]*policy{}
+	revision := cmp.Or(p.engine.detector.Revision(), "unknown")
+	for _, r := range p.engine.models {
+		for _, label := range r.labels {
+			by := *r.policy
+			if by.category, by.revision = labelCategories[label], revision; p.admits(&by) {
+				byLabel[label] = append(byLabel[label], &by)
+			}
+		}
+	}
+	return byLabel
 }
 
 // A sample is a leaf, or with None a layer's whole text.
@@ -78,35 +101,57 @@ type sample struct {
 	key  *keyInfo
 }
 
-func (p *pass) addSample(s sample) {
-	if len(p.engine.models) > 0 {
-		p.samples = append(p.samples, s)
+func (s sample) text() string {
+	if s.node == jsontape.None {
+		return s.Src
 	}
+	return s.Raw(s.node)
 }
 
-// detect sends the model each distinct text that no field rule has claimed, in one batch.
-func (p *pass) detect(ctx context.Context) error {
-	var batch []Sample
-	var places [][]sample
-	index := map[Sample]int{}
-	for _, s := range p.samples {
-		text := s.Src
-		if s.node != jsontape.None {
-			text = s.Raw(s.node)
+// claimed reports whether a field rule masks the sample, or a string that it is in.
+func (s sample) claimed() bool {
+	for l, node := s.layer, s.node; l != nil; l, node = l.parent, l.node {
+		if node != jsontape.None && l.leaves[node] == leafClaimed {
+			return true
 		}
-		claimed := s.node != jsontape.None && s.leaves[s.node] == leafClaimed || s.parent != nil && s.parent.leaves[s.layer.node] == leafClaimed
-		if claimed || strings.TrimSpace(text) == "" {
-			continue
-		}
-		request := p.engine.sample(text, s.key)
-		i, seen := index[request]
-		if !seen {
-			i, index[request] = len(batch), len(batch)
-			batch, places = append(batch, request), append(places, nil)
-		}
-		places[i] = append(places[i], s)
 	}
-	if len(batch) == 0 {
+	return false
+}
+
+// addSample notes a text that was just scanned, unless one of the marks that it
+// got masks all of it and the model could not change how. A later round has
+// nothing that the model has not seen.
+func (p *pass) addSample(s sample, marks []mark) {
+	if len(p.engine.models) == 0 || p.again {
+		return
+	}
+	for _, m := range marks {
+		if int(m.end-m.start) == len(s.text()) && !slices.ContainsFunc(p.engine.models, func(r *modelRule) bool { return r.addsTo(m.policy) }) {
+			return
+		}
+	}
+	p.samples = append(p.samples, s)
+}
+
+func (r *modelRule) addsTo(other *policy) bool {
+	by := r.policy
+	return by.priority > other.priority || by.action != actionToken || by.stable || by.spread == spreadAlways || by.scope != other.scope
+}
+
+// A reading is one spelling of a sample, as the model gets it.
+type reading struct {
+	sample
+	view *textnorm.View
+}
+
+// detect sends the model each distinct text that is not masked already, in one batch.
+func (p *pass) detect(ctx context.Context) error {
+	if len(p.samples) == 0 {
+		return nil
+	}
+	policies := p.modelPolicies()
+	batch, places := p.readings()
+	if len(batch) == 0 || len(policies) == 0 {
 		return nil
 	}
 	results, err := p.engine.detector.Detect(ctx, batch)
@@ -118,12 +163,39 @@ func (p *pass) detect(ctx context.Context) error {
 	}
 	for i, entities := range results {
 		for _, e := range entities {
-			if err := p.markEntity(batch[i].Text, e, places[i]); err != nil {
+			if err := p.markEntity(batch[i].Text, e, policies[e.Label], places[i]); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (p *pass) readings() (batch []Sample, places [][]reading) {
+	index := map[Sample]int{}
+	add := func(r reading) {
+		if !strings.ContainsFunc(r.view.Text, isLetterOrDigit) {
+			return
+		}
+		request := p.engine.sample(r.view.Text, r.key)
+		i, seen := index[request]
+		if !seen {
+			i, index[request] = len(batch), len(batch)
+			batch, places = append(batch, request), append(places, nil)
+		}
+		places[i] = append(places[i], r)
+	}
+	for _, s := range p.samples {
+		if s.claimed() {
+			continue
+		}
+		view := textnorm.Of(s.text())
+		add(reading{s, &view})
+		for _, decoded := range view.Unescaped() {
+			add(reading{s, &decoded})
+		}
+	}
+	return batch, places
 }
 
 func (e *engine) sample(text string, key *keyInfo) Sample {
@@ -137,26 +209,25 @@ func (e *engine) sample(text string, key *keyInfo) Sample {
 	return s
 }
 
-func (p *pass) markEntity(text string, e Entity, places []sample) error {
+func (p *pass) markEntity(text string, e Entity, policies []*policy, places []reading) error {
 	if e.Start < 0 || e.End > len(text) || e.Start >= e.End || labelCategories[e.Label] == "" {
 		return errors.New("the detector returned a range outside its text, or an unknown label")
 	}
-	for !utf8.RuneStart(text[e.Start]) {
+	for e.Start > 0 && !utf8.RuneStart(text[e.Start]) {
 		e.Start--
 	}
 	for e.End < len(text) && !utf8.RuneStart(text[e.End]) {
 		e.End++
 	}
-	for _, r := range p.engine.models {
-		by := r.byLabel[e.Label]
-		if by == nil || !p.admits(by) || p.engine.allows(text[e.Start:e.End]) {
-			continue
-		}
-		for _, s := range places {
-			if s.node == jsontape.None {
-				s.markText(e.Start, e.End, by, false)
+	if p.engine.allows(text[e.Start:e.End]) {
+		return nil
+	}
+	for _, by := range policies {
+		for _, r := range places {
+			if start, end := r.view.Span(e.Start, e.End); r.node == jsontape.None {
+				r.markText(start, end, by, false)
 			} else {
-				s.markIn(s.node, e.Start, e.End, by, false)
+				r.markIn(r.node, start, end, by, false)
 			}
 		}
 	}
@@ -166,5 +237,16 @@ func (p *pass) markEntity(text string, e Entity, places []sample) error {
 // detectorError lets errors.Is and errors.As reach the cause without printing it.
 type detectorError struct{ cause error }
 
-func (e *detectorError) Error() string { return "the detector failed, so the text was not inspected" }
+func (e *detectorError) Error() string {
+	const failed = "the detector failed, so the text was not inspected"
+	var safe interface{ Safe() string }
+	switch {
+	case errors.As(e.cause, &safe):
+		return failed + ": " + safe.Safe()
+	case errors.Is(e.cause, context.DeadlineExceeded):
+		return failed + ": the deadline passed"
+	}
+	return failed
+}
+
 func (e *detectorError) Unwrap() error { return e.cause }

@@ -152,9 +152,9 @@ func (p *pass) readText(l *layer, text string, key *keyInfo) {
 			p.readData(l, jsontape.None, root, key, false)
 		}
 	}
-	if !l.Pure {
+	if marks := len(l.marks); !l.Pure {
 		p.scan(text, key, func(start, end int, by *policy) { l.markText(start, end, by, false) })
-		p.addSample(sample{l, jsontape.None, key})
+		p.addSample(sample{l, jsontape.None, key}, l.marks[marks:])
 	}
 }
 
@@ -171,7 +171,7 @@ func (p *pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 		return
 	}
 	l.leaves[node] = leafOpen
-	text := l.Text(node)
+	text, marks, plain := l.Text(node), len(l.marks), false
 	switch first := text[0]; {
 	case !n.Escaped && key != nil && p.markIfKnown(l, node):
 		return
@@ -185,13 +185,14 @@ func (p *pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 		return
 	default:
 		p.scan(text, key, func(start, end int, by *policy) { l.markIn(node, start, end, by, false) })
-		if n.Kind == jsontape.String {
-			p.addSample(sample{l, node, key})
-		}
+		plain = n.Kind == jsontape.String
 	}
 	key.cues().Cue(text, inPerson, func(rule int) {
 		if by := p.engine.policies[rule]; p.admits(by) && !p.engine.allows(text) {
 			l.markLeaf(node, by)
 		}
 	})
+	if plain {
+		p.addSample(sample{l, node, key}, l.marks[marks:])
+	}
 }

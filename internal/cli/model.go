@@ -2,12 +2,177 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/redactkit/redactkit/internal/home"
+	"github.com/redactkit/redactkit/ner/model"
+	"github.com/redactkit/redactkit/redact"
 )
 
-func modelCommands(*common) []*cobra.Command { return nil }
+func modelCommands(c *common) []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "model",
+		Short: "Install, show or remove the model that finds names and addresses",
+		Long: `The profile ai_pii and ner rules need a model, which runs on this machine.
+A running proxy notices when it is installed or removed.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("give install, status or remove") },
+	}
+	cmd.AddCommand(modelInstallCommand(c), modelStatusCommand(c), modelRemoveCommand(c))
+	return []*cobra.Command{cmd}
+}
 
-func checkModel(context.Context, home.Home) []home.Finding { return nil }
+func checkModel(ctx context.Context, h home.Home) []home.Finding {
+	return []home.Finding{h.CheckModel(ctx)}
+}
+
+// installer refuses a config that does not parse, whose model_dir may have been lost.
+func (c *common) installer(opts model.Options) (*model.Installer, error) {
+	h, err := c.home()
+	if err != nil {
+		return nil, err
+	}
+	data, err := h.ReadConfig()
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := redact.ParseConfig(h.ConfigPath(), data)
+	return h.ModelInstaller(cfg.NER, opts), err
+}
+
+func modelInstallCommand(c *common) *cobra.Command {
+	var from string
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Download and verify the model (945 MB) and ONNX Runtime",
+		Long: `Download OpenAI's Privacy Filter and ONNX Runtime, and verify each file against
+its pinned SHA-256. Run it again to resume, or to verify and repair. HF_ENDPOINT
+and HTTPS_PROXY are honoured. If redaction.ner.model_dir holds a model of your
+own, only the runtime is installed.`,
+		Example: "  redactkit model install\n  redactkit model install --from /media/usb/privacy-filter",
+		Args:    cobra.NoArgs,
+		RunE: work(func(cmd *cobra.Command, _ []string) error {
+			bar := &installBar{out: cmd.ErrOrStderr()}
+			installer, err := c.installer(model.Options{Endpoint: setting("", "HF_ENDPOINT"), From: from, Progress: bar.show})
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			err = installer.Install(ctx)
+			if bar.end(); errors.Is(err, context.Canceled) {
+				return errors.New("interrupted; run it again to resume")
+			} else if err != nil {
+				return err
+			}
+			cmd.PrintErrln(`To use it, add "ai_pii" to redaction.profiles, and keep the other profiles on.`)
+			return printModel(cmd.OutOrStdout(), installer.Status())
+		}),
+	}
+	cmd.Flags().StringVar(&from, "from", "", "copy the model's files and the runtime's archive from `DIR`, with no network")
+	return cmd
+}
+
+// An installBar is a bar on a terminal, and a line for each tenth in a log.
+type installBar struct {
+	out    io.Writer
+	bar    *progressbar.ProgressBar
+	tenths int64
+}
+
+func (b *installBar) show(done, total int64) {
+	switch file, ok := b.out.(*os.File); {
+	case total == 0:
+	case ok && term.IsTerminal(int(file.Fd())):
+		if b.bar == nil {
+			b.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(b.out), progressbar.OptionShowBytes(true),
+				progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionFullWidth())
+		}
+		_ = b.bar.Set64(done) // an install does not fail for its bar
+	case done*10/total > b.tenths:
+		b.tenths = done * 10 / total
+		_, _ = fmt.Fprintf(b.out, "%d of %d MB\n", done/1e6, total/1e6)
+	}
+}
+
+func (b *installBar) end() {
+	if b.bar != nil {
+		_, _ = fmt.Fprintln(b.out)
+	}
+}
+
+func modelStatusCommand(c *common) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show whether the model is installed, and where",
+		Long: `Show the model's state: installed, installing, partial or absent. It does not
+load the model; 'redactkit doctor' does.`,
+		Args: cobra.NoArgs,
+		RunE: work(func(cmd *cobra.Command, _ []string) error {
+			installer, err := c.installer(model.Options{})
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), installer.Status())
+			}
+			return printModel(cmd.OutOrStdout(), installer.Status())
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
+	return cmd
+}
+
+func printModel(w io.Writer, s model.Status) error {
+	state, name, version := s.State, "openai/privacy-filter at "+s.ModelRevision, "ONNX Runtime "+s.RuntimeVersion
+	switch {
+	case !s.PlatformSupported:
+		state += ": " + s.Reason
+	case s.State == "installing":
+		state += fmt.Sprintf(": %d of %d MB", s.DoneBytes/1e6, s.SizeBytes/1e6)
+	case !s.Installed:
+		state += fmt.Sprintf(": run `redactkit model install` to fetch %d MB", (s.SizeBytes-s.DoneBytes)/1e6)
+	}
+	if s.OwnModel {
+		name = "your own"
+	}
+	if s.RuntimeVersion == "" {
+		version = "your own"
+	}
+	_, err := fmt.Fprintf(w, "state    %s\nmodel    %s (%s)\nruntime  %s (%s)\n", state, s.ModelDir, name, s.Runtime, version)
+	return err
+}
+
+func modelRemoveCommand(c *common) *cobra.Command {
+	return &cobra.Command{
+		Use:   "remove",
+		Short: "Delete the model, and keep ONNX Runtime",
+		Long: `Delete the installed model, or a partial download. A model of your own is left
+alone. While the config has a ner rule and there is no model, every call is refused.`,
+		Args: cobra.NoArgs,
+		RunE: work(func(cmd *cobra.Command, _ []string) error {
+			installer, err := c.installer(model.Options{})
+			if err != nil {
+				return err
+			}
+			removed, err := installer.Remove()
+			if removed {
+				cmd.PrintErrln("The model is removed. A config with ai_pii or a ner rule refuses every call without it.")
+			} else if err == nil {
+				cmd.PrintErrln("No model is installed.")
+			}
+			return err
+		}),
+	}
+}

@@ -18,6 +18,7 @@ type Runtime struct {
 	home   Home
 	stderr io.Writer
 	dry    bool
+	model  liveDetector
 
 	mu      sync.Mutex
 	watcher watcher
@@ -53,7 +54,8 @@ func (h Home) open(ctx context.Context, stderr io.Writer, dry bool) (*Runtime, e
 func (r *Runtime) Manager(ctx context.Context) (*redact.Manager, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if changed := r.watcher.changed(r.home); changed || r.retry {
+	edited, swapped := r.watcher.changed(r.home), r.model.changed()
+	if changed := edited || swapped; changed || r.retry {
 		wasBroken := r.err != nil
 		if r.err = r.load(ctx); r.err != nil && changed {
 			r.warn("calls are refused until this is mended: " + r.err.Error())
@@ -90,6 +92,7 @@ func (r *Runtime) load(ctx context.Context) error {
 	if r.retry = err != nil; err != nil {
 		return err
 	}
+	r.model.configure(r.home, cfg.NER)
 	storage := storageOf(cfg)
 	cfg.Vault, cfg.Key, cfg.Audit = "", "", ""
 	if r.manager != nil {
@@ -106,7 +109,7 @@ func (r *Runtime) load(ctx context.Context) error {
 
 // replace makes a new manager. The old one stays open, for the calls that hold it.
 func (r *Runtime) replace(ctx context.Context, cfg redact.Config, storage storageKeys) error {
-	opts := &redact.Options{Profiles: os.DirFS(r.home.profilesDir()), People: os.DirFS(r.home.peopleDir()), Warn: r.warn}
+	opts := &redact.Options{Profiles: os.DirFS(r.home.profilesDir()), People: os.DirFS(r.home.peopleDir()), Detector: &r.model, Warn: r.warn}
 	var storageErr error
 	if r.dry {
 		// With the real key a dry run shows the real tokens, but it can do without.
@@ -128,7 +131,7 @@ func (r *Runtime) replace(ctx context.Context, cfg redact.Config, storage storag
 	return nil
 }
 
-// Close closes the managers and their vaults.
+// Close closes the managers, their vaults and the model.
 func (r *Runtime) Close() (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -136,5 +139,5 @@ func (r *Runtime) Close() (err error) {
 		err = errors.Join(err, closer.Close())
 	}
 	r.closers = nil
-	return err
+	return errors.Join(err, r.model.Close())
 }

@@ -1,0 +1,153 @@
+package ner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/redactkit/redactkit/redact"
+)
+
+// maxCallBytes is the most text that one call may send to the model, which
+// reads only some kilobytes a second.
+const maxCallBytes = 1 << 20
+
+// A Detector is a [redact.Detector] over one model. It is safe for concurrent
+// use, and managers may share one.
+type Detector struct {
+	folder             *folder
+	minChars, maxChars int
+	loader             loader
+	meter              meter
+	// cache is keyed by hash, so that it keeps no text.
+	cache *lru.Cache[[sha256.Size]byte, []redact.Entity]
+}
+
+// New checks that cfg.ModelDir holds a model and loads the library cfg.Runtime.
+// The model itself is loaded by the first call that needs it, and unloaded when
+// it is idle. A setting that is 0 has its default, and one out of range is clamped.
+func New(cfg redact.NERConfig) (*Detector, error) {
+	if err := checkBuild(); err != nil {
+		return nil, err
+	}
+	f, err := readFolder(cfg.ModelDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := startRuntime(cfg.Runtime); err != nil {
+		return nil, err
+	}
+	threads := setting(cfg.Threads, min(4, runtime.GOMAXPROCS(0)), 1, 64)
+	return newDetector(cfg, f, func() (graph, error) { return openGraph(f.graph, threads) }), nil
+}
+
+func setting(value, fallback, least, most int) int {
+	return min(max(cmp.Or(value, fallback), least), most)
+}
+
+func newDetector(cfg redact.NERConfig, f *folder, open func() (graph, error)) *Detector {
+	d := &Detector{folder: f, minChars: cmp.Or(cfg.MinChars, 24), maxChars: cmp.Or(cfg.MaxChars, 32_000)}
+	d.cache, _ = lru.New[[sha256.Size]byte, []redact.Entity](setting(cfg.CacheEntries, 256, 1, 4096)) // its size is positive
+	d.loader.idle = 10 * time.Minute
+	if minutes := cfg.IdleUnloadMinutes; minutes != nil {
+		d.loader.idle = time.Duration(setting(*minutes, 0, 0, 1440)) * time.Minute
+	}
+	d.loader.open = func() (*classifier, error) { return newClassifier(f, open, &d.meter) }
+	return d
+}
+
+// Revision is the installed model's commit. For a model of the user's own, it
+// is the folder's name and a fingerprint of its files.
+func (d *Detector) Revision() string { return d.folder.revision }
+
+// Ready returns an error if the model cannot find one of the labels, so that a
+// rule which asks for it is refused.
+func (d *Detector) Ready(labels []string) error {
+	for _, label := range labels {
+		if known := d.folder.tags.labels(); !slices.Contains(known, label) {
+			return fmt.Errorf("the model in %s has no %s, only %s", d.folder.dir, label, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// Detect finds the entities of all labels in each sample. A long text is read in
+// windows that overlap, and short ones are read together. A plain number is not
+// read, and a call with more than 1 MiB of new text is refused.
+func (d *Detector) Detect(ctx context.Context, samples []redact.Sample) ([][]redact.Entity, error) {
+	if err := cmp.Or(ctx.Err(), d.loader.closedErr()); err != nil {
+		return nil, err
+	}
+	places := make([]*text, len(samples))
+	texts := map[redact.Sample]*text{}
+	var fresh []*text
+	size := 0
+	for i, s := range samples {
+		s.MinChars, s.MaxChars = setting(s.MinChars, d.minChars, 1, 100_000), setting(s.MaxChars, d.maxChars, 64, 200_000)
+		if places[i] = texts[s]; places[i] != nil || !worthReading(s.Text) {
+			continue
+		}
+		t := newText(s)
+		var cached bool
+		if t.entities, cached = d.cache.Get(t.hash); !cached {
+			fresh, size = append(fresh, t), size+len(s.Text)
+		}
+		if size > maxCallBytes {
+			return nil, safef("the input has more than %d MiB of text for the model to read; send less at a time", maxCallBytes>>20)
+		}
+		places[i], texts[s] = t, t
+	}
+	if err := d.read(ctx, fresh); err != nil {
+		return nil, err
+	}
+	results := make([][]redact.Entity, len(samples))
+	for i, t := range places {
+		if t != nil {
+			results[i] = slices.Clone(t.entities)
+		}
+	}
+	return results, nil
+}
+
+func (d *Detector) read(ctx context.Context, texts []*text) error {
+	if len(texts) == 0 {
+		return nil
+	}
+	model, err := d.loader.acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer d.loader.release()
+	for _, p := range paginate(texts) {
+		spans, err := model.spans(ctx, p.content.String(), p.texts[0].MaxChars)
+		if err != nil {
+			return err
+		}
+		p.share(spans)
+		for _, t := range p.texts {
+			d.cache.Add(t.hash, t.entities)
+		}
+	}
+	return nil
+}
+
+// Close refuses new calls. The model is unloaded once those under way are done.
+func (d *Detector) Close() error {
+	d.loader.close()
+	return nil
+}
+
+// A safeError quotes no sample, so package redact may show it.
+type safeError struct{ error }
+
+func safef(format string, args ...any) error { return safeError{fmt.Errorf(format, args...)} }
+
+func (e safeError) Safe() string  { return e.Error() }
+func (e safeError) Unwrap() error { return e.error }

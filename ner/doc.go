@@ -1,0 +1,16 @@
+// Package ner finds names, addresses and other values that have no shape, with a
+// token-classification model that runs in this process on ONNX Runtime.
+//
+// Install the default model, OpenAI's Privacy Filter, with package model. Then
+// give its paths to [New], the [Detector] to redact.Options, and add the ai_pii
+// profile or a ner rule to the config.
+//
+// Any other Hugging Face token-classification model in ONNX form works too. Its
+// folder holds config.json, tokenizer.json and model.onnx, and a label_map.json
+// such as {"PER": "private_person", "ORG": ""} if its entity types are unusual.
+//
+// A model misses things, so keep the pattern rules on beside it.
+//
+// The package compiles without cgo, but then New always fails. The first
+// Detector loads ONNX Runtime for the whole process.
+package ner
