@@ -37,7 +37,7 @@ func TestCellsAreReadTogetherWithTheirColumnsName(t *testing.T) {
 	}
 	for range 2 {
 		equal(t, detect(t, d, table...), "[Ann Lee]|Oslo|-12.50|[Bo]|Oslo| - |met")
-		equal(t, strings.Join(g.seen, "|"), "name : Ann Lee name : Bo|city : Oslo|Bo : met")
+		equal(t, strings.Join(g.seen, "|"), "name : Ann Lee ; Bo|city : Oslo|Bo : met")
 	}
 	equal(t, d.Stats().Calls, 3)
 	// A span that runs over two cells is cut to each.
@@ -125,12 +125,13 @@ func TestDeadlinesHoldWhileLoadingAndWaiting(t *testing.T) {
 		g.before = func(string) error { time.Sleep(time.Minute); return nil }
 		var patient sync.WaitGroup
 		patient.Go(func() { equal(t, detect(t, d, redact.Sample{Text: "Bo"}), "[Bo]") })
-		for range 2 { // during the load, then during the other's inference
+		for _, pause := range []time.Duration{20 * time.Second, 0} { // during the load, then during the other's inference
 			ctx, cancel := context.WithTimeout(t.Context(), 45*time.Second)
 			began := time.Now()
 			_, err := d.Detect(ctx, []redact.Sample{{Text: "Ann Lee"}})
 			cancel()
 			equal(t, fmt.Sprint(err, time.Since(began)), "context deadline exceeded 45s")
+			time.Sleep(pause)
 		}
 		must(0, d.Close())
 		equal(t, g.closed(), 0)

@@ -41,7 +41,7 @@ var anyToken = regexp.MustCompile(`<REDACT:(\w+):[0-9a-f]{16}>`)
 func categorised(text string) string { return anyToken.ReplaceAllString(text, "<$1>") }
 
 // The toy model has a token for each word that it knows.
-var toyWords = strings.Fields("[UNK] [CLS] [SEP] Ann Lee Bo name city : met and Oslo")
+var toyWords = strings.Fields("[UNK] [CLS] [SEP] Ann Lee Bo name city : ; met and Oslo")
 
 func folderWith(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
@@ -64,7 +64,7 @@ func toyFiles() map[string]string {
 	}
 }
 
-// A toy finds "Ann Lee" if it sees both words, and "Bo".
+// A toy finds "Ann Lee" if it sees both words, even across a semicolon, and "Bo".
 type toy struct {
 	mu            sync.Mutex
 	seen          []string
@@ -92,6 +92,8 @@ func (g *toy) run(_ context.Context, ids []int32) ([]float32, error) {
 	for i, word := range words {
 		if word == "Ann" && words[i+1] == "Lee" {
 			logits[5*i+1], logits[5*(i+1)+3] = 9, 9
+		} else if word == ";" && words[i-1] == "Ann" && words[i+1] == "Lee" {
+			logits[5*(i-1)+1], logits[5*i+2], logits[5*(i+1)+3] = 9, 9, 9
 		} else if word == "Bo" {
 			logits[5*i+4] = 9
 		}

@@ -73,11 +73,12 @@ func paginate(texts []*text) (pages []*page) {
 	return pages
 }
 
+// add lists cells as "key: one; two". A line break would not do, since
+// WordPiece drops it and the names run together.
 func (p *page) add(t *text, short bool) {
 	if len(p.texts) > 0 {
-		p.content.WriteString("\n")
-	}
-	if short && t.Key != "" {
+		p.content.WriteString("; ")
+	} else if short && t.Key != "" {
 		p.content.WriteString(strings.ToValidUTF8(t.Key[:min(len(t.Key), longestKey)], "") + ": ")
 	}
 	t.at, p.texts = p.content.Len(), append(p.texts, t)
