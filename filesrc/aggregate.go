@@ -61,7 +61,7 @@ func (s *selection) aggregate() error {
 			if err != nil {
 				return err
 			}
-			c.Text = strings.TrimSpace(c.Text)
+			c.Text = plain(c.Text)
 			key = table.AppendValue(key, c)
 		}
 		totals := find(key)

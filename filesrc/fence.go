@@ -19,7 +19,7 @@ import (
 
 // A Fence is the files that may be read. The zero Fence has none.
 type Fence struct {
-	// Roots are absolute folders. A relative path is looked for in each in turn.
+	// Roots are folders. A relative path is looked for in each in turn.
 	Roots []string
 	// Private are files and folders that stay closed, though a root holds them
 	// or is one of them. A root further inside one is still open.
@@ -97,7 +97,10 @@ func (f Fence) resolve(path string) (string, error) {
 		}
 		path = filepath.Join(f.Roots[i], path)
 	}
-	path = filepath.Clean(path)
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
 	_, seemsInside := f.rootOf(path)
 	target, err := filepath.EvalSymlinks(path)
 	if err == nil {

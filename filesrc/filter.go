@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/rowquery"
 	"github.com/redactkit/redactkit/internal/sheet"
@@ -50,7 +52,7 @@ func (s *selection) oneOf(values []any) func(sheet.Cell) bool {
 		case bool:
 			booleans[fmt.Sprint(v)] = true
 		default:
-			text := strings.TrimSpace(fmt.Sprint(v))
+			text := plain(fmt.Sprint(v))
 			_, isNumber := v.(json.Number)
 			if n, err := parseNumber(text, false); err == nil {
 				numbers[n.String()], typed = numbers[n.String()] || isNumber, typed || isNumber
@@ -59,7 +61,7 @@ func (s *selection) oneOf(values []any) func(sheet.Cell) bool {
 		}
 	}
 	return func(c sheet.Cell) bool {
-		text := strings.TrimSpace(c.Text)
+		text := plain(c.Text)
 		if texts[text] || len(booleans) > 0 && booleans[strings.ToLower(text)] {
 			return true
 		}
@@ -82,12 +84,12 @@ func (s *selection) comparison(c rowquery.Condition) func(sheet.Cell) (bool, err
 		isOne := s.oneOf(c.Values)
 		return func(cell sheet.Cell) (bool, error) { return !isOne(cell), nil }
 	case "like":
-		pattern := strings.ToLower(given)
+		pattern := strings.ToLower(norm.NFC.String(given))
 		return func(cell sheet.Cell) (bool, error) {
 			if len(pattern)*len(cell.Text) > 1<<26 {
 				return false, errors.New("is too long for so long a pattern")
 			}
-			return names.Match(pattern, strings.ToLower(cell.Text), '%', '_'), nil
+			return names.Match(pattern, strings.ToLower(plain(cell.Text)), '%', '_'), nil
 		}
 	}
 	bound, unclear := parseValue(given, false)

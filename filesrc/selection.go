@@ -20,12 +20,13 @@ type selection struct {
 	result      *Table
 	skip, limit int
 
-	plan     *rowquery.Plan
-	tests    []test
-	all      bool           // no columns were named
-	added    map[int]string // the keys of columns that turned up in the page's rows
-	pageSize int
-	notes    []string
+	plan      *rowquery.Plan
+	tests     []test
+	all       bool           // no columns were named
+	added     map[int]string // the keys of columns that turned up in the page's rows
+	pageSize  int
+	notes     []string
+	sawTotals bool
 }
 
 func (s *selection) run(ctx context.Context, asked registry.Selection, masking registry.Masking) (err error) {
@@ -45,6 +46,9 @@ func (s *selection) run(ctx context.Context, asked registry.Selection, masking r
 	}
 	if slices.ContainsFunc(t.Above, func(r sheet.Row) bool { return r.Width() > 0 }) {
 		s.note("The header is row %d, and the rows above it are left out.", t.Header.Number)
+	}
+	if t.OneOfSeveral {
+		s.note("This is only the first sheet; name another with sheet.")
 	}
 	s.all, s.added = len(asked.Columns) == 0, map[int]string{}
 	if s.plan.Aggregated {
@@ -116,7 +120,7 @@ func (s *selection) blank() sheet.Cell {
 func (s *selection) sureCell(row table.Row, column int) (sheet.Cell, error) {
 	c, under := s.cell(row, column)
 	if under != column {
-		return c, s.refuse(row, column, errors.New("may belong to a masked column, since the row has extra cells or follows a second header"))
+		return c, s.refuse(row, column, errors.New("may belong to a masked column, since the row is ragged or follows a second header"))
 	}
 	return c, nil
 }
@@ -143,6 +147,10 @@ func (s *selection) emitRow(row table.Row) error {
 	if !s.hasRoom() {
 		return nil
 	}
+	if !s.sawTotals && s.isTotals(row) {
+		s.sawTotals = true
+		s.note("Row %d of the file is a total of other rows.", row.Number)
+	}
 	object := []byte{'{'}
 	var moved []int
 	for _, out := range s.plan.Outputs {
@@ -166,7 +174,7 @@ func (s *selection) addedKey(row table.Row, column int) string {
 		c := s.source.Columns[column]
 		s.result.Columns = rowquery.Distinct(append(s.result.Columns, c.Key))
 		if s.added[column] = s.result.Columns[len(s.result.Columns)-1]; c.Unsure {
-			s.note("From row %d, %s has the cells that may belong to a masked column, since their row has extra cells or follows a second header.", row.Number, s.added[column])
+			s.note("From row %d, %s has the cells that may belong to a masked column, since their row is ragged or follows a second header.", row.Number, s.added[column])
 		}
 	}
 	return s.added[column]

@@ -35,6 +35,11 @@ var spelled = sync.OnceValue(func() spellings {
 	}
 })
 
+// plain spells alike the texts that look alike.
+func plain(text string) string {
+	return strings.TrimSpace(strings.ReplaceAll(norm.NFC.String(text), "\u00a0", " "))
+}
+
 // parseNumber reads a number exactly. A decimal comma is possible only in a
 // file with semicolons, which is why such files have them.
 func parseNumber(text string, decimalComma bool) (*big.Rat, error) {
@@ -45,6 +50,9 @@ func parseNumber(text string, decimalComma bool) (*big.Rat, error) {
 	switch is := spelled(); {
 	case decimalComma && is.either.MatchString(text):
 		return nil, errAmbiguous
+	case len(text) > 7 && (text[0] == '0' || text[0] == '+') && strings.Trim(text[1:], "0123456789") == "":
+		// It is a code, such as a phone number, which a pattern would not know once it was respelled.
+		return nil, errNotNumber
 	case is.plain.MatchString(text):
 	case is.thousands.MatchString(text):
 		text = strings.NewReplacer(",", "", " ", "").Replace(text)
@@ -85,7 +93,7 @@ func parseValue(text string, decimalComma bool) (v value, err error) {
 	if v.number, err = parseNumber(text, decimalComma); !errors.Is(err, errNotNumber) {
 		return v, err
 	}
-	if v.text = strings.TrimSpace(text); len(text) > longestValue {
+	if v.text = plain(text); len(text) > longestValue {
 		return v, nil
 	}
 	text = norm.NFKC.String(v.text)

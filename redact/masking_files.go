@@ -30,11 +30,12 @@ func (m masking) FileColumns(file string) (columns []string, exact bool) {
 	return columns, exact
 }
 
-// PersonColumns returns the columns, such as "name", that are cues only because
-// another, such as "birthday", shows that the rows are people.
-func (m masking) PersonColumns(ctx context.Context, header []string) (columns []int, _ error) {
+// ReadHeader returns the columns, such as "name", that are cues only because
+// another, such as "birthday", shows that the rows are people; and whether the
+// header makes any difference to what the cues and patterns mask.
+func (m masking) ReadHeader(ctx context.Context, header []string) (people []int, matters bool, _ error) {
 	if m.call.engine.passes(ToolResults) {
-		return nil, nil
+		return nil, false, nil
 	}
 	search := m.call.engine.scanner.Begin(ctx)
 	defer search.End()
@@ -42,16 +43,18 @@ func (m masking) PersonColumns(ctx context.Context, header []string) (columns []
 	for i, name := range header {
 		key, err := search.Key(nil, name)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if evidence = evidence || key.Evidence; key.NeedsPerson() {
-			columns = append(columns, i)
+			people = append(people, i)
+		} else if key.Means() {
+			matters = true
 		}
 	}
 	if !evidence {
-		return nil, nil
+		people = nil
 	}
-	return columns, nil
+	return people, matters || people != nil, nil
 }
 
 // cueReach is how far after a value the words that give it away may stand.

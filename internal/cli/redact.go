@@ -40,7 +40,7 @@ source "files", and printed as CSV.`,
 		}
 		if tables.cover(call, args) {
 			return tables.with(c, cmd, storing, call, args, func(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File) error {
-				return tablemask.Redact(ctx, s, call, file, cmd.OutOrStdout())
+				return tablemask.Redact(ctx, s, call, file, cmd.OutOrStdout(), func(note string) { cmd.PrintErrln("redactkit:", note) })
 			})
 		}
 		data, err := readInput(cmd, args)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -88,20 +87,21 @@ func isLabels(row sheet.Row) bool {
 func (r *rules) chooseHeader(h *head) {
 	ruled := func(i int) int { return count(h.row(i), func(cell string) bool { return len(r.named(cell)) > 0 }) }
 	h.header = h.byShape()
-	if ruled(h.header) == 0 {
-		for i := range h.filled {
-			if ruled(i) > 0 && (ruled(h.header) == 0 || count(h.row(i), nil) > count(h.row(h.header), nil) && isLabels(h.row(i))) {
-				h.header = i
-			}
+	widest := 0 // of the rows above
+	for i := 0; i < len(h.filled) && len(r.ruled) > 0; i++ {
+		row, best := h.row(i), ruled(h.header)
+		// A detail such as "Name: Mira" may stand above a wider header, and a group's name right above it.
+		if n := ruled(i); n > 0 && (best == 0 || isLabels(row) && (i > h.header && n >= best && count(row, nil) > widest && widest <= 2 || i == h.header+1 && n > best)) {
+			h.header = i
 		}
-	} else if below := h.header + 1; below < len(h.filled) && ruled(below) > ruled(h.header) && isLabels(h.row(below)) {
-		h.header = below
+		widest = max(widest, count(row, nil))
 	}
 	h.ruled, h.known = ruled(h.header), count(h.row(h.header), r.knows)
 	// One cue could be a value, such as "email" in a column of channels.
 	for i := 0; h.known == 0 && i < min(len(h.filled), 5); i++ {
-		if row := h.row(i); i != h.header && isLabels(row) && count(row, nil) >= count(h.row(h.header), nil) {
-			if known := count(row, r.knows); known > 1 {
+		row, cells := h.row(i), count(h.row(h.header), nil)
+		if isTitle := cells == 1 && i == h.header+1 && count(row, nil) > 1; isTitle || i != h.header && isLabels(row) && count(row, nil) >= cells {
+			if known := count(row, r.knows); known > 1 || known == 1 && isTitle {
 				h.header, h.known = i, known
 			}
 		}
@@ -142,56 +142,3 @@ func (h *head) byShape() int {
 }
 
 func (h *head) isAboveValues(i int) bool { return i+1 < len(h.filled) && !isLabels(h.row(i+1)) }
-
-// regular counts the rows that have as many cells as the header, if that is two or more.
-func (h *head) regular() (n int) {
-	for i := max(h.header, 0); i < len(h.filled); i++ {
-		if cells := len(h.row(i).Cells); cells > 1 && cells == len(h.row(h.header).Cells) {
-			n++
-		}
-	}
-	return n
-}
-
-func positional(position int) string { return "c" + strconv.Itoa(position+1) }
-
-func (h *head) width() (width int) {
-	for i := max(h.header, 0); i < len(h.filled); i++ {
-		width = max(width, h.row(i).Width())
-	}
-	return width
-}
-
-// isPositional reports whether the rules know the columns as c1, c2 and so on,
-// which says that the file has no header.
-func (r *rules) isPositional(h *head) bool {
-	for position := 0; h.ruled == 0 && position < min(h.width(), MaxColumns); position++ {
-		if r.knows(positional(position)) {
-			return true
-		}
-	}
-	return false
-}
-
-// check refuses a reading in which a masked column's values could go unnoticed.
-func (r *rules) check(h *head, headed bool) error {
-	if h.header < 0 {
-		return nil
-	}
-	row := h.row(h.header)
-	switch {
-	case !headed && (h.ruled > 0 || !r.whole && isLabels(row) && (h.known > 0 || len(r.personColumns(texts(row))) > 0)):
-		return fmt.Errorf("row %d is a header with masked columns, so the file cannot be read as having none", row.Number)
-	case headed && r.whole && h.ruled == 0 && (!isLabels(row) && h.known == 0 || h.header > 0 && h.known == 0 && !h.gapAbove(h.header) && !h.isAboveValues(h.header)):
-		return fmt.Errorf("every column is masked, and row %d may be values and not a header; set has_header to false, or pass --no-header", row.Number)
-	}
-	return nil
-}
-
-func texts(row sheet.Row) []string {
-	list := make([]string, len(row.Cells))
-	for i, c := range row.Cells {
-		list[i] = strings.TrimSpace(c.Text)
-	}
-	return list
-}

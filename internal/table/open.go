@@ -48,17 +48,15 @@ func Open(ctx context.Context, f File, masking registry.Masking) (*Table, error)
 // IsRuled reports whether column rules cover a text file, so that it must be read as a table.
 func IsRuled(ctx context.Context, f File, masking registry.Masking) (bool, error) {
 	t := &Table{Name: f.Names[0], rules: newRules(ctx, masking, f.Names)}
-	if t.exact || t.whole || len(t.ruled) == 0 {
-		return t.exact || t.whole, t.err
+	if named := t.exact || t.whole && !t.ask(noName, noName); named || !t.whole && len(t.ruled) == 0 {
+		return named, t.err
 	}
+	// The rule is for many files, which need not all be tables.
 	h, err := t.readCSV(f)
-	return err == nil && (h.ruled > 0 && h.regular() > 1 || t.isPositional(h)), cmp.Or(t.err, err)
+	return err == nil && h.regular() > 1 && (h.ruled > 0 || h.regular() == len(h.filled) && (t.whole || t.isPositional(h))), cmp.Or(t.err, err)
 }
 
-// finds reports whether a reading has a column that rules name for this file.
-// Where none has, the header is missing, renamed or misread.
-func (r *rules) finds(h *head) bool { return !r.exact || r.whole || h.ruled > 0 || r.isPositional(h) }
-
+// notFound is for a file whose header is missing, renamed or misread.
 func (r *rules) notFound() error {
 	columns := slices.Concat(slices.Collect(maps.Values(r.ruled))...)
 	slices.Sort(columns)
@@ -74,7 +72,7 @@ func (t *Table) openCSV(f File) (*head, error) {
 	switch {
 	case err != nil || h.err != nil:
 		return nil, cmp.Or(err, h.err)
-	case h.header >= 0 && !t.finds(h):
+	case h.header >= 0 && t.exact && !t.whole && h.ruled == 0 && !t.isPositional(h):
 		return nil, t.notFound()
 	case !sheet.IsCSV(t.Name) && h.ruled == 0 && !t.whole && h.regular() < max(len(h.filled), 2):
 		// Cutting a text into cells would hide what spans them from the patterns.
@@ -105,7 +103,7 @@ func (t *Table) readCSV(f File) (*head, error) {
 	}
 	best := t.bestDelimiter(func(delimiter byte) *head { return read(encoding, delimiter) })
 	if asked != "" && asked[0] != t.Delimiter {
-		if best.header >= 0 && (best.known > 0 || t.whole || t.isPositional(best) || len(t.personColumns(texts(best.row(best.header)))) > 0) {
+		if t.whole || t.matters(best) || t.isPositional(best) {
 			return best, fmt.Errorf("the file has masked columns when it is split at %q, so no other delimiter is taken", t.Delimiter)
 		}
 		best, t.Delimiter = read(encoding, asked[0]), asked[0]
@@ -162,6 +160,7 @@ func (t *Table) openBook(f File) (*head, error) {
 		}
 	}
 	t.Sheet = t.Sheets[chosen]
+	t.OneOfSeveral = f.Sheet == "" && slices.ContainsFunc(sheets[chosen+1:], func(s sheet.Sheet) bool { return !s.Hidden })
 	read := func(s sheet.Sheet) *head {
 		rows, err := s.Rows()
 		if err != nil {
@@ -170,9 +169,23 @@ func (t *Table) openBook(f File) (*head, error) {
 		return t.readHead(rows)
 	}
 	h := read(sheets[chosen])
+	if h.err != nil || h.header < 0 || h.ruled > 0 || len(t.ruled) == 0 || t.whole || t.isPositional(h) {
+		return h, h.err
+	}
 	// A rule covers every sheet, and need not have a column in each.
-	if h.err == nil && h.header >= 0 && !t.finds(h) && !slices.ContainsFunc(sheets, func(s sheet.Sheet) bool { return t.ctx.Err() == nil && t.finds(read(s)) }) {
+	for _, s := range sheets {
+		if other := read(s); other.ruled == 0 && !t.isPositional(other) {
+			if err := cmp.Or(other.err, t.ctx.Err()); err != nil {
+				return nil, err
+			}
+		} else if other.width() == h.width() && !isLabels(h.row(h.header)) {
+			return nil, fmt.Errorf("the sheet has no header and may continue %s, which has masked columns; give it that header", s.Name)
+		} else {
+			return h, nil
+		}
+	}
+	if t.exact {
 		return nil, t.notFound()
 	}
-	return h, h.err
+	return h, nil
 }

@@ -16,8 +16,9 @@ type FileMasking interface {
 	// FileColumns returns the columns that rules name in a file, and whether any
 	// is named for that very file and not through a glob.
 	FileColumns(file string) (columns []string, exact bool)
-	// PersonColumns returns the columns that hold people's names, going by the others.
-	PersonColumns(ctx context.Context, header []string) ([]int, error)
+	// ReadHeader returns the columns that hold people's names, going by the
+	// others, and whether any cue or pattern takes notice of the header.
+	ReadHeader(ctx context.Context, header []string) (people []int, matters bool, err error)
 	// Cut returns where, at or before an offset, a text can end without splitting a value.
 	Cut(ctx context.Context, text string, at int) (int, error)
 }
@@ -129,12 +130,18 @@ func union(list, more []string) []string {
 	return list
 }
 
-func (r *rules) personColumns(header []string) []int {
-	m, ok := r.masking.(FileMasking)
-	if !ok || r.err != nil {
-		return nil
+func (r *rules) readHeader(header []string) (people []int, matters bool) {
+	if m, ok := r.masking.(FileMasking); ok && r.err == nil {
+		people, matters, r.err = m.ReadHeader(r.ctx, header)
 	}
-	var columns []int
-	columns, r.err = m.PersonColumns(r.ctx, header)
-	return columns
+	return people, matters
+}
+
+// matters reports whether less would be masked without a reading's header.
+func (r *rules) matters(h *head) bool {
+	if h.header < 0 {
+		return false
+	}
+	_, matters := r.readHeader(texts(h.row(h.header)))
+	return matters || h.known > 0
 }

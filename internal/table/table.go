@@ -5,7 +5,6 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/redactkit/redactkit/internal/rowquery"
@@ -25,6 +24,8 @@ type Table struct {
 	Delimiter byte
 	Sheet     string
 	Sheets    []string
+	// OneOfSeveral is set if no sheet was named, and more than one is visible.
+	OneOfSeveral bool
 	// Above has the rows above the header, blank ones too.
 	Above []sheet.Row
 	// Header has no cells if there is none.
@@ -36,6 +37,8 @@ type Table struct {
 	head   *head
 	taken  map[string]bool
 	places []place
+	usual  int // cells in a CSV's row, or 0 without a header
+	last   int // cells in the row before
 }
 
 // A Column is a key of the table's rows.
@@ -90,7 +93,7 @@ func (t *Table) start(h *head, headed bool) error {
 		return nil
 	}
 	at := h.filled[h.header]
-	t.Header = h.rows[at]
+	t.Header, t.usual = h.rows[at], h.usualCells()
 	labels := texts(t.Header)[:t.Header.Width()]
 	keys := slices.Clone(labels)
 	for position := range keys {
@@ -98,10 +101,10 @@ func (t *Table) start(h *head, headed bool) error {
 	}
 	keys = rowquery.Distinct(keys)
 	var above []string // the other half of a header in two rows
-	if h.header > 0 && !h.gapAbove(h.header) && isLabels(h.row(h.header-1)) && count(h.row(h.header-1), nil) > 1 {
+	if h.header > 0 && !h.gapAbove(h.header) && isLabels(h.row(h.header-1)) && h.row(h.header-1).Width() >= min(len(labels), 3) {
 		above = texts(h.row(h.header - 1))
 	}
-	people := t.personColumns(labels)
+	people, _ := t.readHeader(labels)
 	for position, label := range labels {
 		p := place{column: -1, unsure: -1, maskedAs: t.reasons(label, keys[position])}
 		if position < len(above) {
@@ -144,71 +147,4 @@ func (t *Table) add(key string, position int, maskedAs []string, unsure bool) in
 	}
 	t.taken[key], t.Columns = true, append(t.Columns, Column{key, position, maskedAs, unsure})
 	return len(t.Columns) - 1
-}
-
-// Next returns the next row below the header, blank or not, and then io.EOF.
-func (t *Table) Next() (row Row, err error) {
-	switch h := t.head; {
-	case len(h.rows) > 0:
-		row.Row, h.rows = h.rows[0], h.rows[1:]
-	case h.rest == nil:
-		err = io.EOF
-	default:
-		row.Row, err = h.rest()
-	}
-	if err != nil {
-		return row, err
-	}
-	width := row.Width()
-	if width > MaxColumns {
-		return row, errWide
-	}
-	t.reach(width - 1)
-	// An unquoted delimiter moves the rest of its cell, and all cells after it, to the right.
-	shift := 0
-	if row.Raw != "" && len(t.Header.Cells) > 0 && width > t.Header.Width() {
-		shift = max(len(row.Cells)-len(t.Header.Cells), 0)
-	}
-	row.Columns = make([]int, len(row.Cells))
-	for position, c := range row.Cells {
-		if row.Columns[position] = -1; position < len(t.places) {
-			row.Columns[position] = t.columnOf(position, c, shift)
-		}
-	}
-	if len(t.ruled) > 0 && isLabels(row.Row) {
-		t.noteHeader(row.Cells[:width])
-	}
-	return row, cmp.Or(t.err, t.ctx.Err())
-}
-
-func (t *Table) columnOf(position int, c sheet.Cell, shift int) int {
-	p := &t.places[position]
-	if c.IsBlank() {
-		return p.column
-	}
-	if p.column < 0 {
-		p.column = t.add(positional(position), position, p.maskedAs, false)
-	}
-	if len(p.maskedAs) > 0 {
-		return p.column
-	}
-	suspects := p.later
-	for _, left := range t.places[max(position-shift, 0):position] {
-		suspects = union(suspects, left.maskedAs)
-	}
-	if len(suspects) == 0 {
-		return p.column
-	}
-	if p.unsure < 0 {
-		p.unsure = t.add(t.Columns[p.column].Key+"_unsure", position, nil, true)
-	}
-	t.Columns[p.unsure].MaskedAs = union(t.Columns[p.unsure].MaskedAs, suspects)
-	return p.unsure
-}
-
-// noteHeader notices the header of a second table, which may order its columns differently.
-func (t *Table) noteHeader(cells []sheet.Cell) {
-	for position, c := range cells {
-		t.places[position].later = union(t.places[position].later, t.named(c.Text))
-	}
 }

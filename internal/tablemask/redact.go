@@ -18,7 +18,7 @@ import (
 // Redact writes a table as CSV with its values masked. A CSV keeps every other
 // byte. One that takes several batches is read twice, so that a value is also
 // masked above the row that gives it away, and a bad row stops all output.
-func Redact(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File, w io.Writer) error {
+func Redact(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File, w io.Writer, warn func(string)) error {
 	masking, err := s.Masking(call)
 	if err != nil {
 		return err
@@ -56,6 +56,9 @@ func Redact(ctx context.Context, s *redact.Session, call *redact.ToolCall, file 
 			}
 		}
 		if writing {
+			if t.OneOfSeveral {
+				warn("this is only the first sheet; name another with --sheet")
+			}
 			return nil
 		}
 	}
