@@ -10,7 +10,7 @@ import (
 	"github.com/redactkit/redactkit/internal/table"
 )
 
-const batchBytes = 1 << 20
+const batchBytes = 256 << 10
 
 // aboveKey stands for the cells above the header. No header has a control character.
 const aboveKey = "\x02"
