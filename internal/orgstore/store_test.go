@@ -127,12 +127,12 @@ a.reports_to = "c"
 b.reports_to = "c"
 c.reports_to = "b"
 d.reports_to = "gone"
-e = { display_name = "\u001b[2J", department = "営業" }
+e = { display_name = "\u001b[2J", department = "営業👩\u200d🔧" }
 f.reports_to = "f"`)
 	f.agent("cron", "", "")
 	f.has(f.findings(), "cycle: c -> b -> c;", "cycle: f -> f;", `d reports to "gone"`, `names "typo"`, `"agents/cron" is left out`)
 	want := `d  ! reports to "gone", who is not in the chart
-e ("\x1b[2J") [営業]
+e ("\x1b[2J") [営業👩` + "\u200d" + `🔧]
 c  ! reports to b, in a cycle
 ├── a
 └── b

@@ -62,9 +62,11 @@ func Tree(agents []delegation.Agent) string {
 	return out.String()
 }
 
+const emojiJoiner = '\u200d'
+
 // printable quotes text that a terminal would act on.
 func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) && r != emojiJoiner }) {
 		return strconv.Quote(text)
 	}
 	return text

@@ -10,8 +10,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/redactkit/redactkit/internal/atomicfile"
@@ -27,10 +30,17 @@ const bom = "\ufeff"
 func Set(text []byte, key tomlfile.Key, value any) ([]byte, error) {
 	var holder table
 	data, err := toml.Marshal(table{"v": value})
-	if err != nil || toml.Unmarshal(data, &holder) != nil || holder["v"] == nil {
+	if err != nil || toml.Unmarshal(data, &holder) != nil || holder["v"] == nil || !isText(value) {
 		return nil, fmt.Errorf("%s: TOML cannot hold this value", key)
 	}
 	return edit(text, key, holder["v"])
+}
+
+// isText is false for a string that is not UTF-8, which go-toml would write as other characters.
+func isText(value any) bool {
+	_, strict := json.Marshal(value)
+	_, lenient := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	return strict == nil || lenient != nil
 }
 
 // Delete removes a key, or a table with all that is in it. A missing key is no error.
@@ -70,8 +80,8 @@ func parse(name string, text []byte) (table, error) {
 
 // edit deletes the key if the value is nil.
 func edit(text []byte, key tomlfile.Key, value any) ([]byte, error) {
-	if len(key) == 0 {
-		return nil, errors.New("no key to edit")
+	if len(key) == 0 || !utf8.ValidString(strings.Join(key, ".")) {
+		return nil, errors.New("the key to edit is empty, or is not UTF-8")
 	}
 	want, err := parse("", text)
 	if err != nil {

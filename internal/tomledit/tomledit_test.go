@@ -79,6 +79,14 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestBytesThatAreNotTextAreRefused(t *testing.T) {
+	for key, value := range map[string]any{"\xe9": 1, "a": "\xe9", "b": []string{"\xe9"}, "c": map[string]int{"\xe9": 1}} {
+		if got, err := apply("", tomlfile.Key{key}, value); err == nil {
+			t.Errorf("wrote %q", got)
+		}
+	}
+}
+
 // Each edit checks its own result, so what is left to show is that none is refused.
 func TestNoLayoutIsRefused(t *testing.T) {
 	starts := []string{
