@@ -31,6 +31,17 @@ func Replace(path string, data []byte) error {
 	return write(path, data, info.Mode().Perm())
 }
 
+// Write is [Replace] that also makes a missing file and its folders, private to the user.
+func Write(path string, data []byte) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return Replace(path, data)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return write(path, data, 0o600)
+}
+
 func write(path string, data []byte, mode fs.FileMode) error {
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
 	if err != nil {
@@ -66,16 +77,12 @@ func Update(ctx context.Context, path string, change func(old []byte) ([]byte, e
 	defer func() { err = errors.Join(err, lock.Close()) }()
 
 	old, err := os.ReadFile(path)
-	missing := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !missing {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	data, err := change(old)
-	switch {
-	case err != nil || bytes.Equal(data, old):
+	if err != nil || bytes.Equal(data, old) {
 		return err
-	case missing:
-		return write(path, data, 0o600)
 	}
-	return Replace(path, data)
+	return Write(path, data)
 }

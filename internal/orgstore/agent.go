@@ -101,3 +101,9 @@ func (s *Store) folderIDs() ([]string, error) {
 	}
 	return ids, err
 }
+
+// CheckAgentFile reports what is wrong with the text of an agent.toml, or nil.
+func CheckAgentFile(data []byte) error {
+	_, err := new(Store).parseAgent("", data)
+	return err
+}
