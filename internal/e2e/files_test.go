@@ -85,21 +85,27 @@ func TestFilesOfTheHomeStayClosed(t *testing.T) {
 	contains(t, read("file_read", outside), "config.toml:2: files.allowed_roots: must be a list")
 }
 
-// BenchmarkMemoryOfALargeCSV redacts 60 MiB, in which every name and address is new.
+// BenchmarkMemoryOfALargeCSV redacts 60 MiB with two masked columns. A session
+// keeps each distinct value in memory, so their number decides.
 func BenchmarkMemoryOfALargeCSV(b *testing.B) {
 	const size = 60 << 20
 	if runtime.GOOS != "linux" {
 		b.Skip("peak memory is read as Linux reports it")
 	}
-	for _, c := range []struct{ name, note string }{
-		{"short rows", "paid"}, {"long rows", "Asked for the invoice again and wants the parcel left with the front desk 請再確認"},
+	for _, c := range []struct {
+		name, note string
+		people     int
+	}{
+		{"orders", "paid", 50_000},
+		{"long", "Asked for the invoice again and wants the parcel left with the front desk 請再確認", size},
+		{"short", "paid", size},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "customers.csv")
 			file := must(os.Create(path))
 			w, rows := bufio.NewWriter(file), 0
 			for written := must(w.WriteString("id,name,email,city,joined,amount,note\n")); written < size; rows++ {
-				written += must(fmt.Fprintf(w, "%d,Orla Quill%[1]d,user%[1]d@example.org,Tainan,2025-03-15,%d.50,%s\n", rows, rows%900, c.note))
+				written += must(fmt.Fprintf(w, "%d,Orla Quill%d,user%[2]d@example.org,Tainan,2025-03-15,%d.50,%s\n", rows, rows%c.people, rows%900, c.note))
 			}
 			must(0, w.Flush())
 			must(0, file.Close())
@@ -111,7 +117,7 @@ func BenchmarkMemoryOfALargeCSV(b *testing.B) {
 				}
 				b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)/size, "peak/file")
 			}
-			b.ReportMetric(float64(2*rows), "values")
+			b.ReportMetric(float64(2*min(rows, c.people)), "values")
 		})
 	}
 }

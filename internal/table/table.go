@@ -39,6 +39,9 @@ type Table struct {
 	places []place
 	usual  int // cells in a CSV's row, or 0 without a header
 	last   int // cells in the row before
+	// spill has the masked names of the last label. A place to its right that has
+	// none may be more of the same: a merged cell, or one split by a delimiter.
+	spill []string
 }
 
 // A Column is a key of the table's rows.
@@ -110,12 +113,13 @@ func (t *Table) start(h *head, headed bool) error {
 		if position < len(above) {
 			p.maskedAs = union(p.maskedAs, t.named(above[position]))
 		}
-		if label == "" && position > 0 { // a merged cell
-			p.maskedAs = union(p.maskedAs, t.places[position-1].maskedAs)
-		}
 		if len(p.maskedAs) == 0 && slices.Contains(people, position) {
 			p.maskedAs = t.reasons(personCue)
 		}
+		if label != "" {
+			t.spill = p.maskedAs
+		}
+		p.maskedAs = union(p.maskedAs, t.spill)
 		t.places, t.taken[keys[position]] = append(t.places, p), label != ""
 	}
 	for position := range h.width() {
@@ -130,12 +134,12 @@ func (t *Table) start(h *head, headed bool) error {
 	return nil
 }
 
-// reach adds the places up to one. Those beyond a header may be more of its last cell.
+// reach adds the places up to one.
 func (t *Table) reach(position int) {
 	for n := len(t.places); n <= position; n++ {
-		p := place{column: -1, unsure: -1, maskedAs: t.reasons(positional(n))}
-		if n > 0 && len(t.Header.Cells) > 0 {
-			p.maskedAs, p.later = union(p.maskedAs, t.places[n-1].maskedAs), t.places[n-1].later
+		p := place{column: -1, unsure: -1, maskedAs: union(t.reasons(positional(n)), t.spill)}
+		if n > 0 {
+			p.later = t.places[n-1].later
 		}
 		t.places = append(t.places, p)
 	}
