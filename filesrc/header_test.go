@@ -24,6 +24,7 @@ func savedWays() map[string]string {
 		"bars":            swap(",", "|"),
 		"quoted":          strings.TrimSuffix(`"`+swap(",", `"; "`, "\n", "\"\n\""), `"`),
 		"sep":             "sep=;\n" + swap(",", ";"),
+		"fenced":          "```csv\n" + clean + "```\n",
 		"wrong sep":       "sep=;\n" + clean,
 		"blank rows":      "\n,,\n" + swap("\n", "\n \n") + ",,\n",
 		"spaces":          swap(",", " , "),
@@ -137,6 +138,8 @@ func TestCuesAndPathsSurviveTheArguments(t *testing.T) {
 	d.gives("[{name:<Mira Okafor>}]", "a.csv", `"columns":["name"]`)
 	d.gives("!is a header", "a.csv", `"has_header":false`)
 	d.gives("!no other delimiter", "a.csv", `"delimiter":";"`)
+	d.write("a.csv", "cell\n2095257564\n").gives("!is a header", "a.csv", `"has_header":false`)
+	d.write("a.csv", "cell a\ncell b\n").gives("[{c1:cell a},{c1:cell b}]", "a.csv", `"has_header":false`)
 	d.write("a.csv", "x\n0912345678\n").gives("!is not a number", "a.csv", `"aggregates":[{"fn":"sum","column":"x"}]`)
 
 	d = deskWith(t, "[redaction.rules.p]\ntype = 'json_path'\npaths = ['$.rows[*].code']\ncategory = 'X'").write("a.csv", "code;code\nab;cd\n")

@@ -35,7 +35,9 @@ func (s *selection) run(ctx context.Context, asked registry.Selection, masking r
 	for _, c := range t.Columns {
 		planner.Columns = append(planner.Columns, c.Key)
 	}
-	if s.plan, err = planner.Plan(ctx, asked); err != nil {
+	if s.plan, err = planner.Plan(ctx, asked); err != nil && t.OneOfSeveral {
+		return fmt.Errorf("%w (this is the first of the sheets %s)", err, strings.Join(t.Sheets, ", "))
+	} else if err != nil {
 		return err
 	}
 	for _, c := range s.plan.Conditions {

@@ -44,6 +44,12 @@ func Declared(line string) byte {
 	return line[4]
 }
 
+// isFence recognises the lines around a table that was copied from Markdown.
+func isFence(line string) bool {
+	language, ok := strings.CutPrefix(strings.TrimSpace(line), "```")
+	return ok && (language == "" || language == "csv" || language == "tsv")
+}
+
 func (r *csvReader) next() (Row, error) {
 	for r.rest != "" || !r.ended {
 		row, err := r.parse()
@@ -62,7 +68,7 @@ func (r *csvReader) next() (Row, error) {
 		if err != nil {
 			return Row{}, fmt.Errorf("line %d: %w", r.line, err)
 		}
-		if r.line == 1 && Declared(row.Raw) != 0 {
+		if r.line == 1 && Declared(row.Raw) != 0 || isFence(row.Raw) {
 			row.Cells = nil
 		}
 		r.rest, r.width = r.rest[len(row.Raw):], len(row.Cells)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/internal/sheet"
 	"github.com/redactkit/redactkit/registry"
 )
 
@@ -142,6 +143,25 @@ func (r *rules) matters(h *head) bool {
 	if h.header < 0 {
 		return false
 	}
-	_, matters := r.readHeader(texts(h.row(h.header)))
-	return matters || h.known > 0
+	header := texts(h.row(h.header))
+	people, _ := r.readHeader(header)
+	// A word such as "cell" or "account" counts only above the numbers that it explains.
+	for position := range header {
+		if !slices.ContainsFunc(h.rows[h.filled[h.header]+1:], func(row sheet.Row) bool {
+			return position < len(row.Cells) && digits(row.Cells[position].Text) > 2
+		}) {
+			header[position] = ""
+		}
+	}
+	_, matters := r.readHeader(header)
+	return matters || people != nil || h.known > 0
+}
+
+func digits(text string) (n int) {
+	for _, r := range text {
+		if unicode.IsDigit(r) {
+			n++
+		}
+	}
+	return n
 }
