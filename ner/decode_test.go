@@ -40,7 +40,7 @@ func TestTidy(t *testing.T) {
 	for _, c := range [][3]string{
 		{"private_email", "to[ kai@example.org ]now", "to [kai@example.org] now"},
 		{"private_date", "她的[出生日期:1990年3月2日,]在", "她的出生日期:[1990年3月2日],在"},
-		{"private_person", "[氏名 佐々木]様", "氏名 [佐々木]様"},
+		{"private_person", "[氏名 佐々木 様]と[陳小姐]", "氏名 [佐々木] 様と[陳]小姐"},
 		{"private_person", "[Full Name: Ann Lee]", "Full Name: [Ann Lee]"},
 		{"private_person", "[Born Ann] [Lee: Ann]", "[Born Ann] [Lee: Ann]"},
 		{"private_person", "[姓名:]x [\ufffc] [-]", "姓名:x \ufffc -"},

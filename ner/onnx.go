@@ -53,64 +53,29 @@ func startRuntime(library string) error {
 	return ort.DisableTelemetry()
 }
 
-// feeds gives the value of each input that a graph may ask for, at one token.
-var feeds = map[string]func(at int, id int32) int64{
-	"input_ids":      func(_ int, id int32) int64 { return int64(id) },
-	"attention_mask": func(int, int32) int64 { return 1 },
-	"position_ids":   func(at int, _ int32) int64 { return int64(at) },
-	"token_type_ids": func(int, int32) int64 { return 0 },
-}
-
 type onnxGraph struct {
 	session *ort.DynamicAdvancedSession
 	inputs  []string
 }
 
-func withOptions(threads int, use func(*ort.SessionOptions) error) error {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return err
-	}
-	err = errors.Join(options.SetIntraOpNumThreads(threads), options.SetLogSeverityLevel(ort.LoggingLevelFatal),
-		options.AddSessionConfigEntry("session.force_spinning_stop", "1"))
-	if err == nil {
-		err = use(options)
-	}
-	return errors.Join(err, options.Destroy())
-}
-
-// signature loads the graph as cheaply as it can, since a session is made with the names.
-func signature(path string) (inputs, outputs []ort.InputOutputInfo, err error) {
-	err = withOptions(1, func(options *ort.SessionOptions) error {
-		err := errors.Join(options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelDisableAll), options.AddSessionConfigEntry("session.disable_prepacking", "1"))
-		if err == nil {
-			inputs, outputs, err = ort.GetInputOutputInfoWithOptions(path, options)
-		}
-		return err
-	})
-	return inputs, outputs, err
-}
-
 func openGraph(path string, threads int) (graph, error) {
-	defer C.trim_heap()
-	inputs, outputs, err := signature(path)
+	inputs, output, err := readSignature(path)
 	if err != nil {
 		return nil, err
 	}
-	g := &onnxGraph{}
-	for _, input := range inputs {
-		if feeds[input.Name] == nil || input.DataType != ort.TensorElementDataTypeInt64 {
-			return nil, fmt.Errorf("its input %s is not an int64 input_ids, attention_mask, position_ids or token_type_ids", input.Name)
-		}
-		g.inputs = append(g.inputs, input.Name)
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
 	}
-	if !slices.Contains(g.inputs, "input_ids") || len(outputs) == 0 || outputs[0].DataType != ort.TensorElementDataTypeFloat {
-		return nil, errors.New("it must take input_ids, and give float32 logits as its first output")
+	defer C.trim_heap()
+	defer func() { _ = options.Destroy() }() // it cannot fail
+	err = errors.Join(options.SetIntraOpNumThreads(threads), options.SetLogSeverityLevel(ort.LoggingLevelFatal),
+		options.AddSessionConfigEntry("session.force_spinning_stop", "1"))
+	if err != nil {
+		return nil, err
 	}
-	return g, withOptions(threads, func(options *ort.SessionOptions) (err error) {
-		g.session, err = ort.NewDynamicAdvancedSession(path, g.inputs, []string{outputs[0].Name}, options)
-		return err
-	})
+	session, err := ort.NewDynamicAdvancedSession(path, inputs, []string{output}, options)
+	return &onnxGraph{session, inputs}, err
 }
 
 func (g *onnxGraph) run(ctx context.Context, ids []int32) ([]float32, error) {

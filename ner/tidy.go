@@ -16,11 +16,14 @@ const (
 		"銀行帳號,帳號,口座番号,密碼,パスワード"
 )
 
+// honorifics are left in the text, so that a name has one token however it is addressed.
+const honorifics = "様,さま,さん,先生,小姐,女士"
+
 // edges are trimmed from any span but a secret's, which may well start or end with one.
 const edges = `,;:"、。，；：「」`
 
 // tidy makes a model's spans, which are in order, into whole values: no word
-// is cut in two, and no space or field label is taken along.
+// is cut in two, and no space, field label or honorific is taken along.
 func tidy(text string, spans []redact.Entity) (tidied []redact.Entity) {
 	floor := 0 // where the last span ends
 	for _, e := range spans {
@@ -56,7 +59,10 @@ func trim(text string, e redact.Entity) redact.Entity {
 		value = strings.TrimLeftFunc(withoutLabel(value), blank)
 	}
 	e.Start = e.End - len(value)
-	if e.End = e.Start + len(strings.TrimRightFunc(value, blank)); !strings.ContainsFunc(value, isLetterOrDigit) && e.Label != secretLabel {
+	if value = strings.TrimRightFunc(value, blank); e.Label == "private_person" {
+		value = strings.TrimRightFunc(withoutHonorific(value), blank)
+	}
+	if e.End = e.Start + len(value); !strings.ContainsFunc(value, isLetterOrDigit) && e.Label != secretLabel {
 		e.End = e.Start
 	}
 	return e
@@ -77,6 +83,15 @@ func withoutLabel(value string) string {
 		}
 	}
 	return value
+}
+
+func withoutHonorific(name string) string {
+	for known := range strings.SplitSeq(honorifics, ",") {
+		if rest, ok := strings.CutSuffix(name, known); ok {
+			return rest
+		}
+	}
+	return name
 }
 
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/redact/internal/jsontape"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // A Detector finds values that have no shape, such as names, for ner rules.
@@ -94,61 +92,12 @@ func (p *pass) modelPolicies() map[string][]*policy {
 	return byLabel
 }
 
-// A sample is a leaf, or with None a layer's whole text.
-type sample struct {
-	*layer
-	node int32
-	key  *keyInfo
-}
-
-func (s sample) text() string {
-	if s.node == jsontape.None {
-		return s.Src
-	}
-	return s.Raw(s.node)
-}
-
-// claimed reports whether a field rule masks the sample, or a string that it is in.
-func (s sample) claimed() bool {
-	for l, node := s.layer, s.node; l != nil; l, node = l.parent, l.node {
-		if node != jsontape.None && l.leaves[node] == leafClaimed {
-			return true
-		}
-	}
-	return false
-}
-
-// addSample notes a text that was just scanned, unless one of the marks that it
-// got masks all of it and the model could not change how. A later round has
-// nothing that the model has not seen.
-func (p *pass) addSample(s sample, marks []mark) {
-	if len(p.engine.models) == 0 || p.again {
-		return
-	}
-	for _, m := range marks {
-		if int(m.end-m.start) == len(s.text()) && !slices.ContainsFunc(p.engine.models, func(r *modelRule) bool { return r.addsTo(m.policy) }) {
-			return
-		}
-	}
-	p.samples = append(p.samples, s)
-}
-
-func (r *modelRule) addsTo(other *policy) bool {
-	by := r.policy
-	return by.priority > other.priority || by.action != actionToken || by.stable || by.spread == spreadAlways || by.scope != other.scope
-}
-
-// A reading is one spelling of a sample, as the model gets it.
-type reading struct {
-	sample
-	view *textnorm.View
-}
-
 // detect sends the model each distinct text that is not masked already, in one batch.
 func (p *pass) detect(ctx context.Context) error {
-	if len(p.samples) == 0 {
+	if !p.usesModel() {
 		return nil
 	}
+	p.top.each(p.sampleKeys)
 	policies := p.modelPolicies()
 	batch, places := p.readings()
 	if len(batch) == 0 || len(policies) == 0 {
@@ -169,44 +118,6 @@ func (p *pass) detect(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (p *pass) readings() (batch []Sample, places [][]reading) {
-	index := map[Sample]int{}
-	add := func(r reading) {
-		if !strings.ContainsFunc(r.view.Text, isLetterOrDigit) {
-			return
-		}
-		request := p.engine.sample(r.view.Text, r.key)
-		i, seen := index[request]
-		if !seen {
-			i, index[request] = len(batch), len(batch)
-			batch, places = append(batch, request), append(places, nil)
-		}
-		places[i] = append(places[i], r)
-	}
-	for _, s := range p.samples {
-		if s.claimed() {
-			continue
-		}
-		view := textnorm.Of(s.text())
-		add(reading{s, &view})
-		for _, decoded := range view.Unescaped() {
-			add(reading{s, &decoded})
-		}
-	}
-	return batch, places
-}
-
-func (e *engine) sample(text string, key *keyInfo) Sample {
-	s := Sample{Text: text}
-	if key != nil {
-		s.Key = key.name
-	}
-	for _, r := range e.models {
-		s.MinChars, s.MaxChars = min(cmp.Or(s.MinChars, r.minChars), cmp.Or(r.minChars, s.MinChars)), max(s.MaxChars, r.maxChars)
-	}
-	return s
 }
 
 func (p *pass) markEntity(text string, e Entity, policies []*policy, places []reading) error {

@@ -37,14 +37,16 @@ func (s *spy) Ready([]string) error { return s.unready }
 func TestWhatTheDetectorIsSent(t *testing.T) {
 	const token = "<REDACT:EMAIL:0123456789abcdef>"
 	const field = "[redaction.rules.f]\ntype = 'json_path'\ncategory = 'F'\npaths = ['$.a']\n"
-	const blocking = "[redaction.rules.ai_pii]\ntype = 'ner'\ncategory = 'PII'\npriority = 30\naction = 'label'\n"
+	const labelling = "[redaction.rules.ai_pii]\ntype = 'ner'\ncategory = 'PII'\npriority = 30\naction = 'label'\n"
 	for _, c := range []struct{ rules, text, sent, want string }{
 		{"", `{"a":"kai@example.org","last_name":"Berg","b":"` + token + `","c":"--"}`, `[]`, `{"a":"<EMAIL>","last_name":"<PERSON>","b":"<EMAIL>","c":"--"}`},
 		{"", "Ann Lee has " + token, `["Ann Lee has ` + "\ufffc" + `"]`, "<PERSON> has <EMAIL>"},
 		{"", "to Ａｎｎ L\u200bee.", `["to Ann Lee."]`, "to <PERSON>."},
 		{"", "see /u/Ann%20Lee", `["see /u/Ann%20Lee" "see /u/Ann Lee"]`, "see /u/<PERSON>"},
+		{"", `[{"Ann Lee":1,"total_sum":2},{"Ann Lee":3}]`, `["Ann Lee"]`, `[{"<PERSON>":1,"total_sum":2},{"<PERSON>":3}]`},
+		{"", `{"Ann\u0020Lee":1}`, `["Ann Lee"]`, `{"<PERSON>":1}`},
 		{field, `{"a":"{\"b\":\"x\\ny\"}","c":"ok"}`, `["ok"]`, `{"a":"<F>","c":"ok"}`},
-		{blocking, `["kai@example.org"]`, `["kai@example.org"]`, `["<EMAIL>"]`},
+		{labelling, `["kai@example.org"]`, `["kai@example.org"]`, `["<EMAIL>"]`},
 	} {
 		detector := newSpy()
 		cfg := parsed("profiles = ['general', 'cues', 'ai_pii']\n" + c.rules)
