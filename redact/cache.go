@@ -17,14 +17,18 @@ const (
 // A ledgerCache shares each log's ledger among the sessions that use it.
 type ledgerCache struct {
 	vault Vault
-	key   []byte
+	keys  [][]byte // the current one first
 
 	mu      sync.Mutex
 	ledgers map[LogID]*ledger
 }
 
-func newLedger(key []byte, id LogID, vault Vault) *ledger {
-	return &ledger{id: id, vault: vault, keys: newLogKeys(key, id), holdings: newHoldings()}
+func newLedger(masters [][]byte, id LogID, vault Vault) *ledger {
+	keys := newLogKeys(masters[0], id)
+	for _, master := range masters[1:] {
+		keys.previous = append(keys.previous, newLogKeys(master, id))
+	}
+	return &ledger{id: id, vault: vault, keys: keys, holdings: newHoldings()}
 }
 
 func (c *ledgerCache) acquire(id LogID) *ledger {
@@ -36,7 +40,7 @@ func (c *ledgerCache) acquire(id LogID) *ledger {
 			byAge := slices.SortedFunc(maps.Values(c.ledgers), func(a, b *ledger) int { return a.lastUsed.Compare(b.lastUsed) })
 			c.dropIdle(byAge[len(byAge)/4].lastUsed)
 		}
-		l = newLedger(c.key, id, c.vault)
+		l = newLedger(c.keys, id, c.vault)
 		c.ledgers[id] = l
 	}
 	l.users++

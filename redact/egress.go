@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/envelope"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/token"
 )
@@ -166,4 +167,25 @@ func (c *callState) allowedLines(restored []restoredValue, count int, rule Egres
 		}
 	}
 	return lines
+}
+
+// decideForTool is egress for a call that a model has only asked for. A token
+// that the tool may not have stays, for whoever runs the call to deny.
+func (r *reveal) decideForTool(t *txn, tok token.Token) *entry {
+	call := ToolCall{}
+	call.Server, call.Tool = envelope.SplitTool(r.tool.Name)
+	c := &callState{name: call.Name(), scopes: r.to.Scopes}
+	rule := r.engine.egressFor(c.name)
+	if call.Tool == "" || checkRule(c.name, "", rule, []string{tok.Category}) != nil {
+		return nil
+	}
+	var lines []auditLine
+	e, _ := c.entitled(t, tok, &lines)
+	if e != nil {
+		lines = c.allowedLines([]restoredValue{{hash: e.hash, policy: e.policy}}, 1, rule)
+	}
+	if tok.Category = strings.Clone(tok.Category); !r.audited[tok] {
+		r.audited[tok], t.audit = true, append(t.audit, lines...)
+	}
+	return e
 }

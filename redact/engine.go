@@ -38,6 +38,8 @@ type engine struct {
 
 	ttl, afterExpiry time.Duration
 	maxValues        int
+
+	request *request // only in the copy that serves one
 }
 
 type compiler struct {
@@ -131,14 +133,14 @@ func (c *compiler) storage() {
 
 var auditNames = map[Source]string{
 	ToolResults: "tool_result", UserInput: "user_channel_input", SystemPrompt: "system_prompt",
-	SubAgent: "sub_agent_reply", CronContext: "cron_context",
+	SubAgent: "sub_agent_reply", CronContext: "cron_context", modelRequest: "model_request",
 }
 
 func (c *compiler) sourceModes() {
 	c.engine.sources = map[Source]SourceMode{}
 	for source, mode := range c.config.Sources {
 		key := configKey.With("sources", string(source))
-		if auditNames[source] == "" {
+		if auditNames[source] == "" || source == modelRequest {
 			c.mistake(key, "unknown source; use tool_results, user_input, system_prompt, sub_agent or cron_context")
 		}
 		c.oneOf(c.config.file, key.With("mode"), mode.Mode, "on", "off", "selective", "inherit")

@@ -12,6 +12,10 @@ import (
 func (p *pass) readMessage() {
 	l := p.top
 	l.leaves = make([]leafState, len(l.Nodes))
+	if p.engine.request != nil {
+		p.readRequest()
+		return
+	}
 	if p.layout == nil && p.call != nil && isToolResult(&l.Tape) {
 		p.layout = envelope.ToolResult
 	}
@@ -50,7 +54,7 @@ func isToolResult(t *jsontape.Tape) bool {
 // readFrame reads a value of a protocol's message.
 func (p *pass) readFrame(l *layer, node int32, layout *envelope.Layout) {
 	switch kind := l.Nodes[node].Kind; {
-	case p.err != nil:
+	case p.err != nil, p.engine.request != nil && p.settles(l, node, layout):
 	case layout.Role == envelope.Schema:
 		p.readFrame(l, node, envelope.SchemaFrame())
 	case layout.Role == envelope.Document, kind == jsontape.Object && layout.Role != envelope.Frame:
@@ -71,7 +75,11 @@ func (p *pass) readFrame(l *layer, node int32, layout *envelope.Layout) {
 }
 
 func (p *pass) readMembers(l *layer, node int32, layout *envelope.Layout) {
-	if p.readBinary(l, node) {
+	if p.engine.request != nil {
+		if layout = p.enter(l, node, layout); p.err != nil {
+			return
+		}
+	} else if p.readBinary(l, node) {
 		return
 	}
 	if variant := layout.ByType[l.MemberText(node, "type")]; variant != nil {
@@ -85,11 +93,17 @@ func (p *pass) readMembers(l *layer, node int32, layout *envelope.Layout) {
 		case member != nil && member.Role == envelope.Omit:
 			l.omit(node, name, kept)
 			continue
+		case layout.Exchange != nil && member != nil && l.Text(name) == layout.Exchange.Result:
+			p.readResult(l, node, value, layout.Exchange, member)
 		case p.readBlob(l, node, name):
 		case member != nil:
 			p.readFrame(l, value, member)
 		default:
 			key := p.readKey(l, name, nil)
+			if layout.Others != nil && l.Is(value, jsontape.Object) {
+				p.readFrame(l, value, layout.Others)
+				break
+			}
 			if key.key.NeedsPerson() && !asked {
 				inPerson, asked = p.isPerson(l, node, nil), true
 			}

@@ -278,7 +278,7 @@ func TestTokensAreOpaque(t *testing.T) {
 		equal(t, restored(t, s, redacted(t, s, text.String()), owner), text.String())
 	})
 	t.Run("a collision between processes restores neither", func(t *testing.T) {
-		l := newLedger(testKey, LogID{}, nil)
+		l := newLedger([][]byte{testKey}, LogID{}, nil)
 		by := &policy{category: "K"}
 		first := &entry{hash: 1, value: "one", policy: by}
 		l.add(contents{entries: []*entry{first, {hash: 1, value: "two", policy: by}}}, 0)

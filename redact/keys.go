@@ -30,6 +30,8 @@ type logKeys struct {
 	aead   cipher.AEAD
 	mac    hash.Hash
 	buffer []byte
+
+	previous []*logKeys
 }
 
 func derive(master []byte, purpose string, id LogID) []byte {
@@ -79,6 +81,11 @@ func (k *logKeys) seal(part byte, expires time.Time, plain []byte) []byte {
 }
 
 func (k *logKeys) open(part byte, expires time.Time, sealed []byte) ([]byte, error) {
+	for _, old := range k.previous {
+		if bytes.HasPrefix(sealed, old.header) {
+			k = old
+		}
+	}
 	switch {
 	case len(sealed) < len(k.header):
 		return nil, errDamaged

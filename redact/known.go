@@ -93,9 +93,12 @@ func (r *recall) layer(l *layer, echoes []*echo) {
 	if !l.Pure {
 		r.text(l.Src, echoes, func(start, end int, by *policy) { l.markText(start, end, by, true) })
 	}
-	inner := l.inner
+	inner, outer := l.inner, echoes
 	for i, state := range l.leaves {
 		node := int32(i)
+		if l == r.top && r.engine.request != nil {
+			echoes = r.exchangeEchoes(node, outer, echoes)
+		}
 		var decoded *layer
 		if len(inner) > 0 && inner[0].node == node {
 			decoded, inner = inner[0], inner[1:]

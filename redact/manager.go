@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,8 @@ type Options struct {
 	// Key is the 32-byte master key, which a Vault of the caller's needs. The
 	// default is random, so tokens differ from one Manager to the next.
 	Key []byte
+	// PreviousKeys open what was stored before Key replaced them. They seal nothing.
+	PreviousKeys [][]byte
 	// Audit receives JSON Lines: one for each new token, reveal and denial, and
 	// never a value. A failed write fails the call. See [OpenAuditLog].
 	Audit io.Writer
@@ -60,6 +63,19 @@ type Manager struct {
 type ruleSet struct {
 	engine *engine
 	err    error
+	// withDefaults adds the default profiles, whatever the config says of them.
+	withDefaults func() (*engine, error)
+}
+
+func (m *Manager) load(cfg Config) error {
+	e, err := compile(cfg, &m.options)
+	m.rules.Store(&ruleSet{e, err, sync.OnceValues(func() (*engine, error) {
+		if full, changed := cfg.withDefaults(); changed && err == nil {
+			return compile(full, &m.options)
+		}
+		return e, err
+	})})
+	return err
 }
 
 var errClosed = errors.New("the redaction manager is closed")
@@ -68,14 +84,14 @@ var errClosed = errors.New("the redaction manager is closed")
 // Manager runs a goroutine that erases expired values until it is closed.
 func New(cfg Config, opts *Options) (*Manager, error) {
 	m := &Manager{options: orDefault(opts, Options{}), hashMask: math.MaxUint64, stopped: make(chan struct{})}
-	e, err := compile(cfg, &m.options)
+	err := m.load(cfg)
 	o := &m.options
 	switch {
 	case err != nil:
 		return nil, err
 	case o.Key == nil && o.Vault != nil:
 		return nil, errors.New("a vault needs Options.Key, or nothing could open it again")
-	case o.Key != nil && len(o.Key) != keyBytes:
+	case o.Key != nil && len(o.Key) != keyBytes, slices.ContainsFunc(o.PreviousKeys, func(key []byte) bool { return len(key) != keyBytes }):
 		return nil, fmt.Errorf("the master key must be %d bytes", keyBytes)
 	}
 	if o.Key = bytes.Clone(o.Key); o.Key == nil {
@@ -86,8 +102,10 @@ func New(cfg Config, opts *Options) (*Manager, error) {
 	if vault == nil {
 		vault = NewMemoryVault(defaultMemoryVaultBytes)
 	}
-	m.cache = ledgerCache{vault: vault, key: o.Key, ledgers: map[LogID]*ledger{}}
-	m.rules.Store(&ruleSet{engine: e})
+	m.cache = ledgerCache{vault: vault, keys: [][]byte{o.Key}, ledgers: map[LogID]*ledger{}}
+	for _, key := range o.PreviousKeys {
+		m.cache.keys = append(m.cache.keys, bytes.Clone(key))
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	if err := m.purge(ctx); err != nil {
 		stop()
@@ -107,9 +125,7 @@ func (m *Manager) Reload(cfg Config) error {
 	if errors.Is(m.rules.Load().err, errClosed) {
 		return errClosed
 	}
-	e, err := compile(cfg, &m.options)
-	m.rules.Store(&ruleSet{e, err})
-	return err
+	return m.load(cfg)
 }
 
 func (m *Manager) engine() (*engine, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/envelope"
 	"github.com/redactkit/redactkit/internal/token"
 )
 
@@ -84,11 +85,13 @@ type reveal struct {
 	to       Recipient
 	restorer *restorer
 	audited  map[token.Token]bool
+	tool     *envelope.ToolUse // set if the text is a call's arguments
 	err      error
 }
 
 func (s *Session) newReveal(ctx context.Context, to Recipient, isJSON bool) *reveal {
 	r := &reveal{ctx: ctx, session: s, to: to, restorer: newRestorer(isJSON, to.SkipURLs), audited: map[token.Token]bool{}}
+	r.tool = envelope.ToolUseFrom(ctx)
 	r.engine, r.err = s.manager.engine()
 	return r
 }
@@ -105,7 +108,9 @@ func (r *reveal) feed(piece string, final bool) (out []byte, _ error) {
 	}
 	r.err = r.session.with(r.ctx, r.engine, nil, func(t *txn) error {
 		out = r.restorer.feed(piece, final, func(tok token.Token) (*entry, string) { return r.decide(t, tok) })
-		if final {
+		if r.tool != nil {
+			t.remember(fingerprint(callKey(r.tool.ID)), r.restorer.restored)
+		} else if final {
 			t.remember(r.restorer.fingerprint, r.restorer.restored)
 		}
 		return nil
@@ -117,6 +122,9 @@ func (r *reveal) feed(piece string, final bool) (out []byte, _ error) {
 }
 
 func (r *reveal) decide(t *txn, tok token.Token) (e *entry, stand string) {
+	if r.tool != nil {
+		return r.decideForTool(t, tok), ""
+	}
 	isOwner := r.to.ID == r.session.id.Owner
 	line := auditLine{Event: "restore_ok", Target: "user_channel"}
 	e, expired := t.lookup(tok)

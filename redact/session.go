@@ -35,10 +35,13 @@ func (m *Manager) Transient(owner string) *Session { return m.Session(owner, tra
 
 func (s *Session) unstored() *Session {
 	other := *s
-	key := s.manager.cache.key
+	key := s.manager.cache.keys[:1]
 	other.transient = &[2]*ledger{newLedger(key, s.id, nil), newLedger(key, LogID{Owner: s.id.Owner}, nil)}
 	return &other
 }
+
+// Owner returns whose session it is.
+func (s *Session) Owner() string { return s.id.Owner }
 
 // From returns the same session, for text from another source than a tool.
 func (s *Session) From(source Source) *Session {
@@ -70,7 +73,11 @@ func (s *Session) Redact(ctx context.Context, text string) (string, error) {
 // inside its strings. Every other byte stays. A masked number becomes a string,
 // and is a number again when it is restored.
 func (s *Session) RedactJSON(ctx context.Context, doc []byte) ([]byte, error) {
-	return s.redactNow(ctx, input{text: borrow(doc), isJSON: true, layout: envelope.From(ctx), source: s.source})
+	in := input{text: borrow(doc), isJSON: true, layout: envelope.From(ctx), source: s.source}
+	if options, ok := envelope.RequestFrom(ctx); ok {
+		return s.redactRequest(ctx, in, options)
+	}
+	return s.redactNow(ctx, in)
 }
 
 // borrow reads bytes as a string without a copy. They must not change while it
@@ -109,7 +116,7 @@ func (s *Session) redact(ctx context.Context, e *engine, in input, seen func(v *
 			if err := p.recall(t.ledgers(), t.now.Unix()); err != nil {
 				return err
 			}
-			t.input = &in
+			t.input, splice.oneWay = &in, e.request != nil && e.request.Label != nil
 			splice.replace = func(v *verdict, id identity, at *pointer) string {
 				text := t.replace(v, id, at)
 				if seen != nil {
@@ -132,6 +139,9 @@ func (s *Session) redact(ctx context.Context, e *engine, in input, seen func(v *
 }
 
 func (t *txn) replace(v *verdict, id identity, at *pointer) string {
+	if r := t.engine.request; r != nil && r.Label != nil {
+		return r.Label(v.category)
+	}
 	if v.action != actionToken {
 		return oneWay(v, id.value, t.engine.labels)
 	}

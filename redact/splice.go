@@ -29,6 +29,7 @@ type splicer struct {
 	// replace returns what stands for one value.
 	replace func(v *verdict, id identity, at *pointer) string
 	blocker *policy
+	oneWay  bool // every value becomes a label
 	// exposed is set if an edit splits a word, whose rest may now match a rule.
 	exposed bool
 }
@@ -103,6 +104,9 @@ func (s *splicer) lift(edits []edit, at *pointer, l *layer) []edit {
 func (s *splicer) mask(edits []edit, at *pointer, v *verdict) []edit {
 	src := at.Src
 	kind := kindString
+	if s.oneWay {
+		v.action = max(v.action, actionLabel)
+	}
 	if at.node = v.node; v.node != jsontape.None {
 		at.leaves[v.node] = leafMasked
 		switch at.Nodes[v.node].Kind {

@@ -23,6 +23,11 @@ const (
 	Schema
 	// Omit is a member that is removed.
 	Omit
+	// Replace is a member whose value, unless it is null, becomes the layout's Note.
+	Replace
+	// Refuse is a value that cannot be inspected, for the reason in Note. Null,
+	// and an empty list or object, hold nothing and pass.
+	Refuse
 )
 
 // A Layout describes one value. A nil Layout is data.
@@ -35,6 +40,18 @@ type Layout struct {
 	ByType map[string]*Layout
 	// Valid, if set, limits a Word's strings to those that the protocol has.
 	Valid func(string) bool
+	Note  string
+
+	// The rest is for requests to a model.
+
+	// Pick, if set, returns an object's layout, given the text at any JSON pointer in it.
+	Pick func(at func(pointer string) string) *Layout
+	// Closed refuses the members that are not listed, and NoNumbers a number in this place.
+	Closed, NoNumbers bool
+	// Others describes the objects among the members that are not listed, which are otherwise data.
+	Others *Layout
+	// Exchange is set for an object that is a tool's call or its result.
+	Exchange *Exchange
 }
 
 type key struct{}

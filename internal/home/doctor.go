@@ -65,7 +65,11 @@ func (h Home) Check(ctx context.Context, owner, session string) (findings []Find
 	if cfg.Vault == "memory" {
 		add(Warn, "vault", "in memory, so a token can be restored only by the process that made it")
 	} else {
-		add(OK, "vault", "%s; session %q of owner %q opens", h.VaultPath(), session, owner)
+		where := h.VaultPath()
+		if storageOf(cfg).isPostgres() {
+			where = "PostgreSQL at " + cfg.Vault
+		}
+		add(OK, "vault", "%s; session %q of owner %q opens", where, session, owner)
 	}
 	if cfg.Audit != "stderr" {
 		add(OK, "audit", "%s", h.AuditPath(cfg.Audit))

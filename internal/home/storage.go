@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,9 +11,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
 	_ "github.com/mattn/go-sqlite3" // the vault's driver
 
+	"github.com/redactkit/redactkit/internal/secret"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/sqlvault"
 )
@@ -32,39 +37,88 @@ func (h Home) openStorage(ctx context.Context, keys storageKeys, stderr io.Write
 	if err := os.MkdirAll(h.Path("redaction"), 0o700); err != nil {
 		return nil, err
 	}
-	if opts.Key, err = h.masterKey(keys.key, true); err != nil {
+	if keys.isPostgres() && keys.key == "" {
+		return nil, errors.New("a PostgreSQL vault needs redaction.key, since every host must have the same master key")
+	}
+	masters, err := h.masterKeys(keys.key, true)
+	if err != nil {
 		return nil, err
 	}
+	opts.Key, opts.PreviousKeys = masters[0], masters[1:]
 	if opts.Audit = stderr; keys.audit != "stderr" {
 		if opts.Audit, err = redact.OpenAuditLog(h.AuditPath(keys.audit), keys.keep); err != nil {
 			return nil, err
 		}
 	}
-	switch keys.vault {
-	case "memory":
+	if keys.vault == "memory" {
 		opts.Vault = nil
 		return io.NopCloser(nil), nil
-	case "", "sqlite":
-		return h.openSQLite(ctx, opts)
 	}
-	if strings.HasPrefix(keys.vault, "secret://") {
-		return nil, errors.New(`redaction.vault: this release has no PostgreSQL vault; use "sqlite" or "memory"`)
+	db, name, err := h.openDatabase(keys)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errors.New(`redaction.vault must be "sqlite" or "memory"`)
+	open := sqlvault.SQLite
+	if keys.isPostgres() {
+		open = sqlvault.Postgres
+	}
+	if opts.Vault, err = open(ctx, db); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), db.Close())
+	}
+	return db, nil
 }
 
-func (h Home) openSQLite(ctx context.Context, opts *redact.Options) (io.Closer, error) {
+func (k storageKeys) isPostgres() bool { return strings.HasPrefix(k.vault, "secret://") }
+
+// OpenDatabase opens the vault's database, for what is stored beside it. For a
+// memory vault that is one in memory too.
+func (h Home) OpenDatabase() (db *sql.DB, isPostgres bool, err error) {
+	cfg, err := h.LoadConfig()
+	if err != nil {
+		return nil, false, err
+	}
+	if cfg.Vault == "memory" {
+		if db, err = sql.Open("sqlite3", ":memory:"); err == nil {
+			db.SetMaxOpenConns(1) // each connection would have a database of its own
+		}
+		return db, false, err
+	}
+	db, _, err = h.openDatabase(storageOf(cfg))
+	return db, storageOf(cfg).isPostgres(), err
+}
+
+// openDatabase also returns a name for messages, which is never the connection string.
+func (h Home) openDatabase(keys storageKeys) (db *sql.DB, name string, err error) {
+	switch {
+	case keys.isPostgres():
+		db, err = openPostgres(keys.vault)
+		return db, keys.vault, err
+	case keys.vault != "" && keys.vault != "sqlite":
+		return nil, "", errors.New(`redaction.vault must be "sqlite", "memory", or a secret:// reference to a PostgreSQL URL`)
+	}
 	// SQLite would make it readable by all, and gives its side files the same mode.
 	if file, err := os.OpenFile(h.VaultPath(), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close() // nothing was written
 	}
 	path := (&url.URL{Path: filepath.ToSlash(h.VaultPath())}).EscapedPath()
-	db, err := sql.Open("sqlite3", "file:"+path+"?_busy_timeout=30000&_secure_delete=on&_synchronous=NORMAL")
+	db, err = sql.Open("sqlite3", "file:"+path+"?_busy_timeout=30000&_secure_delete=on&_synchronous=NORMAL")
+	return db, h.VaultPath(), err
+}
+
+const postgresConnections = 8
+
+func openPostgres(reference string) (*sql.DB, error) {
+	dsn, err := secret.Resolve(reference)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("redaction.vault: %w", err)
 	}
-	if opts.Vault, err = sqlvault.SQLite(ctx, db); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", h.VaultPath(), err), db.Close())
+	cfg, err := pgx.ParseConfig(dsn)
+	if err != nil { // whose text quotes the string
+		return nil, fmt.Errorf("redaction.vault: %s is not a PostgreSQL connection string", reference)
 	}
+	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
+	db := stdlib.OpenDB(*cfg)
+	db.SetMaxOpenConns(postgresConnections)
+	db.SetMaxIdleConns(postgresConnections)
 	return db, nil
 }

@@ -33,6 +33,15 @@ func Listen(address string, guarded bool) (net.Listener, error) {
 // Serve announces the server and runs it until ctx ends. It then closes work,
 // which ends the streams that would keep it from stopping.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler, work io.Closer, stderr io.Writer) error {
+	return serve(ctx, listener, handler, work, 500*time.Millisecond, stderr)
+}
+
+// Drain is [Serve] for a server whose requests end by themselves. It gives them that long to.
+func Drain(ctx context.Context, listener net.Listener, handler http.Handler, wait time.Duration, stderr io.Writer) error {
+	return serve(ctx, listener, handler, io.NopCloser(nil), wait, stderr)
+}
+
+func serve(ctx context.Context, listener net.Listener, handler http.Handler, work io.Closer, wait time.Duration, stderr io.Writer) error {
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: log.New(stderr, "", 0),
 	}
@@ -46,7 +55,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, wor
 		}
 	}
 	err = errors.Join(err, work.Close())
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		err = errors.Join(err, server.Close())

@@ -5,13 +5,16 @@
 //	vault, err := sqlvault.SQLite(ctx, db)
 //	m, err := redact.New(cfg, &redact.Options{Vault: vault, Key: key})
 //
-// Several processes may share one database, and may all start at once.
+// Several processes may share one database, and may all start at once. For
+// several hosts, use [Postgres].
 package sqlvault
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -28,7 +31,42 @@ type vault struct {
 	db   *sql.DB
 	head *sql.Stmt // runs on every call, so it is prepared once
 	// erased runs after anything is deleted, to clear the copies that the database keeps.
+	// It is nil for a server.
 	erased func(context.Context)
+}
+
+const formatVersion = 1
+
+// erase is expires for as long as the values are there, and then NULL. It has
+// a column of its own so that its index holds only the work that is left.
+var schema = []string{
+	`CREATE TABLE IF NOT EXISTS redactkit_format (id INTEGER PRIMARY KEY, version INTEGER NOT NULL)`,
+	`CREATE TABLE IF NOT EXISTS redactkit_logs (
+		owner TEXT NOT NULL, session TEXT NOT NULL, epoch INTEGER NOT NULL UNIQUE, seq INTEGER NOT NULL,
+		PRIMARY KEY (owner, session)) WITHOUT ROWID`,
+	`CREATE TABLE IF NOT EXISTS redactkit_batches (
+		epoch INTEGER NOT NULL, seq INTEGER NOT NULL, expires INTEGER, purge INTEGER, erase INTEGER,
+		sealed_tokens BLOB, sealed_values BLOB, PRIMARY KEY (epoch, seq))`,
+	`CREATE INDEX IF NOT EXISTS redactkit_erase ON redactkit_batches (erase) WHERE erase IS NOT NULL`,
+	`CREATE INDEX IF NOT EXISTS redactkit_purge ON redactkit_batches (purge) WHERE purge IS NOT NULL`,
+	fmt.Sprintf(`INSERT INTO redactkit_format VALUES (1, %d) ON CONFLICT DO NOTHING`, formatVersion),
+}
+
+// setUp calls create only if the tables are not there, so that an account that cannot make them can use them.
+func setUp(ctx context.Context, db *sql.DB, create func() error) error {
+	var version int
+	readVersion := func() error {
+		return db.QueryRowContext(ctx, `SELECT version FROM redactkit_format`).Scan(&version)
+	}
+	if readVersion() != nil {
+		if err := cmp.Or(create(), readVersion()); err != nil {
+			return err
+		}
+	}
+	if version != formatVersion {
+		return fmt.Errorf("it has format %d, and this release reads format %d", version, formatVersion)
+	}
+	return nil
 }
 
 func newVault(ctx context.Context, db *sql.DB, erased func(context.Context)) (redact.Vault, error) {
@@ -82,8 +120,11 @@ func (v *vault) Read(ctx context.Context, log redact.LogID, after redact.Positio
 	if err := ctx.Err(); err != nil {
 		return page, err
 	}
-	// This one-row read cannot block, and a context that can end costs the driver a goroutine.
-	err = v.head.QueryRowContext(context.WithoutCancel(ctx), log.Owner, log.Session).Scan(&page.End.Epoch, &page.End.Seq)
+	headCtx := ctx
+	if v.erased != nil { // in a file this one-row read cannot block, and watching a context has a cost
+		headCtx = context.WithoutCancel(ctx)
+	}
+	err = v.head.QueryRowContext(headCtx, log.Owner, log.Session).Scan(&page.End.Epoch, &page.End.Seq)
 	if errors.Is(err, sql.ErrNoRows) {
 		return redact.Page{}, nil
 	}
@@ -125,13 +166,22 @@ func (v *vault) ForgetOwner(ctx context.Context, owner string) error {
 
 func (v *vault) forget(ctx context.Context, where string, args ...any) error {
 	err := v.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM redactkit_batches WHERE epoch IN (SELECT epoch FROM redactkit_logs WHERE `+where+`)`, args...)
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `DELETE FROM redactkit_logs WHERE `+where, args...)
+		// The logs go first: that waits for a commit under way, whose batch then goes too.
+		rows, err := tx.QueryContext(ctx, `DELETE FROM redactkit_logs WHERE `+where+` RETURNING epoch`, args...)
+		if err != nil {
+			return err
+		}
+		var epochs []int64
+		for epoch := int64(0); err == nil && rows.Next(); epochs = append(epochs, epoch) {
+			err = rows.Scan(&epoch)
+		}
+		err = cmp.Or(err, rows.Err(), rows.Close())
+		for i := 0; err == nil && i < len(epochs); i++ {
+			_, err = tx.ExecContext(ctx, `DELETE FROM redactkit_batches WHERE epoch = $1`, epochs[i])
 		}
 		return err
 	})
-	if err == nil {
+	if err == nil && v.erased != nil {
 		v.erased(ctx)
 	}
 	return err
@@ -150,7 +200,9 @@ func (v *vault) Purge(ctx context.Context, now time.Time) (expired, removed int,
 		for i, statement := range []string{
 			`UPDATE redactkit_batches SET sealed_values = NULL, erase = NULL WHERE erase <= $1`,
 			`DELETE FROM redactkit_batches WHERE purge <= $1`,
-			`DELETE FROM redactkit_logs WHERE $1 > 0 AND NOT EXISTS (SELECT 1 FROM redactkit_batches b WHERE b.epoch = redactkit_logs.epoch)`,
+			// A log that gains a batch meanwhile has another seq, and so stays.
+			`DELETE FROM redactkit_logs WHERE CAST($1 AS BIGINT) > 0 AND (epoch, seq) IN (SELECT epoch, seq FROM redactkit_logs l
+				WHERE NOT EXISTS (SELECT 1 FROM redactkit_batches b WHERE b.epoch = l.epoch))`,
 		} {
 			result, err := tx.ExecContext(ctx, statement, now.Unix())
 			if err == nil {
@@ -165,6 +217,8 @@ func (v *vault) Purge(ctx context.Context, now time.Time) (expired, removed int,
 	if err != nil {
 		return 0, 0, err
 	}
-	v.erased(ctx)
+	if v.erased != nil {
+		v.erased(ctx)
+	}
 	return int(counts[0]), int(counts[1]), nil
 }

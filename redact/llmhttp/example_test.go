@@ -1,0 +1,50 @@
+package llmhttp_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+
+	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+
+	"github.com/redactkit/redactkit/redact"
+	"github.com/redactkit/redactkit/redact/llmhttp"
+)
+
+func ExampleNewClient() {
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		token := regexp.MustCompile(`<REDACT:EMAIL:\w+>`).Find(body)
+		fmt.Printf("the provider sees %.13s…\n", token)
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":"I wrote to %s."}}]}`, token)
+	}))
+	defer provider.Close()
+	m, err := redact.New(redact.Config{}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = m.Close() }()
+
+	client := openai.NewClient(option.WithBaseURL(provider.URL), option.WithHTTPClient(llmhttp.NewClient(m.Session("alice", "chat-1"))))
+	reply, err := client.Chat.Completions.New(context.Background(), openai.ChatCompletionNewParams{
+		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage("Write to mei@example.com")},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(reply.Choices[0].Message.Content)
+	// Output:
+	// the provider sees <REDACT:EMAIL…
+	// I wrote to mei@example.com.
+}
+
+func ExampleJapaneseLabel() {
+	fmt.Println(llmhttp.JapaneseLabel("PERSON"), llmhttp.JapaneseLabel("STRIPE_KEY"), llmhttp.EnglishLabel("TW_ID"))
+	// Output: [氏名] [認証情報] [ID]
+}
