@@ -97,8 +97,7 @@ func BenchmarkMemoryOfALargeCSV(b *testing.B) {
 		people     int
 	}{
 		{"orders", "paid", 50_000},
-		{"long", "Asked for the invoice again and wants the parcel left with the front desk 請再確認", size},
-		{"short", "paid", size},
+		{"customers", "Asked for the invoice again and wants the parcel left with the front desk 請再確認", size},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "customers.csv")
@@ -112,8 +111,9 @@ func BenchmarkMemoryOfALargeCSV(b *testing.B) {
 			for b.Loop() {
 				var stderr strings.Builder
 				cmd := newHome(b, attachmentRule).command(redactkitPath, "redact", path)
-				if cmd.Stderr = &stderr; cmd.Run() != nil {
-					b.Fatal(stderr.String())
+				cmd.Stderr = &stderr
+				if err := cmd.Run(); err != nil {
+					b.Fatal(err, stderr.String())
 				}
 				b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)/size, "peak/file")
 			}
