@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -90,8 +92,12 @@ func (f *filter) request(ctx context.Context, sessionName, method string, params
 	switch method {
 	case "tools/call":
 		tool, args := rawjson.Text(object.Get("name")), object.Get("arguments")
-		if err != nil || tool == "" {
-			return nil, nil, &rpcError{Code: codeInvalidParams, Message: "tools/call needs one name"}
+		// A server that ignores the case of keys would read what no interceptor has seen.
+		shadowed := slices.ContainsFunc(object, func(m rawjson.Member) bool {
+			return m.Key != "name" && strings.EqualFold(m.Key, "name") || m.Key != "arguments" && strings.EqualFold(m.Key, "arguments")
+		})
+		if err != nil || tool == "" || shadowed {
+			return nil, nil, &rpcError{Code: codeInvalidParams, Message: "tools/call needs one name, and at most one arguments"}
 		}
 		x.call = f.newCall(tool, args)
 		if err := f.beforeCall(ctx, x); err != nil {

@@ -92,7 +92,7 @@ func (k *logKeys) open(part byte, expires time.Time, sealed []byte) ([]byte, err
 	case sealed[0] != sealVersion:
 		return nil, fmt.Errorf("the vault holds a batch of format %d, and this release reads format %d", sealed[0], sealVersion)
 	case !bytes.HasPrefix(sealed, k.header):
-		return nil, errors.New("this session was stored under another master key; put that key back, or forget the session")
+		return nil, errOtherKey
 	}
 	plain, err := k.aead.Open(nil, nil, sealed[len(k.header):], k.boundTo(part, expires))
 	if err != nil {
@@ -100,6 +100,8 @@ func (k *logKeys) open(part byte, expires time.Time, sealed []byte) ([]byte, err
 	}
 	return plain, nil
 }
+
+var errOtherKey = errors.New("this session was stored under another master key; put that key back, or forget the session")
 
 var errDamaged = errors.New("a batch in the vault is damaged or belongs to another session; forget the session to go on")
 

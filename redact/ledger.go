@@ -3,6 +3,7 @@ package redact
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -125,6 +126,9 @@ func (l *ledger) load(batch Batch, now int64) error {
 	expires, purge := unix(batch.Expires), unix(batch.Purge)
 	if expires != 0 && (expires <= now || len(batch.Values) == 0) {
 		hashes, err := l.keys.open(partTokens, batch.Expires, batch.Tokens)
+		if errors.Is(err, errOtherKey) { // a retired key is not needed for values that are gone
+			return nil
+		}
 		for ; len(hashes) >= 8 && purge > now; hashes = hashes[8:] {
 			l.bury(binary.BigEndian.Uint64(hashes), tombstone{expires, purge})
 		}

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/atomicfile"
 	"github.com/redactkit/redactkit/internal/secret"
 )
 
@@ -104,4 +106,39 @@ func createKey(path string) error {
 		return nil
 	}
 	return err
+}
+
+// RotateKey puts a new master key before those in the home's file, and returns
+// how many it now holds. With retire set it instead drops all but the first.
+func (h Home) RotateKey(ctx context.Context, retire bool) (count int, _ error) {
+	cfg, err := h.LoadConfig()
+	if err != nil {
+		return 0, err
+	}
+	if cfg.Key != "" {
+		return 0, fmt.Errorf("the key is in %s, which is not ours to change. It may hold several, with commas between. "+
+			"Add the new one last on every host; then move it first on every host", cfg.Key)
+	}
+	if _, err := h.configuredKeys(true); err != nil {
+		return 0, err
+	}
+	err = atomicfile.Update(ctx, h.KeyPath(), func(old []byte) ([]byte, error) {
+		keys, err := decodeKeys(h.KeyPath(), string(old))
+		if err != nil {
+			return nil, err
+		}
+		if retire {
+			keys = keys[:1]
+		} else {
+			keys = append([][]byte{make([]byte, keyBytes)}, keys...)
+			rand.Read(keys[0])
+		}
+		var text []byte
+		for _, key := range keys {
+			text = append(base64.StdEncoding.AppendEncode(text, key), '\n')
+		}
+		count = len(keys)
+		return text, nil
+	})
+	return count, err
 }
