@@ -83,7 +83,7 @@ func (r *recall) withReplay(echoes []*echo, text string) []*echo {
 	var values []restoredValue
 	for _, v := range r.ledgers[0].replies[fingerprint(text)].values {
 		for _, l := range r.ledgers {
-			if e := l.byHash[v.hash]; e != nil && e.live(r.now) {
+			if e := l.withHash(v.hash); e != nil && e.live(r.now) {
 				values = append(values, restoredValue{e.hash, e.value, e.policy, v.glued})
 			}
 		}

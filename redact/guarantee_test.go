@@ -316,7 +316,7 @@ func TestValuesAreErasedEverywhere(t *testing.T) {
 		held := func(m *Manager) (n int) {
 			for _, l := range m.cache.snapshot() {
 				l.mu.Lock()
-				n += len(l.byValue) + l.known.Len()
+				n += l.byValue.Len() + l.known.Len()
 				l.mu.Unlock()
 			}
 			return n

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redactkit/redactkit/redact/internal/dict"
 	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/redact/internal/slots"
 	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
@@ -25,11 +26,13 @@ func (p *pass) markIfKnown(l *layer, node int32) bool {
 	value := l.Raw(node)
 	var by *policy
 	p.ledger.mu.RLock()
-	if e := p.ledger.byValue[value]; e != nil && e.live(p.began) && !p.ledger.scoped {
-		by = e.policy
+	for e := range p.ledger.byValue.Near(slots.Hash(value)) {
+		if e.value == value && e.live(p.began) && !p.ledger.scoped && e.policy.spread == spreadAlways {
+			by = e.policy
+		}
 	}
 	p.ledger.mu.RUnlock()
-	if by == nil || by.spread != spreadAlways || !p.admitsCategory(by.category) || p.engine.allows(value) {
+	if by == nil || !p.admitsCategory(by.category) || p.engine.allows(value) {
 		return false
 	}
 	l.leaves[node] = leafKnown
@@ -71,7 +74,7 @@ func (r *recall) learn(l *layer) {
 			continue
 		}
 		t := term(value)
-		if !r.isKnown(t, m.policy) && !slices.Contains(r.learnt.Get(t), m.policy) && !strings.Contains(t, textnorm.Hole) {
+		if !r.isKnown(t, m.policy) && !strings.Contains(t, textnorm.Hole) {
 			r.learnt.Add(t, m.policy)
 		}
 	}
@@ -79,7 +82,7 @@ func (r *recall) learn(l *layer) {
 
 func (r *recall) isKnown(t string, by *policy) bool {
 	for _, l := range r.ledgers {
-		for _, e := range l.known.Get(t) {
+		for e := range l.known.Get(t) {
 			if e.live(r.now) && e.policy.scope == by.scope && by.action == actionToken && (e.policy.stable || !by.stable) {
 				return true
 			}
@@ -143,20 +146,14 @@ func (r *recall) view(view *textnorm.View, text string, echoes []*echo, found fu
 		}
 	}
 	for _, l := range r.ledgers {
-		r.fail(l.known.Each(view.Text, func(start, end int, entries []*entry) {
-			for _, e := range entries {
-				if e.live(r.now) {
-					report(start, end, e.policy, false)
-				}
+		r.fail(l.known.Each(view.Text, func(start, end int, e *entry) {
+			if e.live(r.now) {
+				report(start, end, e.policy, false)
 			}
 		}))
 	}
 	each := func(d *dict.Dict[*policy], always bool) {
-		r.fail(d.Each(view.Text, func(start, end int, policies []*policy) {
-			for _, by := range policies {
-				report(start, end, by, always)
-			}
-		}))
+		r.fail(d.Each(view.Text, func(start, end int, by *policy) { report(start, end, by, always) }))
 	}
 	each(&r.learnt, false)
 	for _, e := range echoes {

@@ -13,40 +13,6 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/dict"
 )
 
-// A valueKind is the JSON type that a value had, and will have again.
-type valueKind uint8
-
-const (
-	kindString valueKind = iota
-	kindNumber
-	kindBool
-)
-
-// An identity is what a token's hash is taken over, within one log.
-type identity struct {
-	value string
-	kind  valueKind
-	scope scope
-}
-
-// An entry is one value with its token.
-type entry struct {
-	hash    uint64
-	value   string
-	policy  *policy // its spread is always or never
-	expires int64   // or 0
-	next    *entry  // with the same value
-	kind    valueKind
-	// collided is set if two processes gave different values this hash. It
-	// then restores neither.
-	collided bool
-}
-
-func (e *entry) token() token.Token  { return token.Token{Category: e.policy.category, Hash: e.hash} }
-func (e *entry) identity() identity  { return identity{e.value, e.kind, e.policy.scope} }
-func (e *entry) live(now int64) bool { return e.expires == 0 || e.expires > now }
-func outlasts(a, b int64) bool       { return b != 0 && (a == 0 || a > b) }
-
 // A ledger is one process's copy of a log, opened.
 type ledger struct {
 	id    LogID
@@ -64,9 +30,8 @@ type ledger struct {
 }
 
 type holdings struct {
-	byHash  map[uint64]*entry
-	byValue map[string]*entry
-	known   dict.Dict[*entry]
+	index
+	known dict.Dict[*entry]
 	// aliases are tokens that another process made for a value at the same
 	// moment, under another category.
 	aliases  map[token.Token]bool
@@ -84,7 +49,7 @@ type tombstone struct{ expired, purge int64 }
 
 func newHoldings() holdings {
 	return holdings{
-		byHash: map[uint64]*entry{}, byValue: map[string]*entry{}, aliases: map[token.Token]bool{},
+		aliases: map[token.Token]bool{},
 		expired: map[uint64]tombstone{}, replies: map[uint64]replay{}, policies: map[policy]*policy{},
 	}
 }
@@ -170,7 +135,7 @@ func (l *ledger) add(c contents, expires int64) {
 }
 
 func (l *ledger) addEntry(e *entry) {
-	old := l.byHash[e.hash]
+	old := l.withHash(e.hash)
 	if old != nil && old.identity() == e.identity() {
 		if old.policy.category != e.policy.category {
 			l.aliases[e.token()] = true
@@ -188,29 +153,18 @@ func (l *ledger) addEntry(e *entry) {
 	}
 	if old != nil {
 		old.collided, e.collided = true, true
-	} else {
-		l.byHash[e.hash] = e
 	}
-	e.next, l.byValue[e.value] = l.byValue[e.value], e
+	l.file(e)
 	l.bytes, l.scoped = l.bytes+len(e.value), l.scoped || e.policy.scope != scope{owner: true}
 	if e.policy.spread == spreadAlways {
 		l.known.Add(term(e.value), e)
 	}
 }
 
-func (l *ledger) find(id identity) *entry {
-	for e := l.byValue[id.value]; e != nil; e = e.next {
-		if e.kind == id.kind && e.policy.scope == id.scope && !e.collided {
-			return e
-		}
-	}
-	return nil
-}
-
 // lookup returns the entry that a token names, live or not. The category is
 // not hashed, so it is checked here: changing it must not open another egress.
 func (l *ledger) lookup(t token.Token) *entry {
-	if e := l.byHash[t.Hash]; e != nil && !e.collided && (e.policy.category == t.Category || l.aliases[t]) {
+	if e := l.withHash(t.Hash); e != nil && !e.collided && (e.policy.category == t.Category || l.aliases[t]) {
 		return e
 	}
 	return nil
@@ -229,16 +183,12 @@ func (l *ledger) sweep(now, afterExpiry int64) {
 			l.bury(hash, t)
 		}
 	}
-	for _, e := range old.byValue {
-		for e != nil {
-			next := e.next
-			if e.live(now) {
-				l.addEntry(e)
-				l.sweepBy(e.expires)
-			} else if e.expires+afterExpiry > now {
-				l.bury(e.hash, tombstone{e.expires, e.expires + afterExpiry})
-			}
-			e = next
+	for e := range old.byValue.All() {
+		if e.live(now) {
+			l.addEntry(e)
+			l.sweepBy(e.expires)
+		} else if e.expires+afterExpiry > now {
+			l.bury(e.hash, tombstone{e.expires, e.expires + afterExpiry})
 		}
 	}
 	maps.DeleteFunc(old.replies, func(_ uint64, r replay) bool { return r.expires != 0 && r.expires <= now })

@@ -28,10 +28,9 @@ type txn struct {
 type pending struct {
 	*ledger
 	contents
-	byIdentity map[identity]*entry
-	hashes     map[uint64]bool
-	count      int // of new values, not renewed ones
-	size       int
+	added index
+	count int // of new values, not renewed ones
+	size  int
 }
 
 // with runs work in a transaction, and commits if it returns nil. The function
@@ -89,7 +88,7 @@ func (l *ledger) refresh(ctx context.Context, now time.Time, e *engine) (inUse b
 		l.sweep(now.Unix()-60, int64(e.afterExpiry.Seconds()))
 	}
 	err := l.catchUp(ctx, now.Unix())
-	return len(l.byHash)+len(l.expired) > 0, err
+	return l.byHash.Len()+len(l.expired) > 0, err
 }
 
 func (t *txn) ledgers() []*ledger {
@@ -123,15 +122,12 @@ func (t *txn) tokenFor(id identity, by policy, spreads bool) (*entry, bool) {
 		p = &t.stable
 	}
 	stored := policy{rule: by.rule, category: by.category, priority: by.priority, scope: id.scope, stable: p == &t.stable, field: by.field, spread: spreadNever}
-	e := p.byIdentity[id]
+	e := p.added.find(id)
 	isNew := false
 	if e == nil {
 		old := p.find(id)
 		if old != nil && !t.needsRenewal(old) && (!spreads || old.policy.spread == spreadAlways) {
 			return old, false
-		}
-		if p.byIdentity == nil {
-			p.byIdentity, p.hashes = map[identity]*entry{}, map[uint64]bool{}
 		}
 		if old != nil {
 			e, isNew = &entry{hash: old.hash, value: old.value, policy: old.policy, kind: id.kind}, !old.live(t.now.Unix())
@@ -140,7 +136,8 @@ func (t *txn) tokenFor(id identity, by policy, spreads bool) (*entry, bool) {
 			e, isNew = &entry{hash: t.freeHash(p, id), value: id.value, policy: p.intern(stored), kind: id.kind}, true
 			p.count, p.size = p.count+1, p.size+len(id.value)
 		}
-		p.byIdentity[e.identity()], p.hashes[e.hash], p.entries = e, true, append(p.entries, e)
+		p.added.file(e)
+		p.entries = append(p.entries, e)
 	}
 	if spreads && e.policy.spread != spreadAlways {
 		stored = *e.policy
@@ -158,9 +155,10 @@ func (t *txn) needsRenewal(e *entry) bool {
 func (t *txn) freeHash(p *pending, id identity) uint64 {
 	for attempt := 0; ; attempt++ {
 		hash := p.keys.hash(id, attempt) & t.session.manager.hashMask
-		taken := t.own.byHash[hash] != nil || t.own.hashes[hash] ||
-			t.stable.ledger != nil && (t.stable.byHash[hash] != nil || t.stable.hashes[hash])
-		if !taken {
+		taken := func(p *pending) bool {
+			return p.ledger != nil && (p.withHash(hash) != nil || p.added.withHash(hash) != nil)
+		}
+		if !taken(&t.own) && !taken(&t.stable) {
 			return hash
 		}
 	}
@@ -169,7 +167,7 @@ func (t *txn) freeHash(p *pending, id identity) uint64 {
 func (t *txn) commit(ctx context.Context) error {
 	parts := []*pending{&t.own, &t.stable}
 	for _, p := range parts {
-		if p.count > 0 && (len(p.byHash)+p.count > t.engine.maxValues || p.bytes+p.size > maxSessionBytes) {
+		if p.count > 0 && (p.byHash.Len()+p.count > t.engine.maxValues || p.bytes+p.size > maxSessionBytes) {
 			return fmt.Errorf("the session would hold more than %d values or %d MiB; start another, or forget this one",
 				t.engine.maxValues, maxSessionBytes>>20)
 		}

@@ -9,17 +9,21 @@ package dict
 
 import (
 	"errors"
+	"iter"
 	"math/bits"
 	"math/rand/v2"
 	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/slots"
 )
 
 // A Dict maps terms to values. Lookups may run together, but not with Add.
-type Dict[V any] struct {
+type Dict[V comparable] struct {
 	// Substrings makes every character an atom. Set it before the first Add.
 	Substrings bool
 
-	terms  map[string][]V
+	chunks [][]item[V] // so that growing copies nothing
+	places slots.Table[uint32]
 	filter []uint64
 	marks  int
 	seed   uint64
@@ -38,26 +42,48 @@ const (
 	prime      = 0x100000001b3
 )
 
-// Len is the number of distinct terms.
-func (d *Dict[V]) Len() int { return len(d.terms) }
+type item[V any] struct {
+	term  string
+	value V
+}
 
-// Get returns the values added under a term.
-func (d *Dict[V]) Get(term string) []V { return d.terms[term] }
+const chunkItems = 1024
 
-// Add files a value under a term.
+func (d *Dict[V]) at(place uint32) *item[V] { return &d.chunks[place/chunkItems][place%chunkItems] }
+
+// Len is the number of values.
+func (d *Dict[V]) Len() int { return d.places.Len() }
+
+// Get yields the values added under a term.
+func (d *Dict[V]) Get(term string) iter.Seq[V] {
+	return func(yield func(V) bool) {
+		for place := range d.places.Near(slots.Hash(term)) {
+			if it := d.at(place); it.term == term && !yield(it.value) {
+				return
+			}
+		}
+	}
+}
+
+// Add files a value under a term, unless it is there.
 func (d *Dict[V]) Add(term string, value V) {
 	if term == "" {
 		return
 	}
-	if d.terms == nil {
-		d.terms, d.filter, d.seed, d.least = map[string][]V{}, make([]uint64, 64), rand.Uint64(), len(term)
-		d.starts = new([1 << 16 / 64]uint64)
+	for old := range d.Get(term) {
+		if old == value {
+			return
+		}
 	}
-	values := d.terms[term]
-	d.terms[term] = append(values, value)
-	if values != nil {
-		return
+	if d.chunks == nil {
+		d.filter, d.seed, d.least, d.starts = make([]uint64, 64), rand.Uint64(), len(term), new([1 << 16 / 64]uint64)
 	}
+	place := d.Len()
+	if place%chunkItems == 0 {
+		d.chunks = append(d.chunks, make([]item[V], 0, min(max(place, 4), chunkItems)))
+	}
+	d.chunks[place/chunkItems] = append(d.chunks[place/chunkItems], item[V]{term, value})
+	d.places.Add(uint32(place), func(place uint32) uint64 { return slots.Hash(d.at(place).term) })
 	for second := range 256 {
 		if len(term) > 1 {
 			second = int(term[1])
@@ -71,9 +97,9 @@ func (d *Dict[V]) Add(term string, value V) {
 	d.mark(term)
 	// At up to four marks a word, about one probe in a hundred passes wrongly.
 	if d.marks > 4*len(d.filter) {
-		d.filter, d.marks = make([]uint64, 4*len(d.filter)), 0
-		for term := range d.terms {
-			d.mark(term)
+		d.filter, d.marks = make([]uint64, 2*len(d.filter)), 0
+		for place := range uint32(d.Len()) {
+			d.mark(d.at(place).term)
 		}
 	}
 }
@@ -146,8 +172,8 @@ func (d *Dict[V]) skip(s string, at int) int {
 }
 
 // Each reports every occurrence of every term, overlapping ones too.
-func (d *Dict[V]) Each(s string, found func(start, end int, values []V)) error {
-	if len(d.terms) == 0 {
+func (d *Dict[V]) Each(s string, found func(start, end int, value V)) error {
+	if d.Len() == 0 {
 		return nil
 	}
 	budget := 1<<20 + 64*len(s)
@@ -160,8 +186,8 @@ func (d *Dict[V]) Each(s string, found func(start, end int, values []V)) error {
 		end := next
 		for atoms := 1; !isCheckpoint(atoms) || d.has(hash+prefixSalt); atoms++ {
 			if d.has(hash + termSalt) {
-				if values := d.terms[s[start:end]]; values != nil {
-					found(start, end, values)
+				for value := range d.Get(s[start:end]) {
+					found(start, end, value)
 				}
 				budget -= (end - start) / 16
 			}

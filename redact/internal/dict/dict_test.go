@@ -22,7 +22,7 @@ func FuzzFindsWhatANaiveSearchDoes(f *testing.F) {
 			d.Add(term, 0)
 		}
 		var got, want [][2]int
-		if err := d.Each(text, func(start, end int, _ []int) { got = append(got, [2]int{start, end}) }); err != nil {
+		if err := d.Each(text, func(start, end, _ int) { got = append(got, [2]int{start, end}) }); err != nil {
 			t.Fatal(err)
 		}
 		edge := func(at int) bool {
@@ -49,8 +49,8 @@ func TestNoTermIsLostAsItGrows(t *testing.T) {
 		fmt.Fprint(&text, "user ", i, ",")
 	}
 	next := 0
-	err := d.Each(text.String(), func(_, _ int, values []int) {
-		if values[0] == next {
+	err := d.Each(text.String(), func(_, _, value int) {
+		if value == next {
 			next++
 		}
 	})
@@ -62,7 +62,7 @@ func TestNoTermIsLostAsItGrows(t *testing.T) {
 func TestAQuadraticSearchIsRefused(t *testing.T) {
 	var d Dict[int]
 	d.Add(strings.Repeat("a ", 10_000)+"b", 0)
-	if err := d.Each(strings.Repeat("a ", 100_000), func(int, int, []int) {}); !errors.Is(err, ErrTooCostly) {
+	if err := d.Each(strings.Repeat("a ", 100_000), func(int, int, int) {}); !errors.Is(err, ErrTooCostly) {
 		t.Fatal(err)
 	}
 }

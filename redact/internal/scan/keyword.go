@@ -61,14 +61,12 @@ func (k *keywords) each(text string, found func(Hit)) error {
 			}
 			in = lowered
 		}
-		err := k.dicts[which].Each(in, func(start, end int, rules []int) {
+		err := k.dicts[which].Each(in, func(start, end, rule int) {
 			inIdentifier := start > 0 && in[start-1] == '_' || end < len(in) && in[end] == '_'
 			if inIdentifier && isAlnum(in[start]) && isAlnum(in[end-1]) {
 				return
 			}
-			for _, rule := range rules {
-				found(Hit{rule, start, end})
-			}
+			found(Hit{rule, start, end})
 		})
 		if err != nil {
 			return err
