@@ -43,11 +43,6 @@ func TestSupportAgent(t *testing.T) {
 	if len(tables) != 6 || len(shown) != 2 || shown[0].Name != "orders" || len(shown[0].Relations) != 0 || len(shown[1].Columns) != 1 {
 		t.Errorf("%d tables for an agent, and for a person %+v", len(tables), shown)
 	}
-	for _, part := range []string{"## public.customers (table)", `Who buys \| \<b>`, "| no | no | no | no |", "advisory"} {
-		if docs := Markdown("Shop", tables); !strings.Contains(docs, part) {
-			t.Errorf("no %q in\n%s", part, docs)
-		}
-	}
 	_, address, _ := strings.Cut(f.source.URL, "@")
 	reader := Source{Driver: "postgres", URL: "postgres://reader:r@" + address, AllowedTables: []string{"pets"}}
 	if warnings := must(reader.Warnings(context.Background())); warnings != nil {

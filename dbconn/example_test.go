@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/redactkit/redactkit/dbconn"
+	"github.com/redactkit/redactkit/registry"
 )
 
 func ExampleSource_Query() {
@@ -24,4 +25,19 @@ func ExampleReadable() {
 		fmt.Println(t.Name)
 	}
 	// Output: orders
+}
+
+type grants map[string][]string
+
+func (g grants) Grants(_ context.Context, agent string) ([]string, error) { return g[agent], nil }
+
+func (grants) Source(context.Context, string) (dbconn.Source, error) {
+	return dbconn.Source{Driver: "sqlite", URL: "crm.db", AllowedTables: []string{"orders"}}, nil
+}
+
+func ExampleTools() {
+	tools := dbconn.Tools(grants{"helpdesk": {"crm"}})
+	list, err := tools[0].Run(context.Background(), registry.Call{Agent: "helpdesk"})
+	fmt.Println(tools[0].Name, string(list), err)
+	// Output: db_sources {"sources":[{"name":"crm","driver":"sqlite"}]} <nil>
 }

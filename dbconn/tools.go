@@ -13,9 +13,6 @@ import (
 	"github.com/redactkit/redactkit/registry"
 )
 
-// Scope is what an agent must hold to call any of the tools.
-const Scope = "db:read"
-
 // A Catalog says which sources there are, and who may use them. It is asked on
 // every call, so a changed grant or credential needs no restart.
 type Catalog interface {
@@ -25,7 +22,8 @@ type Catalog interface {
 	Source(ctx context.Context, name string) (Source, error)
 }
 
-// Tools returns db_sources, db_tables, db_select, db_query, describe_table and describe_view.
+// Tools returns db_sources, db_tables, db_select, db_query, describe_table and
+// describe_view, which need the scope db:read.
 func Tools(catalog Catalog) []registry.Tool {
 	const source, table = `"source": {"type": "string", "description": "A name from db_sources."}`, `, "table": {"type": "string"}`
 	const limit = `, "limit": {"type": "integer", "minimum": 1}`
@@ -50,7 +48,7 @@ func Tools(catalog Catalog) []registry.Tool {
 		{Name: "describe_view", Description: "Describe a view" + describes, InputSchema: schema(source+table, `"source", "table"`), Run: onSource(catalog, describeTable)},
 	}
 	for i := range tools {
-		tools[i].Scope = Scope
+		tools[i].Scope = "db:read"
 	}
 	return tools
 }

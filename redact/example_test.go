@@ -2,14 +2,15 @@ package redact_test
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"testing"
+	"path/filepath"
 
 	"github.com/redactkit/redactkit/redact"
-	"github.com/redactkit/redactkit/redact/vaulttest"
 )
 
 func ExampleSession_Redact() {
@@ -64,9 +65,55 @@ func ExampleParseConfig() {
 	// Output: config.toml:2: redaction.profile: unknown key; did you mean "profiles"?
 }
 
-func TestMemoryVault(t *testing.T) {
-	vaulttest.Run(t, func(*testing.T) (a, b redact.Vault) {
-		v := redact.NewMemoryVault(64 << 20)
-		return v, v
-	})
+// onlyReads is an interceptor that denies every tool but one.
+type onlyReads struct{}
+
+func (onlyReads) BeforeCall(_ context.Context, call *redact.ToolCall) error {
+	if call.Tool != "read" {
+		return errors.New(call.Tool + " is not allowed")
+	}
+	return nil
+}
+
+func (onlyReads) AfterCall(_ context.Context, _ *redact.ToolCall, result json.RawMessage) (json.RawMessage, error) {
+	return result, nil
+}
+
+func ExampleChain() {
+	m, err := redact.New(redact.Config{}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	guard := redact.Chain(m.Session("alice", "chat-1"), onlyReads{})
+	fmt.Println(guard.BeforeCall(context.Background(), &redact.ToolCall{Tool: "delete"}))
+	// Output: delete is not allowed
+}
+
+func ExampleOpenAuditLog() {
+	dir, _ := os.MkdirTemp("", "audit")
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "audit.jsonl")
+	audit, err := redact.OpenAuditLog(path, 5)
+	if err != nil {
+		log.Fatal(err)
+	}
+	m, err := redact.New(redact.Config{}, &redact.Options{Audit: audit})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, _ = m.Session("alice", "chat-1").Redact(context.Background(), "mei@example.com")
+	var line struct{ Event, Category string }
+	data, _ := os.ReadFile(path)
+	fmt.Println(json.Unmarshal(data, &line), line)
+	// Output: <nil> {redact EMAIL}
+}
+
+func ExampleNewMemoryVault() {
+	ctx := context.Background()
+	shared := &redact.Options{Vault: redact.NewMemoryVault(64 << 20), Key: make([]byte, 32)}
+	one, _ := redact.New(redact.Config{}, shared)
+	other, _ := redact.New(redact.Config{}, shared)
+	safe, _ := one.Session("alice", "chat-1").Redact(ctx, "mei@example.com")
+	fmt.Println(other.Session("alice", "chat-1").Restore(ctx, safe, redact.Recipient{ID: "alice"}))
+	// Output: mei@example.com <nil>
 }

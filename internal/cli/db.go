@@ -14,6 +14,7 @@ import (
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/schemadoc"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
@@ -58,7 +59,7 @@ respect_privileges what its role is granted.`,
 				if readable {
 					tables = dbconn.Readable(tables)
 				}
-				_, err = io.WriteString(cmd.OutOrStdout(), dbconn.Markdown(cmp.Or(source.Label, args[0]), tables))
+				_, err = io.WriteString(cmd.OutOrStdout(), schemadoc.Markdown(cmp.Or(source.Label, args[0]), tables))
 				return err
 			})
 		}),

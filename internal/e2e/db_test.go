@@ -27,7 +27,8 @@ func (h *home) write(content string, path ...string) string {
 func TestPostgresWalkthrough(t *testing.T) {
 	t.Parallel()
 	pg := testdb.Postgres(t)
-	pg.Exec(`CREATE TABLE customers (id int, name text); INSERT INTO customers VALUES (1, '王小明')`)
+	pg.Exec(`CREATE TABLE customers (id int, name text); INSERT INTO customers VALUES (1, '王小明');
+		COMMENT ON TABLE customers IS 'Who buys | <b>'`)
 	source := func(url string) string {
 		return crmRule + "[db_sources.crm_pg]\ndriver = \"postgres\"\nallowed_tables = [\"customers\"]\nrespect_privileges = true\n" + url
 	}
@@ -52,7 +53,7 @@ func TestPostgresWalkthrough(t *testing.T) {
 	contains(t, p.call("db_select", args), "REDACT:DB_FIELD")
 
 	docs, _ := h.run("", redactkitPath, "db", "docs", "crm_pg")
-	contains(t, docs, "| name | text | yes | yes |", "**Security**")
+	contains(t, docs, "| name | text | yes | yes |", "**Security**", `Who buys \| \<b>`, "| yes | yes | yes | yes |")
 	doctor, _ := h.run("", redactkitPath, "doctor")
 	contains(t, doctor, "over-privileged: it is a superuser")
 	lacks(t, refusal+sealed+doctor+p.stderr.String(), testdb.Password)

@@ -7,7 +7,9 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"regexp"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -31,7 +33,9 @@ func ExampleNewClient() {
 	}
 	defer func() { _ = m.Close() }()
 
-	client := openai.NewClient(option.WithBaseURL(provider.URL), option.WithHTTPClient(llmhttp.NewClient(m.Session("alice", "chat-1"))))
+	session := m.Session("alice", "chat-1")
+	masked := option.WithHTTPClient(llmhttp.NewClient(session))
+	client := openai.NewClient(masked, option.WithBaseURL(provider.URL))
 	reply, err := client.Chat.Completions.New(context.Background(), openai.ChatCompletionNewParams{
 		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage("Write to mei@example.com")},
 	})
@@ -47,4 +51,22 @@ func ExampleNewClient() {
 func ExampleJapaneseLabel() {
 	fmt.Println(llmhttp.JapaneseLabel("PERSON"), llmhttp.JapaneseLabel("STRIPE_KEY"), llmhttp.EnglishLabel("TW_ID"))
 	// Output: [氏名] [認証情報] [ID]
+}
+
+func ExampleWithSession() {
+	provider := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(os.Stdout, r.Body) }))
+	defer provider.Close()
+	m, err := redact.New(redact.Config{}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = m.Close() }()
+
+	client := &http.Client{Transport: &llmhttp.Transport{Label: llmhttp.EnglishLabel}}
+	ctx := llmhttp.WithSession(context.Background(), m.Session("bob", "chat-2"))
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, provider.URL+"/v1/embeddings", strings.NewReader(`{"input":"Ask Mrs. Harris"}`))
+	if resp, err := client.Do(req); err == nil {
+		_ = resp.Body.Close()
+	}
+	// Output: {"input":"Ask Mrs. [NAME]"}
 }

@@ -1,8 +1,11 @@
-package dbconn
+// Package schemadoc writes a database's description for people.
+package schemadoc
 
 import (
 	"fmt"
 	"strings"
+
+	"github.com/redactkit/redactkit/dbconn"
 )
 
 var escapeMarkdown = strings.NewReplacer(
@@ -16,7 +19,7 @@ func yesNo(b bool) string {
 }
 
 // Markdown describes tables for a reader, under a title.
-func Markdown(title string, tables []Table) string {
+func Markdown(title string, tables []dbconn.Table) string {
 	var out strings.Builder
 	line := func(format string, texts ...string) {
 		args := make([]any, len(texts))
