@@ -116,7 +116,7 @@ func plainColumns(t *Table, item sqltext.Tokens) (columns []int, alias string) {
 	switch {
 	case len(item) == 1:
 		return columns, ""
-	case len(item) == 3 && item[1].Is("as") && item[2].IsName():
+	case len(item) == 3 && item[1].Is("as") && item[2].IsName() && item[2].Text != "":
 		return columns, item[2].Text
 	}
 	return nil, ""

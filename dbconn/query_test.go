@@ -75,6 +75,7 @@ func testDodges(f *fixture) {
 		"sqlite": {
 			"SELECT hex([name]) FROM main.customers", "SELECT name AS x FROM customers WHERE x > 'N'", `SELECT name AS x FROM customers WHERE "X" > 'N'`,
 			"SELECT id FROM 'customers' JOIN guesses USING ('name')", "SELECT 1 WHERE ('zed', 'Osaka') IN nested",
+			`SELECT name AS "" FROM customers WHERE "" > 'N'`,
 		},
 	}[f.source.Driver]...)
 	for _, statement := range dodges {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 var systems = [...]string{"dashboard", "webhook", "goal-loop-driver", "cron", "heartbeat", "autopilot", "a2a-client"}
@@ -24,12 +25,14 @@ func Reserved(id string) bool {
 }
 
 var (
-	wellFormed = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]{0,63}$`)
+	wellFormed = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]*$`)
 	fresh      = regexp.MustCompile(`^[a-z0-9](?:[a-z0-9-]{0,62}[a-z0-9])?$`)
 )
 
 // WellFormed reports whether an id is safe to print and to use as a folder's name.
-func WellFormed(id string) bool { return wellFormed.MatchString(id) }
+func WellFormed(id string) bool {
+	return utf8.RuneCountInString(id) <= 64 && wellFormed.MatchString(id)
+}
 
 // Usable reports whether an agent that exists may have the id.
 func Usable(id string) bool { return WellFormed(id) && !Reserved(id) && Manager(id) != "" }
