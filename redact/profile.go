@@ -4,11 +4,34 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/tomlfile"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
+
+// A Profile describes a built-in rule set.
+type Profile struct {
+	Name string
+	// Default is set if it is in force when [Config.Profiles] is nil.
+	Default bool
+	// Rules have their type, category, priority and scope, and not how they match.
+	Rules map[string]Rule
+}
+
+// BuiltInProfiles lists the built-in rule sets, with the defaults first and in their order.
+func BuiltInProfiles() (all []Profile) {
+	for _, name := range profiles.Names() {
+		p := Profile{name, slices.Contains(profiles.Default(), name), map[string]Rule{}}
+		rules, _ := profiles.Load(name)
+		for id, r := range rules {
+			p.Rules[id] = builtInRule(r)
+		}
+		all = append(all, p)
+	}
+	return all
+}
 
 // A declared rule is one as it was written, with where.
 type declared struct {
@@ -54,7 +77,7 @@ func (c *compiler) declaredRules() map[string]declared {
 }
 
 func builtInRule(r *profiles.Rule) Rule {
-	rule := Rule{Type: r.Type, Category: r.Category, Priority: &r.Priority}
+	rule := Rule{Type: r.Type, Category: r.Category, Priority: new(r.Priority)}
 	if r.Scope != "" {
 		rule.RestoreScope = &RestoreScope{Kind: "any_scope", Scope: r.Scope}
 	}
