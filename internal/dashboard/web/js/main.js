@@ -1,0 +1,79 @@
+// The frame: navigation, the banners, and drawing whichever page the address names.
+import { fill, h, icon } from './dom.js';
+import { t } from './i18n.js';
+import { activityPage } from './pages/activity.js';
+import { banner } from './pages/banner.js';
+import { customPage } from './pages/custom.js';
+import { detectionPage } from './pages/detection.js';
+import { fieldsPage } from './pages/fields.js';
+import { playgroundPage } from './pages/playground.js';
+import { sourcesPage } from './pages/sources.js';
+import { teamPage } from './pages/team.js';
+import { rpc } from './rpc.js';
+import { state } from './state.js';
+import { button, failure, page } from './ui/blocks.js';
+import { applyPreferences, brand, preferences } from './ui/preferences.js';
+import { toasts } from './ui/toast.js';
+
+/** @typedef {import('./dom.js').PageName} PageName */
+/** @type {Record<PageName, (argument: string) => Promise<HTMLElement>>} */
+const pages = {
+  detection: detectionPage, custom: customPage, fields: fieldsPage, sources: sourcesPage,
+  team: teamPage, playground: playgroundPage, activity: activityPage,
+};
+const names = /** @type {PageName[]} */ (Object.keys(pages));
+
+const side = h('aside', 'side');
+const banners = h('div', 'banners');
+const content = h('div');
+const main = h('main', '', banners, content);
+const focusHeading = () => content.querySelector('h1')?.focus();
+const skip = h('button', { className: 'skip', onclick: focusHeading });
+let drawing = 0;
+let bannerShown = '';
+
+function drawBanner() {
+  const now = JSON.stringify([state.settings.poison, state.settings.enabled, document.documentElement.lang]);
+  if (now !== bannerShown) fill(banners, banner(state.settings));
+  bannerShown = now;
+}
+
+/** Draws again, and keeps the focus on the control that had it. */
+state.refresh = async () => {
+  const [wanted, argument = ''] = location.hash.slice(2).split('/');
+  const name = names.find((known) => known === wanted) ?? 'detection';
+  const mine = ++drawing;
+  main.ariaBusy = 'true';
+  const drawn = await rpc('redaction.get').then((settings) => {
+    state.settings = settings;
+    drawBanner();
+    return pages[name](argument);
+  }).catch((error) => page(name, [], failure(error, button(t('retry'), state.refresh))));
+  if (mine !== drawing) return;
+
+  const controls = () => /** @type {HTMLElement[]} */ ([...document.querySelectorAll('.frame :is(a, button, input, select, textarea, summary, h1)')]);
+  const nameOf = (/** @type {Element} */ element) => element.getAttribute('name') ?? element.ariaLabel ?? element.textContent;
+  const focused = controls().find((control) => control === document.activeElement);
+  const twins = () => controls().filter((control) => focused && nameOf(control) === nameOf(focused));
+  const place = focused ? twins().indexOf(focused) : -1;
+  document.title = `${t(`nav.${name}`)} · redactkit`;
+  skip.textContent = t('skip');
+  fill(side, brand(), h('nav', '', names.map((to) => h('a', { href: `#/${to}`, ariaCurrent: to === name ? 'page' : null }, icon(to), t(`nav.${to}`)))),
+    preferences(state.refresh));
+  fill(content, drawn);
+  main.ariaBusy = 'false';
+  if (focused) (twins()[place] ?? content.querySelector('h1'))?.focus({ preventScroll: true });
+};
+
+applyPreferences();
+document.body.append(skip, h('div', 'frame', side, main), toasts);
+addEventListener('hashchange', () => state.refresh().then(focusHeading));
+await state.refresh();
+
+// Someone may break or mend the files by hand. Only the banner follows, so that no form is disturbed.
+setInterval(async () => {
+  const now = document.hidden || document.querySelector('dialog') ? undefined : await rpc('redaction.get').catch(() => undefined);
+  if (!now) return;
+  state.settings = { ...state.settings, poison: now.poison, enabled: now.enabled };
+  drawBanner();
+}, 4000);

@@ -1,0 +1,45 @@
+// The rules that mask whole columns, and any other rule that the config itself holds.
+import { h } from '../dom.js';
+import { t } from '../i18n.js';
+import { categoryName, listOf, sourceName, sourceOf, state, update } from '../state.js';
+import { badge, button, card, empty, page } from '../ui/blocks.js';
+import { openDialog, removeButton } from '../ui/dialog.js';
+import { dryRun } from '../ui/dry-run.js';
+import { toggle } from '../ui/inputs.js';
+import { act } from '../ui/toast.js';
+import { fieldForm } from './field-form.js';
+
+/** @param {Api.Rule} rule */
+const isFieldRule = (rule) => rule.type === 'db_field' || rule.type === 'json_path';
+
+/** @param {[string, Api.Rule]} entry */
+function item([id, rule]) {
+  const seen = state.settings;
+  const covers = listOf(rule.fields ?? rule.paths);
+  const kind = rule.type === 'db_field' ? sourceName(sourceOf(rule)) : rule.type === 'json_path' ? t('field.path') : rule.type;
+  return h('li', 'spread',
+    rule.type && toggle(id, rule.enabled !== false, (on) => act(() => update({ rules: { [id]: { ...rule, enabled: on ? null : false } } }, seen))),
+    h('div', 'stack tight grow',
+      h('div', 'row', h('h3', '', id), kind && badge(String(kind)), rule.category && badge(categoryName(rule.category), 'good')),
+      h('p', 'muted', covers.length > 0 && h('code', '', rule.match_tool ? `${rule.match_tool} → ` : '', covers.slice(0, 8).join(', '), covers.length > 8 && ' …'))),
+    h('div', 'row',
+      isFieldRule(rule) && button(t('edit'), () => fieldForm(id), 'quiet', id),
+      removeButton(id, t('rule.removeAbout'), (overwrite) => update({ rules: { [id]: null } }, overwrite ? null : seen))));
+}
+
+function trySample() {
+  const form = dryRun();
+  openDialog(t('try.title'), [{ body: () => form.element, label: () => t('close') }], { disposable: true });
+}
+
+/** @param {string} source shows only that source's rules */
+export async function fieldsPage(source) {
+  const all = Object.entries(state.settings.rules);
+  const shown = all.filter(([, rule]) => isFieldRule(rule) && (!source || sourceOf(rule) === source));
+  const others = all.filter(([, rule]) => !source && !isFieldRule(rule));
+  const add = () => button(t('field.new'), () => fieldForm(undefined, source), 'primary');
+  return page('fields', [button(t('try.title'), trySample), add()],
+    source && h('div', 'row small', badge(t('field.only', { name: sourceName(source) }), 'good'), h('a', { href: '#/fields' }, t('field.all'))),
+    card({}, shown.length ? h('ul', 'list', shown.map(item)) : empty('fields', t('field.empty'), t('field.emptyAbout'), add())),
+    others.length > 0 && card({ title: t('field.others'), about: t('field.othersAbout') }, h('ul', 'list', others.map(item))));
+}

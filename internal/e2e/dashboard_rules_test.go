@@ -1,0 +1,135 @@
+package e2e
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+const markup = `<img src=x onerror=alert(1)>`
+
+func TestDashboardCustomRules(t *testing.T) {
+	t.Parallel()
+	h := newHome(t, "")
+	b := h.dashboard(t)
+	b.fill("Admin token", "a guess")
+	b.press(kb.Enter)
+	b.see("not this server’s token")
+	b.shoot("sign-in")
+	b.signIn().visit("Custom rules")
+	b.shoot("custom-empty")
+
+	b.click("New rule", "Next")
+	b.see("1 to 32 characters")
+	if got := b.focused(); got != "Kind of data" {
+		t.Errorf("after a mistake the focus is on %q", got)
+	}
+	b.fill("Kind of data", markup)
+	b.shoot("rule-1")
+	b.press(kb.Enter)
+	b.fill("Examples", "EMP-2024-0133\nEMP-2025-0007")
+	b.fill("Look-alikes to leave alone", "INV-2024-0133")
+	b.shoot("rule-2")
+	b.press(kb.Escape)
+	b.see("Discard what you entered?")
+	b.shoot("discard")
+	b.click("Cancel", "Next")
+	b.see(`EMP-\d{4}-\d{4}`, "This rule: 1 hit")
+	b.shoot("rule-3")
+	b.save("Save")
+	b.see(markup, "EMP-0000-0000")
+	if got := b.focused(); got != "New rule" {
+		t.Errorf("after the dialog the focus is on %q", got)
+	}
+	masked, _ := h.run("EMP-2031-4444 INV-2031-4444 mei@example.com", redactkitPath, "redact")
+	contains(t, masked, "<REDACT:CUSTOM_IMG", "INV-2031-4444", "<REDACT:EMAIL:")
+	lacks(t, h.read("redaction", "profiles", "custom.toml")+h.read("redaction", "audit.jsonl"), "0133")
+
+	// Another editor gets in first.
+	b.click("Edit: "+markup, "Next")
+	b.fill("Pattern", `EMP-\d{4}-\d{4,5}`)
+	h.run("", redactkitPath, "rules", "disable", "img_src_x_onerror_alert_1")
+	b.click("Next", "Save")
+	b.see("Someone else changed this")
+	b.save("Save mine over theirs")
+	b.click(markup)
+	b.until("control(" + encode(markup) + ")?.checked && !document.querySelector('tr.off')")
+
+	b.click("Import a pack")
+	b.fill("Or paste it here", "[meta]\nname = \"製造業客戶包\"\n\n[rules.lot]\ntype = \"regex\"\npattern = 'LOT\\d{6}'\ncategory = \"LOT\"\n\n"+
+		"[rules.bad]\ntype = \"regex\"\npattern = '('\ncategory = \"BAD\"\n")
+	b.shoot("pack-1")
+	b.click("Next")
+	b.see("1 rule is ready", "1 rule will be left out", "9\tbad\tpattern: invalid pattern")
+	b.shoot("pack-2")
+	b.save("Import")
+	b.see("製造業客戶包")
+
+	b.visit("Playground")
+	b.fill("Your text", "😀 LOT123456 "+markup+" EMP-2031-44445")
+	b.see("LOT × 1", markup+" × 1", "😀 <REDACT:LOT:")
+	if got := evaluate[string](b, "[...top.querySelectorAll('mark')].map((m) => m.textContent).join()"); got != "LOT123456,EMP-2031-44445" {
+		t.Errorf("highlighted %q", got)
+	}
+	b.visit("Activity")
+	b.see(markup, "Email")
+	if n := evaluate[int](b, `document.querySelectorAll('img[src="x"]').length`); n > 0 {
+		t.Error("a label became markup")
+	}
+}
+
+func TestDashboardMendsTheConfig(t *testing.T) {
+	t.Parallel()
+	const rest = "\n[chat]\nbot = \"hush-4471\"\n"
+	h := newHome(t, "[redaction]\nenabeld = true\n"+rest)
+	b := h.dashboard(t).signIn()
+	b.see("protection failed to start", "redaction.enabeld: unknown key")
+	b.shoot("poison")
+	b.click("Mend the config", "Check and save")
+	b.see("Nothing was saved")
+	lacks(t, evaluate[string](b, "control('Contents').value"), "hush-4471")
+	b.shoot("mend")
+	b.click("Comment it out")
+	b.save("Check and save")
+	b.see("Protection is on")
+	if got := h.read("config.toml"); got != "[redaction]\n# enabeld = true\n"+rest {
+		t.Errorf("the config is now %q", got)
+	}
+
+	h.write("mail mei@example.com", "attachments", "note.txt")
+	client := h.pipe(redactkitPath, "mcp-server", "--agent", "helpdesk")
+	client.initialize()
+	h.configure("[redaction]\nprofiles = [\"general\", \"lost\"]\n")
+	lacks(t, client.call("file_read", `{"path":"note.txt"}`), "mei@", "REDACT:EMAIL")
+	b.visit("Custom rules")
+	b.see("protection failed to start")
+	b.click("lost")
+	b.until("!top.innerText.includes('failed to start')")
+	contains(t, client.call("file_read", `{"path":"note.txt"}`), "REDACT:EMAIL")
+	b.visit("Activity")
+	b.see("Config broke", "Config mended")
+}
+
+func TestDashboardModelDownload(t *testing.T) {
+	t.Parallel()
+	// It never finishes a file, so the download stays under way.
+	hub := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	t.Cleanup(hub.Close)
+	h := newHome(t, "", "HF_ENDPOINT="+hub.URL)
+	h.configure("[redaction.ner]\nruntime = " + strconv.Quote(h.write("stands for the runtime, which is then not fetched", "runtime.so")))
+	b := h.dashboard(t).signIn()
+	b.click("AI detection")
+	b.see("Download the model first")
+	b.save("Download")
+	b.see("Downloading", "of 945 MB")
+	b.shoot("download")
+	b.click("Cancel")
+	b.see("Not installed")
+	if strings.Contains(h.read("config.toml"), "ai_pii") {
+		t.Error("the profile was switched on without its model")
+	}
+}
