@@ -34,13 +34,14 @@ func cpuSeconds(work func()) float64 {
 }
 
 // The two take turns on each text, from its bytes to its spans, on one thread.
+// A text fits one window, so that they do the same work.
 func BenchmarkAgainstPython(b *testing.B) {
 	d := realDetector(b, *benchModel, redact.NERConfig{})
 	python := exec.CommandContext(b.Context(), testenv.ModelPart(b, ".venv/bin/python"), "-B", "scripts/reference.py", d.folder.dir)
 	in, out := must(python.StdinPipe()), bufio.NewReader(must(python.StdoutPipe()))
 	must(0, python.Start())
 	defer func() { _, _ = in.Close(), python.Wait() }()
-	for name, sentences := range map[string]int{"sentence": 1, "page": 16} {
+	for name, sentences := range map[string]int{"sentence": 1, "paragraph": 5} {
 		b.Run(name, func(b *testing.B) {
 			n := 0
 			both := func() (ours, theirs float64) {

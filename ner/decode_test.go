@@ -109,7 +109,11 @@ func TestFolders(t *testing.T) {
 		failsWith(t, err, c.want)
 	}
 	f := must(read(map[string]string{"config.json": japanese, "label_map.json": `{"人名":"private_person","地名":"","LOC":"private_address"}`}, ""))
-	equal(t, fmt.Sprint(f.tags.labels(), f.window), "[private_address private_person] 512")
+	equal(t, fmt.Sprint(f.tags.labels(), f.window), "[private_address private_person] 128")
+	for positions, window := range map[int]int{66: 64, 512: 128, 514: 128, 131072: 1024} {
+		config := fmt.Sprintf(`{"id2label":{"0":"O","1":"PER"},"max_position_embeddings":%d}`, positions)
+		equal(t, must(read(map[string]string{"config.json": config}, "")).window, window)
+	}
 	equal(t, must(read(map[string]string{"installed.json": `{"model_revision":"abc","files":{"model.onnx":"1"}}`}, "")).revision, "abc")
 	fingerprint := func(graph string) string {
 		_, sum, _ := strings.Cut(must(read(map[string]string{"model.onnx": graph}, "")).revision, "@")

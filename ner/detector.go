@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/redactkit/redactkit/ner/internal/marker"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -30,9 +33,10 @@ type Detector struct {
 	cache *lru.Cache[[sha256.Size]byte, []redact.Entity]
 }
 
-// New checks that cfg.ModelDir holds a model and loads the library cfg.Runtime.
-// The model itself is loaded by the first call that needs it, and unloaded when
-// it is idle. A setting that is 0 has its default, and one out of range is clamped.
+// New checks that cfg.ModelDir holds a model, and that cfg.Runtime is the ONNX
+// Runtime library. The model is loaded by the first call that needs it, and
+// unloaded when it is idle. A setting that is 0 has its default, and one out of
+// range is clamped.
 func New(cfg redact.NERConfig) (*Detector, error) {
 	if err := checkBuild(); err != nil {
 		return nil, err
@@ -41,11 +45,29 @@ func New(cfg redact.NERConfig) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := startRuntime(cfg.Runtime); err != nil {
+	library, err := findRuntime(cfg.Runtime)
+	if err != nil {
 		return nil, err
 	}
 	threads := setting(cfg.Threads, min(4, runtime.GOMAXPROCS(0)), 1, 64)
-	return newDetector(cfg, f, func() (graph, error) { return openGraph(f.graph, threads) }), nil
+	return newDetector(cfg, f, func() (graph, error) { return openGraph(library, f.graph, threads) }), nil
+}
+
+// findRuntime tries a library of the user's own at once. One that the installer
+// verified can wait, which spares each start some 40 ms.
+func findRuntime(library string) (string, error) {
+	if library == "" {
+		return "", errors.New("no ONNX Runtime library is set; install one with package ner/model, and set NERConfig.Runtime")
+	}
+	// A bare name would be looked for in the system's folders.
+	library, err := filepath.Abs(library)
+	if err != nil || !marker.Has("", library) {
+		return "", fmt.Errorf("ONNX Runtime is not at %s; %s, or name its library in redaction.ner.runtime", library, installHint)
+	}
+	if m, _ := marker.Read(filepath.Dir(library)); m.Files[filepath.Base(library)] != "" {
+		return library, nil
+	}
+	return library, startRuntime(library)
 }
 
 func setting(value, fallback, least, most int) int {

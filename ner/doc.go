@@ -11,6 +11,6 @@
 //
 // A model misses things, so keep the pattern rules on beside it.
 //
-// The package compiles without cgo, but then New always fails. The first
-// Detector loads ONNX Runtime for the whole process.
+// The package compiles without cgo, but then New always fails. A process
+// loads one ONNX Runtime library, the first that is needed, and keeps it.
 package ner

@@ -17,8 +17,13 @@ import (
 
 const installHint = "run `redactkit model install`"
 
-// longestWindow bounds the tokens of one inference, whose memory may grow with their square.
-const longestWindow = 1024
+// The most tokens of one inference. Its memory may grow with their square. BERT
+// and its kin have 512 positions but are tuned on sentences, and with all of them
+// filled bert-base-NER misses over three times as many names.
+const (
+	longWindow     = 1024
+	sentenceWindow = 128
+)
 
 // A folder is what can be known of a model without loading it.
 type folder struct {
@@ -68,7 +73,9 @@ func readFolder(dir string) (*folder, error) {
 		return nil, fmt.Errorf("the model in %s: %w", dir, err)
 	}
 	// Rounding down drops the two positions that RoBERTa counts but cannot use.
-	f.window = setting(config.Positions&^7, 512, 8, longestWindow)
+	if f.window = setting(config.Positions&^7, sentenceWindow, 8, longWindow); f.window <= 512 {
+		f.window = min(f.window, sentenceWindow)
+	}
 	if f.revision == "" {
 		f.revision, err = f.fingerprint()
 	}

@@ -17,13 +17,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
-
-	"github.com/redactkit/redactkit/ner/internal/marker"
 )
 
 // starting guards ONNX Runtime's one start in a process.
@@ -32,14 +29,6 @@ var starting sync.Mutex
 func checkBuild() error { return nil }
 
 func startRuntime(library string) error {
-	if library == "" {
-		return errors.New("no ONNX Runtime library is set; install one with package ner/model, and set NERConfig.Runtime")
-	}
-	// A bare name would be looked for in the system's folders.
-	library, err := filepath.Abs(library)
-	if err != nil || !marker.Has("", library) {
-		return fmt.Errorf("ONNX Runtime is not at %s; %s, or name its library in redaction.ner.runtime", library, installHint)
-	}
 	starting.Lock()
 	defer starting.Unlock()
 	if ort.IsInitialized() {
@@ -58,7 +47,10 @@ type onnxGraph struct {
 	inputs  []string
 }
 
-func openGraph(path string, threads int) (graph, error) {
+func openGraph(library, path string, threads int) (graph, error) {
+	if err := startRuntime(library); err != nil {
+		return nil, err
+	}
 	inputs, output, err := readSignature(path)
 	if err != nil {
 		return nil, err
