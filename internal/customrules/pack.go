@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -113,6 +114,9 @@ func (s Store) rehearse(change func(*configedit.Draft) error) error {
 func parsePack(pack Pack) (file *tomlfile.File, head meta, rules map[string]any, _ error) {
 	if len(pack.TOML) > maxPackBytes {
 		return nil, head, nil, fmt.Errorf("a pack is at most %d MiB; split it", maxPackBytes>>20)
+	}
+	if !utf8.ValidString(pack.TOML) {
+		return nil, head, nil, errEncoding
 	}
 	var mistakes tomlfile.Mistakes
 	file = tomlfile.Parse("pack", []byte(pack.TOML), &mistakes)

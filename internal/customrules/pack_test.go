@@ -85,6 +85,7 @@ func TestPackNames(t *testing.T) {
 		"a pack's name":  {TOML: pack("A", lotRule), Name: "../a"},
 		"no usable rule": {TOML: pack("A", "[rules.a]\n")},
 		"needs 1 to":     {TOML: pack("A", "")},
+		"not UTF-8":      {TOML: pack("\x8c\xba", lotRule)},
 		"meta.name":      {TOML: lotRule},
 		"pack:3: not":    {TOML: pack("A", "[rules")},
 		"only [meta]":    {TOML: pack("A", lotRule+"[rule.b]\n")},

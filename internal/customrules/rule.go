@@ -59,9 +59,10 @@ type Input struct {
 }
 
 var (
-	ruleID     = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
-	errRuleID  = errors.New("a rule's id is a lower-case letter, then up to 63 of a-z, 0-9, _ and -")
-	errNoLabel = fmt.Errorf("the label must be one line of 1 to %d characters", maxLabel)
+	ruleID      = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
+	errRuleID   = errors.New("a rule's id is a lower-case letter, then up to 63 of a-z, 0-9, _ and -")
+	errEncoding = errors.New("the text is not UTF-8; save it as UTF-8")
+	errNoLabel  = fmt.Errorf("the label must be one line of 1 to %d characters", maxLabel)
 )
 
 // clean trims an input and checks all that it gives. Saves and dry runs share it.
@@ -74,6 +75,8 @@ func (in *Input) clean() (err error) {
 		return err
 	}
 	switch {
+	case !utf8.ValidString(in.Label + in.Pattern):
+		return errEncoding
 	case in.ID != "" && !ruleID.MatchString(in.ID):
 		return errRuleID
 	case utf8.RuneCountInString(in.Label) > maxLabel || strings.ContainsFunc(in.Label, unicode.IsControl):
@@ -103,6 +106,9 @@ func cleanKeywords(terms []string) (kept []string, _ error) {
 	}
 	seen := map[string]bool{"": true}
 	for i, term := range terms {
+		if !utf8.ValidString(term) {
+			return nil, errEncoding
+		}
 		term = strings.TrimFunc(term, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 		if n := utf8.RuneCountInString(term); n == 1 || n > maxKeywordRunes {
 			return nil, fmt.Errorf("keyword %d must be 2 to %d characters", i+1, maxKeywordRunes)

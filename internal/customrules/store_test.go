@@ -102,6 +102,7 @@ func TestSavesAndDryRunsRefuseAlike(t *testing.T) {
 	s := newStore(t)
 	for want, in := range map[string]Input{
 		"keyword 2 must be":   keywords("A", "ok", "王"),
+		"not UTF-8":           keywords("A", "\x8c\xba\x95\x90"),
 		"at least one":        keywords("A", " "),
 		"1 to 32 characters":  keywords(strings.Repeat("長", 33), "ok"),
 		"invalid pattern":     {Label: "A", Kind: Regex, Pattern: "(", Enabled: new(false)},

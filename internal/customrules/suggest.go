@@ -26,6 +26,9 @@ type Examples struct {
 func (x *Examples) Clean() error {
 	for _, list := range []*[]string{&x.Examples, &x.Counter} {
 		for i, value := range *list {
+			if !utf8.ValidString(value) {
+				return errEncoding
+			}
 			if (*list)[i] = strings.TrimSpace(value); utf8.RuneCountInString((*list)[i]) > maxExample || strings.ContainsFunc((*list)[i], unicode.IsControl) {
 				return fmt.Errorf("each value must be one line of at most %d characters", maxExample)
 			}

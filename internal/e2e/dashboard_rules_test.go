@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -60,8 +61,15 @@ func TestDashboardCustomRules(t *testing.T) {
 	b.until("control(" + encode(markup) + ")?.checked && !document.querySelector('tr.off')")
 
 	b.click("Import a pack")
-	b.fill("Or paste it here", "[meta]\nname = \"製造業客戶包\"\n\n[rules.lot]\ntype = \"regex\"\npattern = 'LOT\\d{6}'\ncategory = \"LOT\"\n\n"+
+	upload := func(text string) {
+		b.until("control('A .toml file')")
+		b.do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{h.write(text, strconv.Itoa(len(text))+".toml")}))
+	}
+	upload("[meta]\nname = \"\x8c\xba\"\n")
+	b.see("not in UTF-8")
+	upload("\ufeff[meta]\nname = \"製造業客戶包\"\n\n[rules.lot]\ntype = \"regex\"\npattern = 'LOT\\d{6}'\ncategory = \"LOT\"\n\n" +
 		"[rules.bad]\ntype = \"regex\"\npattern = '('\ncategory = \"BAD\"\n")
+	b.until("control('Or paste it here').value")
 	b.shoot("pack-1")
 	b.click("Next")
 	b.see("1 rule is ready", "1 rule will be left out", "9\tbad\tpattern: invalid pattern")
@@ -112,6 +120,14 @@ func TestDashboardMendsTheConfig(t *testing.T) {
 	contains(t, client.call("file_read", `{"path":"note.txt"}`), "REDACT:EMAIL")
 	b.visit("Activity")
 	b.see("Config broke", "Config mended")
+
+	// A mistake outside [redaction] raises no banner, so its page offers the editor.
+	h.configure("[delegation]\npolicy = 7\n")
+	b.visit("Team")
+	b.click("Mend the config")
+	b.fill("Contents", "[delegation]\npolicy = \"hierarchy\"\n")
+	b.save("Check and save")
+	b.see("No agents yet")
 }
 
 func TestDashboardModelDownload(t *testing.T) {

@@ -2,7 +2,7 @@
 import { fill, h, icon } from './dom.js';
 import { t } from './i18n.js';
 import { activityPage } from './pages/activity.js';
-import { banner } from './pages/banner.js';
+import { banner, pageFailure } from './pages/banner.js';
 import { customPage } from './pages/custom.js';
 import { detectionPage } from './pages/detection.js';
 import { fieldsPage } from './pages/fields.js';
@@ -11,7 +11,7 @@ import { sourcesPage } from './pages/sources.js';
 import { teamPage } from './pages/team.js';
 import { rpc } from './rpc.js';
 import { state } from './state.js';
-import { button, failure, page } from './ui/blocks.js';
+import { page } from './ui/blocks.js';
 import { applyPreferences, brand, preferences } from './ui/preferences.js';
 import { toasts } from './ui/toast.js';
 
@@ -48,7 +48,7 @@ state.refresh = async () => {
     state.settings = settings;
     drawBanner();
     return pages[name](argument);
-  }).catch((error) => page(name, [], failure(error, button(t('retry'), state.refresh))));
+  }).catch((error) => page(name, [], pageFailure(error)));
   if (mine !== drawing) return;
 
   const controls = () => /** @type {HTMLElement[]} */ ([...document.querySelectorAll('.frame :is(a, button, input, select, textarea, summary, h1)')]);

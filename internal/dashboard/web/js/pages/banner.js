@@ -2,17 +2,24 @@
 import { fill, h } from '../dom.js';
 import { t, when } from '../i18n.js';
 import { rpc } from '../rpc.js';
-import { update } from '../state.js';
+import { state, update } from '../state.js';
 import { button, failure, notice } from '../ui/blocks.js';
 import { openDialog } from '../ui/dialog.js';
 import { field, select, textarea } from '../ui/inputs.js';
 import { act, toasts } from '../ui/toast.js';
 
+/** @param {string} reason */
+const mendButton = (reason) => button(t('poison.mend'), () => mend(reason).catch((error) => fill(toasts, failure(error))), 'danger');
+
+/** Why a page cannot be shown, with the editor if the fault is in a file that it has. @param {Error} error */
+export const pageFailure = (error) =>
+  failure(error, /(config|^profiles\/.+)\.toml:\d/m.test(error.message) ? mendButton(error.message) : button(t('retry'), state.refresh));
+
 /** @param {Api.Settings} settings */
 export function banner({ poison, enabled }) {
   if (poison) {
     return notice('danger', h('h2', '', t('poison.title')), h('pre', { tabIndex: 0 }, poison.reason), h('p', '', t('poison.since', { time: when(poison.since) })),
-      button(t('poison.mend'), () => mend(poison.reason).catch((error) => fill(toasts, failure(error))), 'danger'));
+      mendButton(poison.reason));
   }
   return !enabled && notice('warn', h('h2', '', t('off.title')), h('p', '', t('off.about')), button(t('off.on'), () => act(() => update({ enabled: true }, null))));
 }

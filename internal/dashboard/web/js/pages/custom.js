@@ -3,10 +3,11 @@ import { h } from '../dom.js';
 import { listed, t } from '../i18n.js';
 import { rpc } from '../rpc.js';
 import { categoryName, state } from '../state.js';
-import { badge, button, card, empty, failure, notice, page, table } from '../ui/blocks.js';
+import { badge, button, card, empty, notice, page, table } from '../ui/blocks.js';
 import { removeButton } from '../ui/dialog.js';
 import { toggle } from '../ui/inputs.js';
 import { act } from '../ui/toast.js';
+import { pageFailure } from './banner.js';
 import { profileSwitch } from './detection.js';
 import { importPack } from './pack-import.js';
 import { ruleWizard } from './rule-wizard.js';
@@ -41,7 +42,7 @@ export async function customPage() {
   const add = () => button(t('rule.new'), () => ruleWizard(), 'primary');
   const rules = await rpc('redaction.custom_rules.list').then(({ rules }) => (rules.length
     ? [!inForce.includes('custom') && notice('warn', t('rule.unlisted')), table(['', t('rule.label'), t('rule.matches'), t('rule.example'), ''], rules.map(ruleRow))]
-    : empty('custom', t('rule.empty'), t('rule.emptyAbout'), add())), (error) => failure(error));
+    : empty('custom', t('rule.empty'), t('rule.emptyAbout'), add())), pageFailure);
   return page('custom', add(),
     card({}, rules),
     card({ title: t('pack.title'), about: t('pack.about'), actions: button(t('pack.import'), importPack) },

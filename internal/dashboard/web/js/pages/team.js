@@ -30,7 +30,8 @@ function delegationCard(agents, { policy, allow, findings }) {
   const add = button(t('pair.add'), () => savePairs([...allow, [first.value, second.value]]));
   first.onchange = second.onchange = () => { add.disabled = first.value === second.value; };
   return card({ title: t('delegation.title'), about: t('delegation.about'), actions: [badge(t(`policy.${policy}`), policy === 'open' ? 'danger' : 'good'), badge(t('pair.count', { n: allow.length }))] },
-    findings.map(({ fails, message }) => notice(fails ? 'danger' : 'warn', message)),
+    // The finding about an open policy has its own, translated, notice below.
+    findings.filter(({ message }) => !message.startsWith('the policy is "open"')).map(({ fails, message }) => notice(fails ? 'danger' : 'warn', message)),
     choices(t('policy'), /** @type {const} */ (['department', 'hierarchy', 'open']).map((name) => [name, t(`policy.${name}`), t(`policy.${name}.about`)]),
       policy, savePolicy),
     policy === 'open' && notice('danger', t('policy.risk')),

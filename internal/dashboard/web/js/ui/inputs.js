@@ -69,7 +69,7 @@ export const checks = (legend, options, chosen, changed) => h('fieldset', '', h(
  */
 export const choices = (legend, options, value, changed) => h('fieldset', '', h('legend', '', legend), h('div', 'choices',
   options.map(([key, name, about]) => h('label', 'choice',
-    h('input', { type: 'radio', name: legend, checked: key === value, onchange: () => changed(key) }),
+    h('input', { type: 'radio', name: legend, value: key, checked: key === value, onchange: () => changed(key) }),
     h('span', '', h('strong', '', name), h('p', 'small muted', about))))));
 
 /** @param {{ value: string }} control */
