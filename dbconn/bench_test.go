@@ -68,5 +68,6 @@ func selectBare(driver, dsn string) {
 		all = append(all, row)
 	}
 	must(json.Marshal(all))
-	must(rows.Err(), db.Close())
+	must(0, rows.Err())
+	must(0, db.Close())
 }

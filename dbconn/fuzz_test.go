@@ -14,7 +14,7 @@ import (
 )
 
 var seeds = []string{
-	"SELECT 1", "SELECT ';' ; ", "SELECT $a$;$a$, E'\\';'", "SELECT 1 /* /* */ ; */", "SELECT \"a;\", `b;`, [c;] --;\r;", "SELECT 1 #;\n",
+	"SELECT 1", "SELECT--#", "SELECT ';' ; ", "SELECT $a$;$a$, E'\\';'", "SELECT 1 /* /* */ ; */", "SELECT \"a;\", `b;`, [c;] --;\r;", "SELECT 1 #;\n",
 	"WITH u AS (SELECT 1) DELETE FROM pets", "SELECT name, hex(city) AS x FROM customers ORDER BY 2", "SELECT * FROM people p WHERE id > 1",
 	"SELECT lower(name) FROM customers", "SELECT 1e1, .5, t.a FROM (SELECT 1 AS a) t",
 }

@@ -82,7 +82,10 @@ func testDodges(f *fixture) {
 		f.refuses("db_query", sqlArg(statement), "is masked")
 	}
 	// With no rule, a column's name alone masks it, and an alias does not undo that.
-	f.exec("CREATE TABLE logins (password VARCHAR(20)); INSERT INTO logins VALUES ('zed-Xy81kq')")
+	f.exec("CREATE TABLE logins (password VARCHAR(20), email TEXT, card_number TEXT, ssn TEXT, iban TEXT); INSERT INTO logins (password) VALUES ('zed-Xy81kq')")
+	for _, column := range []string{"email", "card_number", "ssn", "iban"} {
+		f.refuses("db_query", sqlArg("SELECT substr("+column+", 1, 3) FROM logins"), "is masked")
+	}
 	f.gives("db_query", sqlArg("SELECT password AS p FROM logins"), `[{"p":"<T>"}]`)
 }
 

@@ -17,8 +17,8 @@ import (
 	"github.com/redactkit/redactkit/registry"
 )
 
-// A Request is a query on one table or view.
-type Request struct {
+// A TableQuery is the arguments of db_select.
+type TableQuery struct {
 	Table string
 	registry.Selection
 	// OrderBy lists columns or aggregates' keys, each perhaps followed by " desc".
@@ -27,8 +27,8 @@ type Request struct {
 	Limit int
 }
 
-// Select runs a request. Its names are looked up in the schema, and its values are bound.
-func (s Source) Select(ctx context.Context, r Request, masking registry.Masking) (*Result, error) {
+// Select reads one table or view. Its names are looked up in the schema, and its values are bound.
+func (s Source) Select(ctx context.Context, r TableQuery, masking registry.Masking) (*Result, error) {
 	limit, err := s.rowLimit(r.Limit)
 	if err != nil {
 		return nil, err

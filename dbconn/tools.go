@@ -60,7 +60,7 @@ func encode(value any, err error) (json.RawMessage, error) {
 		return nil, err
 	}
 	if r, ok := value.(*Result); ok && !r.Truncated { // the encoder would read the rows all over again
-		return fmt.Appendf(nil, `{"rows":%s,"row_count":%d,"truncated":false}`, r.Rows, r.RowCount), nil
+		return fmt.Appendf(nil, `{"rows":%s,"row_count":%d,"truncated":false}`, r.list, r.RowCount), nil
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -181,7 +181,7 @@ func (o *orderBy) UnmarshalJSON(data []byte) error {
 }
 
 func selectRows(ctx context.Context, s Source, a selectArgs, masking registry.Masking) (any, error) {
-	return s.Select(ctx, Request{a.Table, a.Selection, a.OrderBy, a.Limit}, masking)
+	return s.Select(ctx, TableQuery{a.Table, a.Selection, a.OrderBy, a.Limit}, masking)
 }
 
 type queryArgs struct {

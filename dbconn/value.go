@@ -20,12 +20,14 @@ const maxResultBytes = 2 << 20
 
 // A Result is some rows. As JSON it is what the tools return.
 type Result struct {
-	// Rows is a JSON array of objects, keyed by column.
-	Rows      json.RawMessage `json:"rows"`
-	RowCount  int             `json:"row_count"`
-	Truncated bool            `json:"truncated"`
+	// Rows are JSON objects keyed by column.
+	Rows      []json.RawMessage `json:"rows"`
+	RowCount  int               `json:"row_count"`
+	Truncated bool              `json:"truncated"`
 	// Note says, of a truncated result, that it must not be totalled.
 	Note string `json:"note,omitempty"`
+
+	list []byte // Rows as one array, whose bytes they share
 }
 
 // A kind is how a column's values become JSON.
@@ -78,7 +80,7 @@ func (r *rawRows) result() (*Result, error) {
 		keys[i] = append(appendText(nil, name), ':')
 	}
 	out := append(make([]byte, 0, min(r.size+len(r.rows)*len(keys)*20+2, maxResultBytes)), '[')
-	result := &Result{Truncated: r.more}
+	result, ends := &Result{Rows: []json.RawMessage{}, Truncated: r.more}, []int{0}
 	for _, row := range r.rows {
 		start := len(out)
 		if start > 1 {
@@ -95,9 +97,13 @@ func (r *rawRows) result() (*Result, error) {
 			out, result.Truncated = out[:start], true
 			break
 		}
-		result.RowCount++
+		ends = append(ends, len(out))
 	}
-	if result.Rows = append(out, ']'); result.Truncated {
+	result.list = append(out, ']')
+	for i, end := range ends[1:] {
+		result.Rows = append(result.Rows, result.list[ends[i]+1:end:end])
+	}
+	if result.RowCount = len(result.Rows); result.Truncated {
 		if result.Note = rowquery.TruncatedNote; result.RowCount == 0 {
 			return nil, errRowTooLarge
 		}

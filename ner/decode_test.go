@@ -46,6 +46,8 @@ func TestTidy(t *testing.T) {
 		{"private_person", "[姓名:]x [\ufffc] [-]", "姓名:x \ufffc -"},
 		{"private_person", "[Hal][vor]sen, O[kon]kwo", "[Halvorsen], [Okonkwo]"},
 		{"private_person", "[Zoe]\u0308 [ﾅｶ]ﾞさん 給[王]小", "[Zoe\u0308] [ﾅｶﾞ]さん 給[王]小"},
+		{"private_date", "[予約日:2025/03/10]と[7月4日の午前中]、[5 May]", "予約日:[2025/03/10]と[7月4日]の午前中、[5 May]"},
+		{"private_person", "[フリ][ガナ:クドウ]と[田中部長]と[春日:誠]", "フリガナ:[クドウ]と[田中]部長と[春日:誠]"},
 		{"secret", `is[ password:a1;"]`, `is [password:a1;"]`},
 	} {
 		var text string

@@ -1,6 +1,8 @@
 package ner
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,10 +19,17 @@ const (
 )
 
 // honorifics are left in the text, so that a name has one token however it is addressed.
-const honorifics = "様,さま,さん,先生,小姐,女士"
+const honorifics = "様宛,様,さま,さん,です,部長,課長,社長,先生,小姐,女士"
 
 // edges are trimmed from any span but a secret's, which may well start or end with one.
 const edges = `,;:"、。，；：「」`
+
+var (
+	// Before a colon, a word with one of these endings is a label too. No name ends so.
+	anyLabel = regexp.MustCompile(`^[\p{Han}\p{Hiragana}\p{Katakana}ー]{0,8}(?:届け先|送付先|連絡先|住所|地址|番号|號碼|日期|[生約録付院込]日|フリガナ|ふりがな) ?$`)
+	// With no spaces to stop it, a date's span runs on into the words after it.
+	afterDate = regexp.MustCompile(`(\d[日號号]?)[ の。、，,][^0-9A-Za-z〇一二三四五六七八九十年月]*$`)
+)
 
 // tidy makes a model's spans, which are in order, into whole values: no word
 // is cut in two, and no space, field label or honorific is taken along.
@@ -46,7 +55,10 @@ func tidy(text string, spans []redact.Entity) (tidied []redact.Entity) {
 			tidied = append(tidied, e)
 		}
 	}
-	return tidied
+	for i, e := range tidied { // a label may have come in pieces
+		tidied[i] = trim(text, e)
+	}
+	return slices.DeleteFunc(tidied, func(e redact.Entity) bool { return e.Start == e.End })
 }
 
 func trim(text string, e redact.Entity) redact.Entity {
@@ -62,6 +74,9 @@ func trim(text string, e redact.Entity) redact.Entity {
 	if value = strings.TrimRightFunc(value, blank); e.Label == "private_person" {
 		value = strings.TrimRightFunc(withoutHonorific(value), blank)
 	}
+	if e.Label == "private_date" {
+		value = afterDate.ReplaceAllString(value, "$1")
+	}
 	if e.End = e.Start + len(value); !strings.ContainsFunc(value, isLetterOrDigit) && e.Label != secretLabel {
 		e.End = e.Start
 	}
@@ -71,6 +86,9 @@ func trim(text string, e redact.Entity) redact.Entity {
 // withoutLabel wants a colon after an English label, which could be a name's first word.
 func withoutLabel(value string) string {
 	if label, rest, ok := strings.Cut(value, ":"); ok {
+		if anyLabel.MatchString(label) {
+			return rest
+		}
 		for known := range strings.SplitSeq(englishLabels, ",") {
 			if strings.EqualFold(strings.TrimSpace(label), known) {
 				return rest

@@ -39,7 +39,7 @@ type engine struct {
 	ttl, afterExpiry time.Duration
 	maxValues        int
 
-	request *request // only in the copy that serves one
+	history *history
 }
 
 type compiler struct {
@@ -53,7 +53,7 @@ type compiler struct {
 
 func compile(cfg Config, opts *Options) (*engine, error) {
 	c := &compiler{config: cfg, options: opts, mistakes: slices.Clone(cfg.mistakes)}
-	c.engine = &engine{disabled: cfg.Enabled != nil && !*cfg.Enabled, labels: map[string]string{}, detector: opts.Detector}
+	c.engine = &engine{disabled: cfg.Enabled != nil && !*cfg.Enabled, labels: map[string]string{}, detector: opts.Detector, history: newHistory()}
 	c.storage()
 	c.sourceModes()
 	c.egress()

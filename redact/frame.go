@@ -12,7 +12,7 @@ import (
 func (p *pass) readMessage() {
 	l := p.top
 	l.leaves = make([]leafState, len(l.Nodes))
-	if p.engine.request != nil {
+	if p.request != nil {
 		p.readRequest()
 		return
 	}
@@ -54,7 +54,7 @@ func isToolResult(t *jsontape.Tape) bool {
 // readFrame reads a value of a protocol's message.
 func (p *pass) readFrame(l *layer, node int32, layout *envelope.Layout) {
 	switch kind := l.Nodes[node].Kind; {
-	case p.err != nil, p.engine.request != nil && p.settles(l, node, layout):
+	case p.err != nil, p.request != nil && p.settles(l, node, layout):
 	case layout.Role == envelope.Schema:
 		p.readFrame(l, node, envelope.SchemaFrame())
 	case layout.Role == envelope.Document, kind == jsontape.Object && layout.Role != envelope.Frame:
@@ -75,7 +75,7 @@ func (p *pass) readFrame(l *layer, node int32, layout *envelope.Layout) {
 }
 
 func (p *pass) readMembers(l *layer, node int32, layout *envelope.Layout) {
-	if p.engine.request != nil {
+	if p.request != nil {
 		if layout = p.enter(l, node, layout); p.err != nil {
 			return
 		}

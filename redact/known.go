@@ -99,7 +99,7 @@ func (r *recall) layer(l *layer, echoes []*echo) {
 	inner, outer := l.inner, echoes
 	for i, state := range l.leaves {
 		node := int32(i)
-		if l == r.top && r.engine.request != nil {
+		if l == r.top && r.request != nil {
 			echoes = r.exchangeEchoes(node, outer, echoes)
 		}
 		var decoded *layer

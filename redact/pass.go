@@ -18,14 +18,15 @@ const maxInputBytes = 256 << 20
 
 // An input is one thing to redact.
 type input struct {
-	text   string
-	isJSON bool
-	layout *envelope.Layout
-	ledger *ledger // if not nil, for [pass.markIfKnown]
-	source Source
-	call   *callState // nil if it is no tool's result
-	failed bool       // it is a tool's error
-	again  bool       // it is the output of an earlier round, which applied the field rules
+	text    string
+	isJSON  bool
+	layout  *envelope.Layout
+	ledger  *ledger // if not nil, for [pass.markIfKnown]
+	source  Source
+	call    *callState // nil if it is no tool's result
+	request *request   // nil if it is no request to a model
+	failed  bool       // it is a tool's error
+	again   bool       // it is the output of an earlier round, which applied the field rules
 }
 
 // A pass finds what to mask in one input. It touches no session: its marks
@@ -119,7 +120,7 @@ func (p *pass) scan(text string, key *keyInfo, found func(start, end int, by *po
 	}
 	if !seen {
 		var err error
-		hits, err = p.search.Text(text, key.cues())
+		hits, err = p.hits(text, key)
 		if p.fail(err); len(text) >= shortestMemo && key != nil && len(p.scanned) < maxMemos {
 			p.scanned[memo] = slices.Clone(hits)
 		}

@@ -20,6 +20,7 @@ const modelRequest Source = "model request"
 type request struct {
 	envelope.Request
 	ctx   context.Context
+	owner string
 	calls map[string]*callState // the latest with each id
 	// exchanges are the tools' calls and results, in order, for the values that were restored into them.
 	exchanges []exchange
@@ -39,9 +40,8 @@ func (s *Session) redactRequest(ctx context.Context, in input, options envelope.
 	if err != nil {
 		return nil, err
 	}
-	own := *e
-	in.source, own.request = modelRequest, &request{Request: options, ctx: ctx}
-	return s.redact(ctx, &own, in, nil)
+	in.source, in.request = modelRequest, &request{Request: options, ctx: ctx, owner: s.id.Owner}
+	return s.redact(ctx, e, in, nil)
 }
 
 func (c Config) withDefaults() (_ Config, changed bool) {
@@ -66,7 +66,7 @@ func (c Config) withDefaults() (_ Config, changed bool) {
 func (p *pass) refuse(what string) { p.fail(&envelope.Unsupported{What: what}) }
 
 func (p *pass) readRequest() {
-	p.engine.request.calls, p.engine.request.exchanges = map[string]*callState{}, nil
+	p.request.calls, p.request.exchanges = map[string]*callState{}, nil
 	if !p.top.Is(0, jsontape.Object) {
 		p.refuse("a body that is not a JSON object")
 	}
@@ -76,7 +76,7 @@ func (p *pass) readRequest() {
 			p.refuse("inline binary content")
 		}
 	}
-	if p.err == nil && p.engine.request.Find != nil && !p.again {
+	if p.err == nil && p.request.Find != nil && !p.again {
 		p.fail(p.findMore())
 	}
 }
@@ -147,7 +147,7 @@ func (p *pass) enter(l *layer, node int32, layout *envelope.Layout) *envelope.La
 	if x == nil {
 		return layout
 	}
-	p.engine.request.exchanges = append(p.engine.request.exchanges, exchange{node, l.Nodes[node].Next, at(x.ID)})
+	p.request.exchanges = append(p.request.exchanges, exchange{node, l.Nodes[node].Next, at(x.ID)})
 	if x.Name != "" {
 		call := ToolCall{}
 		call.Server, call.Tool = envelope.SplitTool(at(x.Name))
@@ -160,7 +160,7 @@ func (p *pass) enter(l *layer, node int32, layout *envelope.Layout) *envelope.La
 		if c.readArgs([]byte(args)) != nil {
 			c = nil // with its arguments unknown, every rule applies
 		}
-		p.engine.request.calls[at(x.ID)] = c
+		p.request.calls[at(x.ID)] = c
 	}
 	return layout
 }
@@ -172,7 +172,7 @@ func (p *pass) readResult(l *layer, object, value int32, x *envelope.Exchange, l
 	p.failed = l.IsScalar(failed) && l.Raw(failed) != "false" && l.Raw(failed) != ""
 	id := l.Pointer(object, x.ID)
 	if l.IsScalar(id) {
-		p.call = p.engine.request.calls[l.Text(id)]
+		p.call = p.request.calls[l.Text(id)]
 	}
 	if p.call == nil {
 		p.call, p.failed = &callState{engine: p.engine}, true
@@ -194,8 +194,8 @@ func callKey(id string) string { return "\xff" + id }
 
 // exchangeEchoes is asked of each node of a request in turn.
 func (r *recall) exchangeEchoes(node int32, outside, current []*echo) []*echo {
-	for ; len(r.engine.request.exchanges) > 0; r.engine.request.exchanges = r.engine.request.exchanges[1:] {
-		switch x := r.engine.request.exchanges[0]; {
+	for ; len(r.request.exchanges) > 0; r.request.exchanges = r.request.exchanges[1:] {
+		switch x := r.request.exchanges[0]; {
 		case node == x.from:
 			return r.withReplay(outside, callKey(x.id))
 		case node > x.from && node < x.to:

@@ -54,7 +54,7 @@ func (p *pass) findMore() error {
 		}
 	}
 	visit(p.top, 0, "", false)
-	found, err := p.engine.request.Find(p.engine.request.ctx, passages, textnorm.String)
+	found, err := p.request.Find(p.request.ctx, passages, textnorm.String)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (p *pass) findMore() error {
 		return errors.New("the finder did not answer for every text")
 	}
 	// It outranks the rules, since what it finds is mostly a clause around their values.
-	by := &policy{rule: strings.ToLower(p.engine.request.Category), category: p.engine.request.Category, priority: 1000, scope: scope{owner: true}}
+	by := &policy{rule: strings.ToLower(p.request.Category), category: p.request.Category, priority: 1000, scope: scope{owner: true}}
 	for i, spans := range found {
 		at := &places[i]
 		for _, span := range spans {

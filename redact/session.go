@@ -116,7 +116,7 @@ func (s *Session) redact(ctx context.Context, e *engine, in input, seen func(v *
 			if err := p.recall(t.ledgers(), t.now.Unix()); err != nil {
 				return err
 			}
-			t.input, splice.oneWay = &in, e.request != nil && e.request.Label != nil
+			t.input, splice.oneWay = &in, in.request != nil && in.request.Label != nil
 			splice.replace = func(v *verdict, id identity, at *pointer) string {
 				text := t.replace(v, id, at)
 				if seen != nil {
@@ -139,7 +139,7 @@ func (s *Session) redact(ctx context.Context, e *engine, in input, seen func(v *
 }
 
 func (t *txn) replace(v *verdict, id identity, at *pointer) string {
-	if r := t.engine.request; r != nil && r.Label != nil {
+	if r := t.input.request; r != nil && r.Label != nil {
 		return r.Label(v.category)
 	}
 	if v.action != actionToken {

@@ -100,7 +100,7 @@ func (s *Server) propose(ctx context.Context, p named) (object, error) {
 }
 
 func sampleOf(ctx context.Context, source dbconn.Source, table dbconn.Table, rows any) error {
-	request := dbconn.Request{Table: table.Name, Limit: sampleRows}
+	request := dbconn.TableQuery{Table: table.Name, Limit: sampleRows}
 	for _, column := range table.Columns {
 		request.Columns = append(request.Columns, column.Name)
 	}
@@ -108,7 +108,8 @@ func sampleOf(ctx context.Context, source dbconn.Source, table dbconn.Table, row
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(result.Rows, rows)
+	list, _ := json.Marshal(result.Rows)
+	return json.Unmarshal(list, rows)
 }
 
 // judge goes by the values if half of them are one kind of thing, and otherwise by the name.

@@ -26,7 +26,7 @@ restore what the proxy masked.`,
 	c.register(root)
 	root.AddCommand(
 		redactCommand(c), restoreCommand(c), scanCommand(c), verifyCommand(c), forgetCommand(c), auditCommand(c), doctorCommand(c),
-		wrapCommand(c), unwrapCommand(), serverCommand(c), dbCommand(c), serveCommand(c), rulesCommand(c), gatewayCommand(c), policyCommand(),
+		wrapCommand(c), unwrapCommand(), serverCommand(c), dbCommand(c), keyCommand(c), serveCommand(c), rulesCommand(c), gatewayCommand(c), policyCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 			RunE: work(func(cmd *cobra.Command, _ []string) error {

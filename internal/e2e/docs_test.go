@@ -16,6 +16,7 @@ import (
 
 	"github.com/redactkit/redactkit/internal/cli"
 	"github.com/redactkit/redactkit/internal/testdb"
+	"github.com/redactkit/redactkit/internal/testenv"
 )
 
 var (
@@ -60,7 +61,9 @@ func TestTheManualsBlocks(t *testing.T) {
 				block := strings.ReplaceAll("\n"+page[at[6]:at[7]], "\n"+indent, "\n")[1:]
 				switch page[at[4]:at[5]] {
 				case "sh":
-					script += block
+					if !strings.HasPrefix(block, "pip install") { // the export of models, which needs gigabytes
+						script += block
+					}
 				case "toml":
 					if loadTOML(t, block); strings.Contains(page[max(at[0]-200, 0):at[0]], "`~/.redactkit/config.toml`") {
 						script += "mkdir -p ~/.redactkit; cat >> ~/.redactkit/config.toml <<'END'\n" + block + "END\n"
@@ -135,6 +138,10 @@ func runBlocks(t *testing.T, script string) {
 		pg := testdb.Postgres(t)
 		pg.Exec("CREATE TABLE customers (id int, name text); CREATE TABLE orders (id int)")
 		h.env = append(h.env, "CRM_DSN="+pg.URL, "VAULT_URL="+pg.URL)
+	}
+	if strings.Contains(script, "model install") { // with a model and a runtime in place, it downloads nothing
+		settings := fmt.Sprintf("[redaction.ner]\nmodel_dir = %q\nruntime = %q\n", testenv.ModelPart(t, "bert"), testenv.ModelPart(t, "libonnxruntime"))
+		must(0, os.WriteFile(filepath.Join(account, ".redactkit", "config.toml"), []byte(settings), 0o600))
 	}
 	for _, address := range regexp.MustCompile(`127\.0\.0\.1:\d+`).FindAllString(script, -1) {
 		free := must(net.Listen("tcp", "127.0.0.1:0"))

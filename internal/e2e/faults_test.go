@@ -141,7 +141,8 @@ func TestFaultFullDisk(t *testing.T) {
 	until(&l.released)
 
 	audit := filepath.Join(l.dir, "redaction", "audit.jsonl")
-	must(os.Remove(audit), os.Symlink("/dev/full", audit))
+	must(0, os.Remove(audit))
+	must(0, os.Symlink("/dev/full", audit))
 	before := l.released.Load()
 	if until(&l.refused); l.released.Load() != before {
 		t.Error("a token left with no audit line")

@@ -42,7 +42,12 @@ func request(method, url, body string, headers ...string) string {
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
-	resp := must(http.DefaultClient.Do(req))
+	return send(http.DefaultClient, req)
+}
+
+func send(client *http.Client, req *http.Request) string {
+	resp, err := client.Do(req)
+	must(0, err)
 	defer func() { _ = resp.Body.Close() }()
 	return fmt.Sprintf("%d %s", resp.StatusCode, must(io.ReadAll(resp.Body)))
 }
@@ -52,10 +57,10 @@ func (g *gateway) say(text, policy string, headers ...string) string {
 }
 
 // refuses also checks that the provider was not called.
-func (g *gateway) refuses(send func() string, parts ...string) {
+func (g *gateway) refuses(try func() string, parts ...string) {
 	g.Helper()
 	before := len(g.provider.Seen())
-	if contains(g, send(), parts...); len(g.provider.Seen()) != before {
+	if contains(g, try(), parts...); len(g.provider.Seen()) != before {
 		g.Error("the provider was called")
 	}
 }

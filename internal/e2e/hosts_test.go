@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -98,7 +99,7 @@ func TestDamagedFilesStopCalls(t *testing.T) {
 			must(0, os.WriteFile(path, data, 0o600))
 		},
 		"redaction/./vault.db":  func(path string) { must(0, os.WriteFile(path, bytes.Repeat([]byte("junk"), 4096), 0o600)) },
-		"redaction/audit.jsonl": func(path string) { must(os.Remove(path), os.Mkdir(path, 0o700)) },
+		"redaction/audit.jsonl": func(path string) { must(0, errors.Join(os.Remove(path), os.Mkdir(path, 0o700))) },
 		"config.toml":           func(path string) { must(0, os.WriteFile(path, []byte("[redaction\x00"), 0o600)) },
 	} {
 		h := newHome(t, "#")
@@ -107,7 +108,7 @@ func TestDamagedFilesStopCalls(t *testing.T) {
 		whole := must(os.ReadFile(path))
 		damage(path)
 		lacks(t, h.fails("kai@example.org and mei@example.org", redactkitPath, "redact")+h.fails(token, redactkitPath, "restore"), "@example.org")
-		must(os.RemoveAll(path), os.WriteFile(path, whole, 0o600))
+		must(0, errors.Join(os.RemoveAll(path), os.WriteFile(path, whole, 0o600)))
 		out, _ := h.run(token, redactkitPath, "restore")
 		contains(t, out, "kai@example.org")
 	}

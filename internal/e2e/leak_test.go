@@ -226,7 +226,7 @@ func TestNoRouteLeaks(t *testing.T) {
 		}
 	}
 	for path, body := range histories() {
-		must(0, must(llmhttp.NewClient(session).Post(g.provider.URL+path, "application/json", strings.NewReader(body))).Body.Close())
+		contains(t, send(llmhttp.NewClient(session), must(http.NewRequest(http.MethodPost, g.provider.URL+path, strings.NewReader(body)))), "200 ")
 		masked("llmhttp "+path, g.provider.Body())
 	}
 	for _, policy := range []string{"pii-reversible", "pii-standard"} {

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -94,11 +95,9 @@ func (c *call) getPolicy() (any, error) {
 
 // listVersions gives the latest ones, in order.
 func (c *call) listVersions() (any, error) {
-	limit, err := policy.MaxVersions, error(nil)
-	if c.r.URL.Query().Has("limit") {
-		if limit, err = strconv.Atoi(c.r.URL.Query().Get("limit")); err != nil || limit < 1 {
-			return nil, invalid("limit must be a number above 0")
-		}
+	limit, err := strconv.Atoi(cmp.Or(c.r.URL.Query().Get("limit"), strconv.Itoa(policy.MaxVersions)))
+	if err != nil || limit < 1 {
+		return nil, invalid("limit must be a number above 0")
 	}
 	versions, err := c.store.Versions(c.r.Context(), c.tenant, c.r.PathValue("name"))
 	return map[string]any{"versions": versions[max(len(versions)-limit, 0):]}, err

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/dbconn"
+	"github.com/redactkit/redactkit/internal/agentid"
 	"github.com/redactkit/redactkit/internal/secret"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
@@ -100,12 +101,10 @@ func (h Home) Source(_ context.Context, name string) (dbconn.Source, error) {
 	return s, err
 }
 
-var agentFolder = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
 // Grants reads [capabilities] db_sources from an agent's file.
 func (h Home) Grants(_ context.Context, agent string) (sources []string, _ error) {
-	if !agentFolder.MatchString(agent) {
-		return nil, errors.New("an agent's id is 1 to 64 of A-Z, a-z, 0-9, _ and -")
+	if !agentid.WellFormed(agent) {
+		return nil, errors.New(agentid.UsableRule)
 	}
 	path := h.Path("agents", agent, "agent.toml")
 	data, err := os.ReadFile(path)

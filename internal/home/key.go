@@ -29,15 +29,6 @@ func (h Home) configuredKeys(create bool) ([][]byte, error) {
 	return h.masterKeys(cfg.Key, create)
 }
 
-// masterKey is the current one of masterKeys.
-func (h Home) masterKey(reference string, create bool) ([]byte, error) {
-	keys, err := h.masterKeys(reference, create)
-	if keys == nil {
-		return nil, err
-	}
-	return keys[0], nil
-}
-
 // masterKeys resolves redaction.key. Without that, it reads the home's file, and
 // makes one if there is none and create is set. The current key comes first.
 func (h Home) masterKeys(reference string, create bool) ([][]byte, error) {

@@ -42,6 +42,10 @@ func (h Home) OpenDry(ctx context.Context, stderr io.Writer) (*Runtime, error) {
 
 func (h Home) open(ctx context.Context, stderr io.Writer, dry bool) (*Runtime, error) {
 	r := &Runtime{home: h, stderr: stderr, dry: dry}
+	if cfg, err := h.LoadConfig(); err == nil && !dry && cfg.Key == "" && !storageOf(cfg).isPostgres() {
+		// Made now, a new key is not taken for a rotation. If that fails, loading says why.
+		_, _ = h.configuredKeys(true)
+	}
 	r.watcher.changed(h)
 	if r.err = r.load(ctx); r.err != nil {
 		return nil, errors.Join(r.err, r.Close())
@@ -94,6 +98,7 @@ func (r *Runtime) load(ctx context.Context) error {
 	}
 	r.model.configure(r.home, cfg.NER)
 	storage := storageOf(cfg)
+	storage.keyFile = r.watcher.files[r.home.KeyPath()].sum
 	cfg.Vault, cfg.Key, cfg.Audit = "", "", ""
 	if r.manager != nil {
 		err = r.manager.Reload(cfg)
@@ -113,7 +118,9 @@ func (r *Runtime) replace(ctx context.Context, cfg redact.Config, storage storag
 	var storageErr error
 	if r.dry {
 		// With the real key a dry run shows the real tokens, but it can do without.
-		opts.Key, _ = r.home.masterKey(storage.key, false)
+		if keys, _ := r.home.masterKeys(storage.key, false); keys != nil {
+			opts.Key = keys[0]
+		}
 	} else if closer, err := r.home.openStorage(ctx, storage, r.stderr, opts); err == nil {
 		r.closers = append(r.closers, closer)
 	} else {

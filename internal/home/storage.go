@@ -3,6 +3,7 @@ package home
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -26,10 +27,11 @@ import (
 type storageKeys struct {
 	vault, key, audit string
 	keep              int
+	keyFile           [sha256.Size]byte // what master.key held, so that a rotation is followed
 }
 
 func storageOf(cfg redact.Config) storageKeys {
-	return storageKeys{cfg.Vault, cfg.Key, cfg.Audit, cfg.AuditKeep}
+	return storageKeys{vault: cfg.Vault, key: cfg.Key, audit: cfg.Audit, keep: cfg.AuditKeep}
 }
 
 // openStorage fills in the parts of the options that outlive the process.

@@ -21,9 +21,9 @@ type watched struct {
 	sum     [sha256.Size]byte
 }
 
-// changed reports whether the config, a profile or a person's file differs from last time.
+// changed reports whether the config, the key, a profile or a person's file differs from last time.
 func (w *watcher) changed(h Home) bool {
-	paths := []string{h.ConfigPath()}
+	paths := []string{h.ConfigPath(), h.KeyPath()}
 	for _, dir := range []string{h.profilesDir(), h.peopleDir()} {
 		entries, err := os.ReadDir(dir)
 		if err == nil && len(entries) == 0 {

@@ -121,7 +121,16 @@ func (a placeArgs) change() Change {
 	return Change{ID: strings.TrimSpace(a.ID), DisplayName: a.DisplayName, ReportsTo: a.ReportsTo, Department: a.Department}
 }
 
-func (s *Store) createAgent(ctx context.Context, call registry.Call, args placeArgs) (any, error) {
+type createArgs struct {
+	placeArgs
+	// Name is what an agent's own file calls its id.
+	Name string `json:"name"`
+}
+
+func (s *Store) createAgent(ctx context.Context, call registry.Call, args createArgs) (any, error) {
+	if args.ID == "" {
+		args.ID = args.Name
+	}
 	c := args.change()
 	if c.Create = true; c.ReportsTo == nil || strings.TrimSpace(*c.ReportsTo) == "" {
 		c.ReportsTo = &call.Agent

@@ -62,7 +62,8 @@ func newRig(t testing.TB) *rig {
 }
 
 func (r *rig) post(path, body string) (int, string) {
-	resp := must((&http.Client{Transport: r.Transport}).Post(r.provider.URL+path, "application/json", strings.NewReader(body)))
+	resp, err := (&http.Client{Transport: r.Transport}).Post(r.provider.URL+path, "application/json", strings.NewReader(body))
+	must(0, err)
 	defer func() { _ = resp.Body.Close() }()
 	return resp.StatusCode, string(must(io.ReadAll(resp.Body)))
 }

@@ -121,7 +121,8 @@ func (r *rig) live() (send func(delta string), next func() string) {
 	r.Base = roundTrip(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: from}, nil
 	})
-	resp := must(r.RoundTrip(must(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader("{}")))))
+	resp, err := r.RoundTrip(must(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader("{}"))))
+	must(0, err)
 	r.Cleanup(func() { _ = resp.Body.Close() })
 	lines := bufio.NewReader(resp.Body)
 	send = func(choice string) { go func() { _, _ = fmt.Fprintf(to, "data: {\"choices\":[%s]}\n\n", choice) }() }

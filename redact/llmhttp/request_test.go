@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -43,6 +44,18 @@ func TestEveryPartIsMaskedAndNothingElse(t *testing.T) {
 			t.Errorf("the same history masked otherwise the second time: %s", request[0])
 		}
 	}
+}
+
+func TestALongMessageIsScannedAgainUnderNewRules(t *testing.T) {
+	r := newRig(t)
+	message := func(text string) string {
+		return `{"messages":[{"role":"user","content":"` + strings.Repeat("so ", 200) + text + `"}]}`
+	}
+	for range 2 {
+		r.masks(chatPath, message("orca «kai@example.org»"))
+	}
+	must(0, r.manager.Reload(redact.Config{Rules: map[string]redact.Rule{"k": {Type: "keyword", Category: "K", Values: []string{"orca"}}}}))
+	r.masks(chatPath, message("«orca» «kai@example.org»"))
 }
 
 func TestAGUIsOwnFieldsAreEmptied(t *testing.T) {
@@ -154,7 +167,7 @@ func BenchmarkHistory(b *testing.B) {
 		messages, text = append(messages, map[string]string{"role": []string{"user", "assistant"}[i%2], "content": string(text[:n])}), text[n:]
 	}
 	body := must(json.Marshal(map[string]any{"model": "m", "messages": messages}))
-	for _, session := range []string{"named", "transient"} {
+	for _, session := range []string{"all-new", "seen", "seen-transient"} {
 		b.Run(session, func(b *testing.B) {
 			m := must(redact.New(redact.Config{}, nil))
 			defer func() { _ = m.Close() }()
@@ -163,8 +176,11 @@ func BenchmarkHistory(b *testing.B) {
 			})}
 			var ours, theirs time.Duration
 			b.SetBytes(int64(len(body)))
-			for b.Loop() {
-				if session == "transient" {
+			for i := 0; b.Loop(); i++ {
+				switch session {
+				case "all-new":
+					t.Session = m.Session(strconv.Itoa(i), "chat")
+				case "seen-transient":
 					t.Session = m.Transient("alice")
 				}
 				start := time.Now()

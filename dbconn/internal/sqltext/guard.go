@@ -32,6 +32,9 @@ func Guard(d Dialect, src string) (Statement, error) {
 	if first := slices.IndexFunc(ts, func(t Token) bool { return !t.Is("(") }); !ts.At(first).Is("select", "with") {
 		return Statement{}, errors.New("only SELECT and WITH statements are allowed")
 	}
+	if ts[len(ts)-1].Is("-") { // cut off after "--", MySQL would see a comment
+		return Statement{}, errors.New("the statement is incomplete")
+	}
 	for i, t := range ts {
 		before, after := ts.At(i-1), ts.At(i+1)
 		switch {

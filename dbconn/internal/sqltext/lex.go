@@ -148,7 +148,7 @@ func (l *lexer) token(at int) (kind Kind, text string, n int, err error) {
 	case c == '\'' && escaping:
 		return 0, "", 0, errors.New("join strings with ||, not by putting them side by side")
 	case pg && len(s) > 2 && c|0x20 == 'u' && s[1] == '&' && (s[2] == '"' || s[2] == '\''):
-		return 0, "", 0, errors.New("U& escapes are not allowed; write the characters themselves")
+		return 0, "", 0, errors.New("escapes with U& are not allowed; write the characters themselves")
 	case pg && c|0x20 == 'e' && strings.HasPrefix(s[1:], "'"):
 		l.escaping = true
 		text, n, err = quoted(s[1:], '\'', true)
