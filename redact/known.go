@@ -47,6 +47,7 @@ type recall struct {
 	ledgers []*ledger
 	now     int64
 	learnt  dict.Dict[*policy]
+	plain   []restoredValue // what is masked here but does not spread, if [recall.forgetsReplies]
 	clean   map[string]bool // texts that were searched in vain
 }
 
@@ -57,7 +58,7 @@ func (p *pass) recall(ledgers []*ledger, now int64) error {
 	if p.call != nil && len(p.call.restored) > 0 {
 		restored = append(restored, newEcho(p.call.restored))
 	}
-	idle := r.learnt.Len() == 0 && restored == nil && !slices.ContainsFunc(ledgers, func(l *ledger) bool {
+	idle := r.learnt.Len()+len(r.plain) == 0 && restored == nil && !slices.ContainsFunc(ledgers, func(l *ledger) bool {
 		return l.known.Len()+len(l.replies) > 0
 	})
 	if !idle {
@@ -70,7 +71,13 @@ func (p *pass) recall(ledgers []*ledger, now int64) error {
 func (r *recall) learn(l *layer) {
 	for _, m := range l.marks {
 		value := l.Src[m.start:m.end]
-		if m.known || !m.policy.spreads(value) {
+		if m.known {
+			continue
+		}
+		if !m.policy.spreads(value) {
+			if r.forgetsReplies() {
+				r.plain = append(r.plain, restoredValue{value: value, policy: m.policy})
+			}
 			continue
 		}
 		t := term(value)
@@ -96,11 +103,15 @@ func (r *recall) layer(l *layer, echoes []*echo) {
 	if !l.Pure {
 		r.text(l.Src, echoes, func(start, end int, by *policy) { l.markText(start, end, by, true) })
 	}
-	inner, outer := l.inner, echoes
+	inner := l.inner
+	var walk *partWalk
+	if l == r.top && r.request != nil {
+		walk = r.newPartWalk(echoes)
+	}
 	for i, state := range l.leaves {
 		node := int32(i)
-		if l == r.top && r.request != nil {
-			echoes = r.exchangeEchoes(node, outer, echoes)
+		if walk != nil {
+			echoes = walk.echoesAt(node)
 		}
 		var decoded *layer
 		if len(inner) > 0 && inner[0].node == node {

@@ -22,13 +22,8 @@ type request struct {
 	ctx   context.Context
 	owner string
 	calls map[string]*callState // the latest with each id
-	// exchanges are the tools' calls and results, in order, for the values that were restored into them.
-	exchanges []exchange
-}
-
-type exchange struct {
-	from, to int32
-	id       string
+	// parts are those that may hold values which were restored, in order. A call lies inside its reply.
+	parts []part
 }
 
 func (s *Session) redactRequest(ctx context.Context, in input, options envelope.Request) ([]byte, error) {
@@ -66,7 +61,7 @@ func (c Config) withDefaults() (_ Config, changed bool) {
 func (p *pass) refuse(what string) { p.fail(&envelope.Unsupported{What: what}) }
 
 func (p *pass) readRequest() {
-	p.request.calls, p.request.exchanges = map[string]*callState{}, nil
+	p.request.calls, p.request.parts = map[string]*callState{}, nil
 	if !p.top.Is(0, jsontape.Object) {
 		p.refuse("a body that is not a JSON object")
 	}
@@ -145,9 +140,12 @@ func (p *pass) enter(l *layer, node int32, layout *envelope.Layout) *envelope.La
 	}
 	x := layout.Exchange
 	if x == nil {
+		if layout.Reply {
+			p.request.parts = append(p.request.parts, part{from: node, to: l.Nodes[node].Next, isReply: true})
+		}
 		return layout
 	}
-	p.request.exchanges = append(p.request.exchanges, exchange{node, l.Nodes[node].Next, at(x.ID)})
+	p.request.parts = append(p.request.parts, part{node, l.Nodes[node].Next, callKey(at(x.ID)), layout.Reply})
 	if x.Name != "" {
 		call := ToolCall{}
 		call.Server, call.Tool = envelope.SplitTool(at(x.Name))
@@ -187,22 +185,4 @@ func (p *pass) readResult(l *layer, object, value int32, x *envelope.Exchange, l
 		}
 	}
 	p.call, p.documents = nil, nil
-}
-
-// callKey is the text whose fingerprint finds what was restored into a call.
-func callKey(id string) string { return "\xff" + id }
-
-// exchangeEchoes is asked of each node of a request in turn.
-func (r *recall) exchangeEchoes(node int32, outside, current []*echo) []*echo {
-	for ; len(r.request.exchanges) > 0; r.request.exchanges = r.request.exchanges[1:] {
-		switch x := r.request.exchanges[0]; {
-		case node == x.from:
-			return r.withReplay(outside, callKey(x.id))
-		case node > x.from && node < x.to:
-			return current
-		case node < x.from:
-			return outside
-		}
-	}
-	return outside
 }

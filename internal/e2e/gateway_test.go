@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/fakeprovider"
+	"github.com/redactkit/redactkit/internal/testenv"
 )
 
 type gateway struct {
@@ -185,6 +186,14 @@ func TestGatewayAndProxyShareASession(t *testing.T) {
 	contains(t, request("POST", g.url+"/v1/chat/completions", body, "X-Redaction-Session", "chat-1"), "宛先は王小明です")
 	lacks(t, g.provider.Body(), "王小明")
 	lacks(t, request("POST", g.url+"/v1/chat/completions", strings.Replace(body, "王小明", "", 1), "X-Redaction-Session", "chat-2"), "王小明")
+}
+
+func TestGatewayUsesTheModel(t *testing.T) {
+	t.Parallel()
+	g := newGateway(t, fmt.Sprintf("[redaction]\nprofiles = [\"ai_pii\"]\nner = { threads = 1, model_dir = %q, runtime = %q }\n",
+		testenv.ModelPart(t, "bert"), testenv.ModelPart(t, "libonnxruntime")))
+	g.say("Yesterday Ingrid Halvorsen wrote from ih@example.com.", `"pii-standard-en"`)
+	contains(t, g.provider.Body(), "Yesterday [NAME] wrote from [EMAIL].")
 }
 
 func TestGatewayFinishesARequestBeforeItStops(t *testing.T) {

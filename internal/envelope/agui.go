@@ -17,8 +17,9 @@ var (
 	aguiCall   = closed(exchange(Exchange{ID: "/id", Name: "/function/name", Args: "/function/arguments"}, members{
 		"function": closed(frame(members{"name": id, "arguments": prose})), "encryptedValue": word, "metadata": document,
 	}))
-	aguiMessage = by("/role", unknownItem, all(closed(typed(aguiCommon)), "developer system user reasoning"), members{
-		"assistant": closed(typed(aguiCommon, members{"toolCalls": aguiCall})),
+	aguiMessage = by("/role", unknownItem, all(closed(typed(aguiCommon)), "developer system user"), members{
+		"reasoning": closed(reply(aguiCommon)),
+		"assistant": closed(reply(aguiCommon, members{"toolCalls": aguiCall})),
 		"tool":      closed(exchange(Exchange{ID: "/toolCallId", Failed: "/error", Result: "content"}, aguiCommon, members{"toolCallId": id, "error": prose})),
 		"activity":  closed(typed(aguiCommon, members{"activityType": id, "content": document})),
 	})

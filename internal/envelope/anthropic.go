@@ -50,7 +50,8 @@ func signed(signature, body string) *Layout {
 // Messages is a request to Anthropic's Messages, or to count its tokens.
 var Messages = frame(common, cached, all(number, "stream max_tokens temperature top_p top_k"), members{
 	"system": basicBlock, "stop_sequences": prose, "service_tier": id, "tool_choice": toolChoice,
-	"messages": by("/role", unknownItem, all(typed(members{"content": messageBlock}), "user assistant system")),
+	"messages": by("/role", unknownItem, all(typed(members{"content": messageBlock}), "user system"),
+		members{"assistant": reply(members{"content": messageBlock})}),
 	"thinking": typed(members{"budget_tokens": number}),
 	"tools": {Pick: func(at func(string) string) *Layout {
 		if clientTool.MatchString(at("/type")) {

@@ -50,6 +50,8 @@ type Layout struct {
 	Closed, NoNumbers bool
 	// Others describes the objects among the members that are not listed, which are otherwise data.
 	Others *Layout
+	// Reply is set for a message that the model wrote, into which values may have been restored.
+	Reply bool
 	// Exchange is set for an object that is a tool's call or its result.
 	Exchange *Exchange
 }

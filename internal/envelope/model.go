@@ -42,8 +42,14 @@ func typed(parts ...members) *Layout {
 	return l
 }
 
+func reply(parts ...members) *Layout {
+	l := typed(parts...)
+	l.Reply = true
+	return l
+}
+
 func exchange(x Exchange, parts ...members) *Layout {
 	l := typed(parts...)
-	l.Exchange = &x
+	l.Exchange, l.Reply = &x, x.Result == ""
 	return l
 }

@@ -15,7 +15,7 @@ var (
 		return exchange(Exchange{ID: "/id", Name: "/" + key + "/name", Args: "/" + key + "/" + args}, members{key: frame(members{"name": id, args: prose})})
 	}
 	chatMessage = by("/role", unknownItem, all(typed(members{"content": chatContent, "name": prose}), "system developer user"), members{
-		"assistant": typed(members{
+		"assistant": reply(members{
 			"content": chatContent, "name": prose, "refusal": prose, "audio": storedFile,
 			"tool_calls":    by("/type", unknownPart, all(chatCall("function", "arguments"), "function"), members{"": chatCall("function", "arguments"), "custom": chatCall("custom", "input")}),
 			"function_call": exchange(Exchange{ID: "/name", Name: "/name", Args: "/arguments"}, members{"name": id, "arguments": prose}),
@@ -53,12 +53,13 @@ var (
 	responsesCall = func(args string) *Layout {
 		return exchange(Exchange{ID: "/call_id", Server: "/namespace", Name: "/name", Args: "/" + args}, callIDs, members{args: prose})
 	}
-	responsesMessage = by("/role", unknownItem, all(typed(members{"content": responsesContent, "phase": id}), "system developer user assistant"))
-	responsesItem    = by("/type", unknownItem,
+	responsesMessage = by("/role", unknownItem, all(typed(members{"content": responsesContent}), "system developer user"),
+		members{"assistant": reply(members{"content": responsesContent, "phase": id})})
+	responsesItem = by("/type", unknownItem,
 		all(exchange(Exchange{ID: "/call_id", Result: "output"}, callIDs, members{"output": responsesContent}), "function_call_output custom_tool_call_output"),
 		all(exchange(Exchange{ID: "/call_id", Name: "/type"}, callIDs), "shell_call local_shell_call apply_patch_call"),
 		all(exchange(Exchange{ID: "/call_id", Result: "output"}, callIDs, members{"output": document}), "shell_call_output local_shell_call_output apply_patch_call_output"),
-		all(typed(members{"encrypted_content": word, "summary": responsesContent, "content": responsesContent}), "reasoning compaction"),
+		all(reply(members{"encrypted_content": word, "summary": responsesContent, "content": responsesContent}), "reasoning compaction"),
 		all(typed(), "item_reference web_search_call"), all(inlineBinary, "computer_call_output image_generation_call"),
 		members{
 			"message": responsesMessage, "function_call": responsesCall("arguments"), "custom_tool_call": responsesCall("input"),

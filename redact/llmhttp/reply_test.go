@@ -115,6 +115,16 @@ func TestRestoredTextIsMaskedWhenItComesBack(t *testing.T) {
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"call_0","content":"sent to «zed»"},{"type":"text","text":"zed is a letter"}]}]}`)
 }
 
+func TestWithNoSessionAPlainValueIsMaskedInReplies(t *testing.T) {
+	r := newRig(t)
+	r.Session = r.manager.Transient("alice")
+	call := func(id, args string) string {
+		return `"tool_calls":[{"id":"` + id + `","type":"function","function":{"name":"send","arguments":"` + args + `"}}]`
+	}
+	r.masks(chatPath, `{"messages":[{"role":"user","content":"zed is a letter"},{"role":"tool","tool_call_id":"a","content":"{\"nick\":\"«zed»\",\"letter\":\"zed\"}"},
+		{"role":"assistant",`+call("b", `{\"to\":\"«zed»\"}`)+`,"content":"It is «zed»."},{"role":"tool","tool_call_id":"b","content":"sent to «zed»"}]}`)
+}
+
 // live returns the two ends of a chat stream.
 func (r *rig) live() (send func(delta string), next func() string) {
 	from, to := io.Pipe()
