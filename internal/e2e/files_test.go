@@ -97,6 +97,7 @@ func BenchmarkMemoryOfALargeCSV(b *testing.B) {
 		people     int
 	}{
 		{"orders", "paid", 50_000},
+		{"contacts", "paid", size},
 		{"customers", "Asked for the invoice again and wants the parcel left with the front desk 請再確認", size},
 	} {
 		b.Run(c.name, func(b *testing.B) {
