@@ -1,18 +1,12 @@
 package redact
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/redact/internal/jsonpath"
 	"github.com/redactkit/redactkit/redact/internal/jsontape"
 )
-
-// ErrWithheld is returned for a successful result that a field rule covers but
-// cannot work on, because it holds no JSON records with named columns.
-var ErrWithheld = errors.New("result withheld: a field rule covers this tool, but the result has no JSON with named fields for it to work on")
 
 // A document is a node that field rules start from.
 type document struct {
@@ -102,33 +96,6 @@ func (b *columnRules) tableName(text string) (string, bool) {
 	return table, table != "" && (b.FreeFormNames || names.IsIdentifier(table))
 }
 
-// hasRecords reports whether the result holds JSON that names its values, and
-// none that broke off with more strings to come.
-func (p *pass) hasRecords() bool {
-	found := p.sawHeader
-	for _, d := range p.documents {
-		if d.frame || d.key != jsontape.None || d.IsLoose(d.root) {
-			continue
-		}
-		root := d.Nodes[d.root]
-		subtree := d.Nodes[d.root:root.Next]
-		keyed := slices.ContainsFunc(subtree, func(n jsontape.Node) bool { return n.Kind == jsontape.Object })
-		if keyed && root.Cut && strings.Contains(d.Src[root.End:], `"`) {
-			return false
-		}
-		empty := len(subtree) == 1 && !d.IsScalar(d.root)
-		found = found || keyed && !p.isWrapper(d) && (len(subtree) > 1 || d.Pure) || empty && d.Pure
-	}
-	return found
-}
-
-// isWrapper recognises the object in which a server repeats a plain-text result.
-func (p *pass) isWrapper(d document) bool {
-	key := d.root + 1
-	return d.Is(d.root, jsontape.Object) && d.Nodes[d.root].Next == key+2 && d.Is(key+1, jsontape.String) &&
-		d.leaves[key+1] != leafClaimed && slices.Contains([]string{"content", "result", "text", "output", "data"}, d.Text(key))
-}
-
 func (p *pass) applyPaths(r *pathRule, d document) {
 	roots := []int32{d.root}
 	// Servers wrap structured content that is not an object in {"result": …}.
@@ -149,7 +116,7 @@ func (p *pass) applyPaths(r *pathRule, d document) {
 			for _, n := range p.selected(d, path, root) {
 				if n >= covered || len(r.exclude) > 0 {
 					p.claim(d.layer, n, r.policy, r.exclude, false)
-					covered = d.Nodes[n].Next
+					covered, d.hasRows = d.Nodes[n].Next, d.hasRows || !d.frame && n != root
 				}
 			}
 		}
@@ -189,6 +156,7 @@ func (p *pass) applyColumns(b *columnRules, columns []column, d document) (reada
 		// A key on the outermost object may be the envelope's, as in
 		// {"name": "customers", "data": […]}, so the search goes on below it.
 		counts := record != d.root || len(b.records) == 1
+		d.hasRows = d.hasRows || record != d.root && d.Is(record, jsontape.Object)
 		for key, value := range d.Members(record) {
 			claim(p.name(d.layer, key), value, false, counts)
 		}

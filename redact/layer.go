@@ -15,7 +15,9 @@ type layer struct {
 	node   int32 // in the parent
 	depth  int
 	base64 bool
-	inData bool // it is a value in a record, not a tool's whole text
+	// hasRows is set once field rules have found their records in it, below its root.
+	hasRows bool
+	inData  bool // it is a value in a record, not a tool's whole text
 
 	roots  []int32     // only if the layer is not pure
 	leaves []leafState // by node

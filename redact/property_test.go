@@ -3,8 +3,6 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
-	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -12,15 +10,11 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/redactkit/redactkit/internal/testenv"
 )
 
-// TestMain seeds the property tests. -rapid.seed=0 explores afresh.
-func TestMain(m *testing.M) {
-	must(0, flag.Set("rapid.seed", "1"))
-	must(0, flag.Set("rapid.checks", "1000"))
-	must(0, flag.Set("rapid.nofailfile", "true"))
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { testenv.Seeded(m, 1000) }
 
 const awkward = "[.rules.k]\ntype = 'keyword'\ncategory = 'K'\nvalues = ['Ann \"Jo\" Lee', 'C:\\Users\\amy', '青葉']"
 

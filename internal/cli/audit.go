@@ -25,7 +25,7 @@ func auditCommand(c *common) *cobra.Command {
 		Use:   "audit",
 		Short: "Print the audit log",
 		Long: `Print the audit log as JSON Lines, oldest first, rotated files included. It has
-a line for each new token, reveal and denial, and never a value. --owner,
+no value in it, only what was masked, shown or refused. --owner,
 --session and --agent select lines when they are given as flags.`,
 		Example: "  redactkit audit --tail 20\n  redactkit audit --event egress_deny --event restore_denied",
 		Args:    cobra.NoArgs,

@@ -113,13 +113,43 @@ func (b *browser) settle() {
 	b.until("top === document.body && !document.querySelector('[aria-busy=true]')")
 }
 
+// aim returns a control's middle. An answer from the server can move or redraw
+// it before the click comes, so a click that lands on anything else does nothing.
+const aim = `((e) => {
+	if (!e) return null;
+	window.aiming?.abort();
+	window.aiming = new AbortController();
+	window.landed = false;
+	const aimedAt = (target) => [e, ...e.labels ?? []].some((part) => part.contains(target));
+	for (const type of ['pointerdown', 'mousedown', 'mouseup', 'click']) {
+		addEventListener(type, (event) => {
+			if (!aimedAt(event.target)) {
+				event.preventDefault();
+				event.stopImmediatePropagation();
+			} else if (type === 'click') {
+				window.landed = true;
+				window.aiming.abort();
+			}
+		}, { capture: true, signal: window.aiming.signal });
+	}
+	e.scrollIntoView({ block: 'center' });
+	const r = e.getBoundingClientRect();
+	return [r.x + r.width / 2, r.y + r.height / 2];
+})`
+
 func (b *browser) click(names ...string) {
 	b.Helper()
 	for _, name := range names {
-		b.until("control(" + encode(name) + ") && (top !== document.body || !document.querySelector('main[aria-busy=true]'))")
-		at := evaluate[[2]float64](b, fmt.Sprintf(`((e) => { e.scrollIntoView({ block: 'center' }); const r = e.getBoundingClientRect();
-			return [r.x + r.width / 2, r.y + r.height / 2] })(control(%s))`, encode(name)))
-		b.do(chromedp.MouseClickXY(at[0], at[1]))
+		for tries, landed := 0, false; !landed; tries++ {
+			if tries == 20 {
+				b.Fatalf("no click reaches %q in:\n%s", name, b.text())
+			}
+			b.until("control(" + encode(name) + ") && (top !== document.body || !document.querySelector('main[aria-busy=true]'))")
+			if at := evaluate[[]float64](b, aim+"(control("+encode(name)+")) ?? []"); len(at) == 2 {
+				b.do(chromedp.MouseClickXY(at[0], at[1]))
+				landed = evaluate[bool](b, "window.landed !== false")
+			}
+		}
 	}
 }
 

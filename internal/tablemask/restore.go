@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/sheet"
@@ -15,6 +16,13 @@ import (
 type shape struct {
 	rows, usual, width int // width is that of the usual rows
 	quotesToken        bool
+}
+
+// beats prefers a split at all, then fewer odd rows, then more columns. It does
+// not count the usual rows: a wrong delimiter makes more, out of quoted line breaks.
+func (s shape) beats(other shape) bool {
+	score := func(s shape) []int { return []int{min(s.width, 2), s.usual - s.rows, s.width} }
+	return slices.Compare(score(s), score(other)) > 0
 }
 
 func shapeOf(text string, delimiter byte) (s shape) {
@@ -53,7 +61,7 @@ func Restore(ctx context.Context, s *redact.Session, name, text string, to redac
 		if !named && d != ',' && strings.IndexByte(text, d) < 0 {
 			continue
 		}
-		if found := shapeOf(text, d); best.rows == 0 || found.width > 1 && (best.width == 1 || found.usual > best.usual) {
+		if found := shapeOf(text, d); best.rows == 0 || found.beats(best) {
 			best, delimiter = found, d
 		}
 	}

@@ -48,8 +48,10 @@ func TestOnlyTheValuesChange(t *testing.T) {
 	for content, want := range map[string]string{
 		"sep=;\r\nFor Kai;;\r\n\r\nid; name ;Name\r\n1; Mira ;\"Ann \"\"Jo\"\"; Lee\"\r\n2;;5\" disk": "sep=;\r\nT;;\r\n\r\nid; name ;Name\r\n1; T ;\"T\"\r\n2;;T",
 		"name,mei@example.com\n\"two\nlines\",\"{\"\"to\"\":\"\"kai@example.org\"\"}\"\n":             "name,T\n\"T\",\"{\"\"to\"\":\"\"T\"\"}\"\n",
-		"name,a\nOkafor, Mira,1\n": "name,a\nT, T,1\n",
-		"name\n\"a \"\"b\"\"\"\n":  "name\n\"T\"\n",
+		"id;name;note\n7;\", \";\",\n,b\"\n":                                                          "id;name;note\n7;\"T\";\",\n,b\"\n",
+		"name,a\n,\"{\"\"\t\"\"\"\n":                                                                  "name,a\n,\"{\"\"\t\"\"\"\n",
+		"name,a\nOkafor, Mira,1\n":                                                                    "name,a\nT, T,1\n",
+		"name\n\"a \"\"b\"\"\"\n":                                                                     "name\n\"T\"\n",
 	} {
 		s := newSession(t)
 		out := must(masked(t, s, "a.csv", content))

@@ -2,8 +2,10 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 )
 
@@ -28,4 +30,15 @@ func Path(t testing.TB, path, install string) string {
 		Missing(t, path, install)
 	}
 	return abs
+}
+
+// Seeded runs a package's tests with its property tests seeded. The flag
+// -rapid.seed=0 explores afresh.
+func Seeded(m *testing.M, checks int) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
 }

@@ -1,0 +1,45 @@
+package redact
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/redactkit/redactkit/redact/internal/jsontape"
+)
+
+// ErrWithheld is returned for a successful result that a field rule covers but
+// cannot work on, because it holds no JSON records with named columns.
+var ErrWithheld = errors.New("result withheld: a field rule covers this tool, but the result has no JSON with named fields for it to work on")
+
+// hasRecords reports whether the result holds JSON that names its values, and
+// none that broke off with more strings to come.
+func (p *pass) hasRecords() bool {
+	found := p.sawHeader
+	for _, d := range p.documents {
+		if d.frame || d.key != jsontape.None || d.IsLoose(d.root) || d.isInRow() {
+			continue
+		}
+		root := d.Nodes[d.root]
+		subtree := d.Nodes[d.root:root.Next]
+		keyed := slices.ContainsFunc(subtree, func(n jsontape.Node) bool { return n.Kind == jsontape.Object })
+		if keyed && root.Cut && strings.Contains(d.Src[root.End:], `"`) {
+			return false
+		}
+		empty := len(subtree) == 1 && !d.IsScalar(d.root)
+		found = found || keyed && !p.isWrapper(d) && (len(subtree) > 1 || d.Pure) || empty && d.Pure
+	}
+	return found
+}
+
+// isInRow reports whether a layer is a cell, whose broken JSON says nothing of the table around it.
+func (l *layer) isInRow() bool {
+	return l.parent != nil && (l.inData && l.parent.hasRows || l.parent.isInRow())
+}
+
+// isWrapper recognises the object in which a server repeats a plain-text result.
+func (p *pass) isWrapper(d document) bool {
+	key := d.root + 1
+	return d.Is(d.root, jsontape.Object) && d.Nodes[d.root].Next == key+2 && d.Is(key+1, jsontape.String) &&
+		d.leaves[key+1] != leafClaimed && slices.Contains([]string{"content", "result", "text", "output", "data"}, d.Text(key))
+}
