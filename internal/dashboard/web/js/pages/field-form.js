@@ -26,16 +26,16 @@ function restoreControls(scope) {
   return { who: field(t('restore.who'), who), scopes: scopesField, value };
 }
 
-/** Fills a dry run with a made-up result that the rule should hit. @param {ReturnType<typeof dryRun>} form @param {string} source @param {string} entry */
+/** Fills what is blank in a dry run with a made-up result that the rule should hit. @param {ReturnType<typeof dryRun>} form @param {string} source @param {string} entry */
 function propose(form, source, entry) {
   const [, table, column] = entry.match(/^(.+)\.([^.]+)$/) ?? [];
-  if (!table || form.sample.value) return;
+  if (!table) return;
   const own = state.settings.data_sources[source];
   const rows = [{ id: 1, [column === '*' ? 'name' : column]: t('try.value') }];
   const argument = own ? own.table_arg : { db: 'table', odoo: 'model' }[source];
-  form.tool.value = listOf(own?.tools)[0]?.replace('*', '') ?? { db: 'db_select', files: 'csv_read', odoo: 'odoo_search' }[source];
-  form.args.value = argument ? `${argument} = ${table}` : '';
-  form.sample.value = JSON.stringify(source === 'odoo' ? rows : argument ? { rows } : { table, rows });
+  form.tool.value ||= listOf(own?.tools)[0]?.replace('*', '') ?? { db: 'db_select', files: 'csv_read', odoo: 'odoo_search' }[source];
+  form.args.value ||= argument ? `${argument} = ${table}` : '';
+  form.sample.value ||= JSON.stringify(source === 'odoo' ? rows : argument ? { rows } : { table, rows });
 }
 
 /** @param {string} [id] the rule to edit @param {string} [preferred] the source for a new one */
@@ -83,7 +83,8 @@ export function fieldForm(id, preferred) {
 
   const trial = dryRun(patch);
   const trying = disclosure(t('try.before'), trial.element);
-  trying.ontoggle = () => type === 'db_field' && propose(trial, source.value, lines(fields)[0] ?? '');
+  // The toggle event would come later, perhaps after the first keys.
+  trying.querySelector('summary')?.addEventListener('click', () => type === 'db_field' && propose(trial, source.value, lines(fields)[0] ?? ''));
   draw();
   pick();
   openDialog(id ? t('edit.title', { name: id }) : t('field.new'), [{
