@@ -2,7 +2,6 @@ package model
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/testenv"
 	"github.com/redactkit/redactkit/ner/internal/marker"
 )
 
@@ -190,14 +188,4 @@ func TestAUsersOwnModelIsLeftAlone(t *testing.T) {
 	_, err := i.Remove()
 	failsWith(t, err, "left alone")
 	equal(t, listing(own)+" "+string(must(os.ReadFile(filepath.Join(own, "config.json")))), "config.json mine")
-}
-
-func TestPinsAreThePublishedFiles(t *testing.T) {
-	dir := testenv.ModelPart(t, "noise")
-	for _, file := range modelPins() {
-		if file.name == "config.json" || file.name == "tokenizer.json" {
-			data := must(os.ReadFile(filepath.Join(dir, file.name)))
-			equal(t, pin{file.name, int64(len(data)), fmt.Sprintf("%x", sha256.Sum256(data))}, file)
-		}
-	}
 }

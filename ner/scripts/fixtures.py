@@ -12,13 +12,13 @@ from typing import Any
 
 import export_bert
 import numpy as np
+import o200k
 import onnxruntime
 from graph import Graph
 from huggingface_hub import hf_hub_download
 from reference import Model, byte_offsets, open_tokenizer
 
 TOKENIZERS = {
-    "o200k": "openai/privacy-filter",
     "roberta": "FacebookAI/roberta-base",
     "bert-cased": "google-bert/bert-base-cased",
     "bert-uncased": "google-bert/bert-base-uncased",
@@ -57,6 +57,7 @@ def tokenizer_cases(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for name, repository in TOKENIZERS.items():
         shutil.copyfile(hf_hub_download(repository, "tokenizer.json"), folder / f"{name}.json")
+    (folder / "o200k.json").write_text(json.dumps(o200k.tokenizer(folder)))
     # No tokenizer above has added words, or these steps.
     mixed = json.loads((folder / "bert-cased.json").read_text())
     steps = [{"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}, {"type": "NFKC"}, {"type": "Lowercase"}]
@@ -67,7 +68,7 @@ def tokenizer_cases(folder: Path) -> None:
         flags = {"special": False, "single_word": False, "normalized": normalized, "lstrip": strip, "rstrip": strip}
         mixed["added_tokens"].append({"id": len(mixed["model"]["vocab"]) + i, "content": word, **flags})
     (folder / "mixed.json").write_text(json.dumps(mixed))
-    for name in [*TOKENIZERS, "mixed"]:
+    for name in [*TOKENIZERS, "o200k", "mixed"]:
         tokenizer = open_tokenizer(folder / f"{name}.json")
         rows = []
         for text in awkward(3000):
@@ -85,8 +86,10 @@ def tokenizer_cases(folder: Path) -> None:
 def noise_model(folder: Path) -> None:
     """The Privacy Filter's tokenizer, labels and signature, around seeded noise that works Viterbi hard."""
     g, rng = Graph(folder), np.random.default_rng(7)
-    for name in ("config.json", "tokenizer.json"):
-        shutil.copyfile(hf_hub_download(TOKENIZERS["o200k"], name), folder / name)
+    shutil.copyfile(folder.parent / "tokenizers" / "o200k.json", folder / "tokenizer.json")
+    entities = ["account_number", *("private_" + kind for kind in "address date email person phone url".split()), "secret"]
+    labels = ["O", *(f"{place}-{entity}" for entity in entities for place in "BIES")]
+    (folder / "config.json").write_text(json.dumps({"id2label": dict(enumerate(labels)), "max_position_embeddings": 131072}))
     moves = "background_stay background_to_start end_to_background end_to_start inside_to_continue inside_to_end"
     biases = {"transition_bias_" + move: rng.normal() for move in moves.split()}
     (folder / "viterbi_calibration.json").write_text(json.dumps({"operating_points": {"default": {"biases": biases}}}))
