@@ -48,6 +48,8 @@ func TestPostgresWalkthrough(t *testing.T) {
 	h.configure(source(`url = "` + pg.URL + `"`))
 	refusal := p.call("db_sources", "{}")
 	contains(t, refusal, "plaintext url is refused")
+	h.configure(strings.Replace(source(`url = "crm.db"`), `"postgres"`, `"SQLite3"`, 1))
+	contains(t, p.call("db_sources", "{}"), "driver must be")
 	sealed, _ := h.run(pg.URL+"\n", redactkitPath, "db", "encrypt")
 	h.configure(source(`url_enc = "` + strings.TrimSpace(sealed) + `"`))
 	contains(t, p.call("db_select", args), "REDACT:DB_FIELD")

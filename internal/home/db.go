@@ -65,7 +65,7 @@ func (h Home) Resolve(d Database) (s dbconn.Source, err error) {
 		s.URL, err = h.decryptURL(d.URLEnc)
 	case strings.HasPrefix(d.URL, "secret://"):
 		s.URL, err = secret.Resolve(d.URL)
-	case d.URL != "" && d.Driver != "sqlite":
+	case d.URL != "" && (d.Driver == "postgres" || d.Driver == "mysql"): // an unknown driver is refused below
 		err = errors.New("a plaintext url is refused; use secret://env/NAME, secret://file/PATH, or url_enc from 'redactkit db encrypt'")
 	}
 	if err == nil {

@@ -5,6 +5,7 @@ package policy
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -75,8 +76,11 @@ type Draft struct {
 func Decode(data []byte, into any) error {
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.DisallowUnknownFields()
-	if !utf8.Valid(data) || !json.Valid(data) {
-		return invalid("the body must be one JSON object, in UTF-8")
+	if !utf8.Valid(data) {
+		return invalid("the body must be UTF-8")
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(any))); ok {
+		return invalid("the body must be one JSON object; line %d: %v", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
 	}
 	if err := d.Decode(into); err != nil {
 		return invalid("%s", strings.TrimPrefix(err.Error(), "json: "))

@@ -125,7 +125,7 @@ func testRaces(t *testing.T, stores []*Store) {
 func TestBadDrafts(t *testing.T) {
 	for body, want := range map[string]string{
 		`{"name":"p","enabledCategories":["B"]}`: "unknown field", `{"name":"pii-standard"}`: "reserved", `{"name":"A b"}`: "name is", `{}`: "needs a definition",
-		`{"businessConfidential":{"include":[{"text":" ","mode":"regex"}]}}`: "literal or value_clause", `{"description":"\u0000"}`: "control", `{} {}`: "one JSON",
+		`{"businessConfidential":{"include":[{"text":" ","mode":"regex"}]}}`: "literal or value_clause", `{"description":"\u0000"}`: "control", `{} {}`: "one JSON", "{\n\"a\":1,}": "line 2", "": "line 1",
 	} {
 		if _, err := ParseDraft([]byte(body)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", body, err)
