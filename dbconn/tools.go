@@ -1,7 +1,6 @@
 package dbconn
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/rowquery"
 	"github.com/redactkit/redactkit/registry"
 )
@@ -62,11 +62,7 @@ func encode(value any, err error) (json.RawMessage, error) {
 	if r, ok := value.(*Result); ok && !r.Truncated { // the encoder would read the rows all over again
 		return fmt.Appendf(nil, `{"rows":%s,"row_count":%d,"truncated":false}`, r.list, r.RowCount), nil
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
+	return rawjson.Marshal(value)
 }
 
 func listSources(catalog Catalog) runner {

@@ -9,14 +9,13 @@ import (
 	"io"
 	"maps"
 	"mime"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/internal/sse"
 )
 
@@ -73,25 +72,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 }
 
-func isLoopback(hostport string) bool {
-	host, _, err := net.SplitHostPort(hostport)
-	if err != nil {
-		host = strings.Trim(hostport, "[]")
-	}
-	addr, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && addr.Unmap().IsLoopback()
-}
-
 // trusts keeps out web pages, including those whose name was rebound to loopback.
 func (h *Handler) trusts(req *http.Request) bool {
-	if h.token == "" && (!isLoopback(req.Host) || !isLoopback(req.RemoteAddr)) {
+	if h.token == "" && (!httpserve.IsLoopback(req.Host) || !httpserve.IsLoopback(req.RemoteAddr)) {
 		return false
 	}
 	if req.Header.Get("Origin") == "" {
 		return true
 	}
 	origin, err := url.Parse(req.Header.Get("Origin"))
-	return err == nil && (isLoopback(origin.Host) && isLoopback(req.Host) || strings.EqualFold(origin.Host, req.Host))
+	return err == nil && (httpserve.IsLoopback(origin.Host) && httpserve.IsLoopback(req.Host) || strings.EqualFold(origin.Host, req.Host))
 }
 
 func (h *Handler) authorises(req *http.Request) bool {

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/configedit"
+	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
 const (
@@ -164,9 +165,5 @@ func (s *Server) run(ctx context.Context, name string, params json.RawMessage) (
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false) // a token's brackets stay readable
-	err = encoder.Encode(result)
-	return out.Bytes(), err
+	return rawjson.Marshal(result)
 }

@@ -27,7 +27,7 @@ go through the proxy. The exit is 1 if any check fails or a server is unwrapped.
 				return err
 			}
 			ctx := cmd.Context()
-			findings := slices.Concat(h.Check(ctx, c.ownerID(), c.sessionID()), h.CheckDatabases(ctx), checkFiles(h), checkModel(ctx, h), checkOrg(h))
+			findings := slices.Concat(h.Check(ctx, c.ownerID(), c.sessionID()), h.CheckDatabases(ctx), h.CheckFiles(), []home.Finding{h.CheckModel(ctx)}, h.CheckOrg())
 			for _, file := range files {
 				findings = append(findings, checkClient(file))
 			}

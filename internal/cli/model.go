@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/ner/model"
 	"github.com/redactkit/redactkit/redact"
 )
@@ -30,10 +29,6 @@ A running proxy notices when it is installed or removed.`,
 	}
 	cmd.AddCommand(modelInstallCommand(c), modelStatusCommand(c), modelRemoveCommand(c))
 	return []*cobra.Command{cmd}
-}
-
-func checkModel(ctx context.Context, h home.Home) []home.Finding {
-	return []home.Finding{h.CheckModel(ctx)}
 }
 
 // installer refuses a config that does not parse, whose model_dir may have been lost.

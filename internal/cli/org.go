@@ -11,12 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/delegation"
-	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/orgstore"
 	"github.com/redactkit/redactkit/mcpwire"
 )
-
-func checkOrg(h home.Home) []home.Finding { return h.CheckOrg() }
 
 // admit checks the agent's identity, and puts the delegation gate into the guard.
 func (c *common) admit(cmd *cobra.Command, store *orgstore.Store, guard *mcpwire.Guard) error {

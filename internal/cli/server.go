@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/filesrc"
 	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/mcpwire"
 )
@@ -34,7 +35,7 @@ its id: see 'redactkit org token'.`,
 				if err := c.admit(cmd, team, &guard); err != nil {
 					return err
 				}
-				tools := slices.Concat(databaseTools(h, cmd.ErrOrStderr()), fileTools(h), team.Tools())
+				tools := slices.Concat(databaseTools(h, cmd.ErrOrStderr()), filesrc.Tools(h.Fence), team.Tools())
 				server, err := guard.NewServer("redactkit", tools...)
 				if err == nil {
 					err = server.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: mcpwire.MaxMessageBytes})

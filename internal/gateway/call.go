@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/netip"
 	"strconv"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/envelope"
+	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/internal/policy"
 )
 
@@ -56,7 +55,7 @@ func (g *Gateway) admit(serve func(*call) error) http.HandlerFunc {
 func (c *call) authenticate() error {
 	if len(c.callers) == 0 {
 		// Host and Origin keep a web page from using it, by a name that it has pointed at loopback.
-		if c.caller = c.anonymous; !isLoopback(c.r.RemoteAddr) || !isLoopback(c.r.Host) || c.r.Header.Get("Origin") != "" {
+		if c.caller = c.anonymous; !httpserve.IsLoopback(c.r.RemoteAddr) || !httpserve.IsLoopback(c.r.Host) || c.r.Header.Get("Origin") != "" {
 			return refuse(http.StatusForbidden, "FORBIDDEN", "without [[gateway.keys]] only programs on loopback are served")
 		}
 		return nil
@@ -75,14 +74,6 @@ func (c *call) authenticate() error {
 		return refuse(http.StatusUnauthorized, "UNAUTHORIZED", "send a key of [[gateway.keys]] as a bearer token or x-api-key")
 	}
 	return nil
-}
-
-func isLoopback(address string) bool {
-	if host, _, err := net.SplitHostPort(address); err == nil {
-		address = host
-	}
-	ip, err := netip.ParseAddr(strings.Trim(address, "[]"))
-	return err == nil && ip.IsLoopback() || strings.EqualFold(address, "localhost")
 }
 
 func (c *call) body(limit int64) ([]byte, error) {

@@ -29,12 +29,6 @@ func (h Home) ModelInstaller(cfg redact.NERConfig, opts model.Options) *model.In
 	return model.New(h.Dir, &opts)
 }
 
-// Detector returns the detector of the runtime's own manager, for other managers
-// to share. It opens nothing until a ner rule is compiled with it. It follows
-// the model's files, and [redaction.ner] as [Runtime.Manager] last read it.
-// While there is no model it refuses both rules and calls.
-func (r *Runtime) Detector() redact.Detector { return &r.model }
-
 // ModelStats returns the figures of the model in use, which are zero if none is.
 func (r *Runtime) ModelStats() ner.Stats {
 	r.model.mu.Lock()

@@ -44,7 +44,9 @@ func (h Home) open(ctx context.Context, stderr io.Writer, dry bool) (*Runtime, e
 	r := &Runtime{home: h, stderr: stderr, dry: dry}
 	if cfg, err := h.LoadConfig(); err == nil && !dry && cfg.Key == "" && !storageOf(cfg).isPostgres() {
 		// Made now, a new key is not taken for a rotation. If that fails, loading says why.
-		_, _ = h.configuredKeys(true)
+		if os.MkdirAll(h.Path("redaction"), 0o700) == nil {
+			_, _ = h.masterKeys("", true)
+		}
 	}
 	r.watcher.changed(h)
 	if r.err = r.load(ctx); r.err != nil {

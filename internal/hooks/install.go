@@ -14,6 +14,8 @@ import (
 
 	"github.com/tailscale/hujson"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
 type handler struct {
@@ -115,11 +117,8 @@ func quoteAll(words []string) (quoted []string, _ error) {
 }
 
 func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it is always plain
-	return out.Bytes()
+	data, _ := rawjson.Marshal(value) // it is always plain
+	return data
 }
 
 var firstIndent = regexp.MustCompile(`\n([ \t]+)`)

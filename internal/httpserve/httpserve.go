@@ -9,11 +9,22 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/netip"
+	"strings"
 	"time"
 )
 
 // ErrNotLoopback refuses to expose a server that asks for no credential.
 var ErrNotLoopback = errors.New("the address is not loopback")
+
+// IsLoopback reports whether a host, with or without a port, is this machine.
+func IsLoopback(address string) bool {
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		address = host
+	}
+	ip, err := netip.ParseAddr(strings.Trim(address, "[]"))
+	return err == nil && ip.IsLoopback() || strings.EqualFold(address, "localhost")
+}
 
 // Listen opens an address. Without a host, an unguarded server gets loopback.
 func Listen(address string, guarded bool) (net.Listener, error) {

@@ -181,3 +181,12 @@ func Strings(raw []byte, key string, visit func(string)) {
 		wanted = isKey && token.String() == key
 	}
 }
+
+// Marshal is [json.Marshal] that leaves a token's angle brackets as they are.
+func Marshal(value any) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes()), err
+}
