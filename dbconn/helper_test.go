@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/testdb"
+	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
 	"github.com/redactkit/redactkit/internal/names"
-	"github.com/redactkit/redactkit/internal/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/registry"
 )
 

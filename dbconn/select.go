@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
-	"github.com/redactkit/redactkit/internal/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/registry"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/testdb"
+	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 
 func testSelect(f *fixture) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
-	"github.com/redactkit/redactkit/internal/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/registry"
 )
 

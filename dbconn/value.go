@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/redactkit/redactkit/internal/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 )
 
 // maxResultBytes caps the JSON of a result's rows.

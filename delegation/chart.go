@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/redactkit/redactkit/internal/agentid"
+	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
 
@@ -33,8 +33,8 @@ func ParseChart(name string, data []byte) ([]Agent, error) {
 	var agents []Agent
 	for _, id := range slices.Sorted(maps.Keys(chart.Agents)) {
 		agent := chart.Agents[id]
-		if agent.ID = id; !agentid.Usable(id) {
-			mistakes.Add(file, tomlfile.Key{"agents", id}, agentid.UsableRule)
+		if agent.ID = id; !names.IsUsableAgent(id) {
+			mistakes.Add(file, tomlfile.Key{"agents", id}, names.UsableAgentRule)
 		}
 		agents = append(agents, agent.trimmed())
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/agentid"
+	"github.com/redactkit/redactkit/internal/names"
 )
 
 // ErrDenied is wrapped by every denial. Any other error of a [Gate] means that
@@ -102,7 +102,7 @@ func (d Decision) deny(reason string) Decision {
 // resolve returns an id's node, if it has one, and the id if it is well formed.
 func (o *Org) resolve(id string) (*node, string) {
 	id = strings.TrimSpace(id)
-	if n := o.byID[id]; n != nil || agentid.WellFormed(id) {
+	if n := o.byID[id]; n != nil || names.IsWellFormedAgent(id) {
 		return n, id
 	}
 	return nil, ""
@@ -116,7 +116,7 @@ func (o *Org) identify(sender Sender) (from *node, d Decision) {
 	from, d.Sender = o.resolve(sender.String())
 	system, isSystem := sender.(System)
 	switch {
-	case d.Sender == "", !isSystem && from == nil && agentid.Reserved(d.Sender):
+	case d.Sender == "", !isSystem && from == nil && names.IsReservedAgent(d.Sender):
 		d = d.deny(invalidAgentID)
 	case system == A2AClient && !o.trustA2A:
 		d = d.deny(untrustedA2A)

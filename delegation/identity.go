@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/agentid"
+	"github.com/redactkit/redactkit/internal/names"
 )
 
 const identityKeyBytes = 32
@@ -19,8 +19,8 @@ func IdentityToken(key []byte, id string) (string, error) {
 	if len(key) != identityKeyBytes {
 		return "", fmt.Errorf("the identity key has %d bytes, and must have %d", len(key), identityKeyBytes)
 	}
-	if id = strings.TrimSpace(id); !agentid.Usable(id) {
-		return "", errors.New(agentid.UsableRule)
+	if id = strings.TrimSpace(id); !names.IsUsableAgent(id) {
+		return "", errors.New(names.UsableAgentRule)
 	}
 	mac := hmac.New(sha256.New, key)
 	mac.Write([]byte(id))

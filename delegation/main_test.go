@@ -3,7 +3,7 @@ package delegation
 import (
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/testenv"
+	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Seeded(m, 200) }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/agentid"
+	"github.com/redactkit/redactkit/internal/names"
 )
 
 // maxHops is how far up a reporting line is followed.
@@ -23,7 +23,7 @@ type Agent struct {
 }
 
 func (a Agent) trimmed() Agent {
-	return Agent{strings.TrimSpace(a.ID), strings.TrimSpace(a.DisplayName), agentid.Manager(a.ReportsTo), strings.TrimSpace(a.Department)}
+	return Agent{strings.TrimSpace(a.ID), strings.TrimSpace(a.DisplayName), names.ManagerID(a.ReportsTo), strings.TrimSpace(a.Department)}
 }
 
 // An Org is a chart under a config. It never changes, so goroutines may share it.
@@ -60,8 +60,8 @@ func NewOrg(agents []Agent, cfg Config) (*Org, error) {
 		o.pairs[[2]string{a, b}], o.pairs[[2]string{b, a}] = true, true
 	}
 	for i, agent := range agents {
-		if o.nodes[i].Agent = agent.trimmed(); !agentid.Usable(o.nodes[i].ID) {
-			return nil, fmt.Errorf("agent %d: %s", i+1, agentid.UsableRule)
+		if o.nodes[i].Agent = agent.trimmed(); !names.IsUsableAgent(o.nodes[i].ID) {
+			return nil, fmt.Errorf("agent %d: %s", i+1, names.UsableAgentRule)
 		}
 	}
 	slices.SortFunc(o.nodes, func(a, b node) int { return cmp.Compare(a.ID, b.ID) })

@@ -3,7 +3,7 @@ package delegation
 import (
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/agentid"
+	"github.com/redactkit/redactkit/internal/names"
 )
 
 // CheckPlacement decides whether the sender may put next into the chart, as a
@@ -34,7 +34,7 @@ func (o *Org) CheckPlacement(sender Sender, next Agent) Decision {
 	moves := old == nil || old.ReportsTo != next.ReportsTo
 	transfers := old == nil || old.Department != next.Department
 	switch {
-	case old == nil && !agentid.New(next.ID):
+	case old == nil && !names.IsNewAgent(next.ID):
 		return d.deny(invalidNewID)
 	case isSystem:
 	case old != nil && !by.heads(old), old == by && (moves || transfers), moves && !by.heads(manager):

@@ -1,6 +1,6 @@
 package delegation
 
-import "github.com/redactkit/redactkit/internal/agentid"
+import "github.com/redactkit/redactkit/internal/names"
 
 // A Sender is who gives the work: an [AgentID] or a [System].
 type Sender interface {
@@ -31,5 +31,5 @@ const (
 )
 
 // String returns the name in the audit log, such as "goal-loop-driver".
-func (s System) String() string { return agentid.System(int(s)) }
+func (s System) String() string { return names.SystemSender(int(s)) }
 func (System) isSender()        {}

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/names"
-	"github.com/redactkit/redactkit/internal/rowquery"
-	"github.com/redactkit/redactkit/internal/sheet"
-	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 )
 
 const maxOffsetGroups = 1_000_000

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
-	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/registry"
 )

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/redactkit/redactkit/internal/names"
-	"github.com/redactkit/redactkit/internal/rowquery"
-	"github.com/redactkit/redactkit/internal/sheet"
-	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 )
 
 // A test is one condition. As in SQL, a blank cell meets only "= null".

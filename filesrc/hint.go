@@ -3,7 +3,7 @@ package filesrc
 import (
 	"slices"
 
-	"github.com/redactkit/redactkit/internal/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
 )
 
 // Hint returns a sentence that names the tool for an attachment, to follow its

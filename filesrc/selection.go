@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/rowquery"
-	"github.com/redactkit/redactkit/internal/sheet"
-	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/registry"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/sheettest"
+	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 )
 
 const orders = `id,name,city,amount,day

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/redactkit/redactkit/internal/sheet"
-	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/registry"
 )
 

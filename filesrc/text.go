@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/redactkit/redactkit/internal/sheet"
-	"github.com/redactkit/redactkit/internal/table"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/registry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
-	"github.com/redactkit/redactkit/internal/sheettest"
+	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 )
 
 func TestText(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/redactkit/redactkit/internal/rowquery"
-	"github.com/redactkit/redactkit/internal/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/rowquery"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/registry"
 )
 

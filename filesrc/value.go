@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/redactkit/redactkit/internal/sheet"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
 )
 
 var (

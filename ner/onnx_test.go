@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/testenv"
+	"github.com/redactkit/redactkit/internal/testutil/testenv"
 	"github.com/redactkit/redactkit/redact"
 )
 

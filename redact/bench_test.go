@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/corpus"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
 

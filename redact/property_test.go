@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/redactkit/redactkit/internal/testenv"
+	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Seeded(m, 1000) }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/corpus"
 )
 
 func heap() float64 {

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/redactkit/redactkit/internal/cli"
+	"github.com/redactkit/redactkit/cmd/internal/cli"
 )
 
 func main() { os.Exit(cli.Run(cli.Proxy())) }

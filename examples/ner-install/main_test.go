@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/testenv"
+	"github.com/redactkit/redactkit/internal/testutil/testenv"
 	"github.com/redactkit/redactkit/ner/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/redactkit/redactkit/internal/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/corpus"
 )
 
 func main() {

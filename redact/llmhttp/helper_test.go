@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/fakeprovider"
+	"github.com/redactkit/redactkit/internal/testutil/fakeprovider"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )

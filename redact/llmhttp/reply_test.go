@@ -11,7 +11,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/redactkit/redactkit/internal/fakeprovider"
+	"github.com/redactkit/redactkit/internal/testutil/fakeprovider"
 	"github.com/redactkit/redactkit/redact"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/corpus"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/testdb"
+	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/sqlvault"
 	"github.com/redactkit/redactkit/redact/vaulttest"

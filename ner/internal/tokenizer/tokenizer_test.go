@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/redactkit/redactkit/internal/testenv"
+	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
 var kinds = []string{"o200k", "roberta", "bert-cased", "bert-uncased", "xlm-roberta", "mixed"}

@@ -1,0 +1,195 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redactkit/redactkit/cmd/internal/edit"
+	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
+	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/dbconn"
+)
+
+var errNoSource = errors.New("no source has that name")
+
+// A database is a [db_sources.<name>] table without its credential.
+type database struct {
+	Name              string   `json:"name"`
+	Label             string   `json:"label"`
+	Driver            string   `json:"driver"`
+	AllowedTables     []string `json:"allowed_tables"`
+	MaxRows           int      `json:"max_rows"`
+	TimeoutMS         int      `json:"timeout_ms"`
+	Role              string   `json:"role"`
+	RespectPrivileges bool     `json:"respect_privileges"`
+	// URL is sent back only if it is a secret:// reference or a SQLite path.
+	URL string `json:"url"`
+}
+
+type databaseRow struct {
+	database
+	// Sealed changes whenever url_enc does, so that Expect notices.
+	Sealed  string `json:"sealed,omitempty"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// noCredential reports whether a url is safe to keep and to show as it is.
+func noCredential(driver, url string) bool {
+	return !strings.Contains(url, "@") && (strings.HasPrefix(url, "secret://") || driver == "sqlite" && !strings.Contains(url, "password="))
+}
+
+func (s *Server) rowOf(name string, d home.Database) *databaseRow {
+	row := &databaseRow{database: database{name, cmp.Or(d.Label, name), d.Driver, orEmpty(d.AllowedTables), d.MaxRows, d.TimeoutMS, d.Role, d.RespectPrivileges, ""}}
+	if noCredential(d.Driver, d.URL) {
+		row.URL = d.URL
+	}
+	if d.URLEnc != "" {
+		row.Sealed = fmt.Sprintf("%.4x", sha256.Sum256([]byte(d.URLEnc)))
+	}
+	if _, err := s.store.Home.Resolve(d); err != nil {
+		row.Problem = err.Error()
+	}
+	return row
+}
+
+func (s *Server) listDatabases(context.Context, none) (object, error) {
+	all, err := s.store.Home.Databases()
+	rows := []*databaseRow{}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		rows = append(rows, s.rowOf(name, all[name]))
+	}
+	return object{"sources": rows}, err
+}
+
+type databaseParams struct {
+	database
+	Expect json.RawMessage `json:"expect"`
+}
+
+// merged returns the source that the parameters make of a stored one, with its
+// credential if they give none. A typed connection string is sealed.
+func (s *Server) merged(p databaseParams, d home.Database) (_ home.Database, err error) {
+	switch url := strings.TrimSpace(p.URL); {
+	case url == "" && p.Driver != d.Driver:
+		return d, badParams("url is required")
+	case url == "" && d.URL != "" && !noCredential(d.Driver, d.URL):
+		d.URLEnc, err = s.store.Home.EncryptURL(d.URL)
+		d.URL = ""
+	case url == "":
+	case noCredential(p.Driver, url):
+		d.URL, d.URLEnc = url, ""
+	default:
+		d.URL = ""
+		d.URLEnc, err = s.store.Home.EncryptURL(url)
+	}
+	d.Label, d.Driver, d.AllowedTables, d.Err = strings.TrimSpace(p.Label), p.Driver, p.AllowedTables, nil
+	d.MaxRows, d.TimeoutMS, d.Role, d.RespectPrivileges = p.MaxRows, p.TimeoutMS, strings.TrimSpace(p.Role), p.RespectPrivileges
+	return d, err
+}
+
+func (s *Server) testDatabase(ctx context.Context, p databaseParams) (object, error) {
+	all, _ := s.store.Home.Databases() // a new connection can be tried whatever is wrong with the saved ones
+	p.AllowedTables = []string{"*"}
+	d, err := s.merged(p, all[p.Name])
+	if err != nil {
+		return nil, err
+	}
+	source, err := s.store.Home.Resolve(d)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := readable(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err := source.Warnings(ctx)
+	return object{"tables": tables, "warnings": orEmpty(warnings)}, err
+}
+
+var databaseName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
+
+func (s *Server) saveDatabase(ctx context.Context, p databaseParams) (any, error) {
+	result, err := s.save(ctx, func(draft *edit.Draft) error {
+		all, err := s.store.Home.Databases()
+		if err != nil {
+			return err
+		}
+		var row *databaseRow
+		if old, exists := all[p.Name]; exists {
+			row = s.rowOf(p.Name, old)
+		} else if p.Name, err = s.newDatabaseName(ctx, p.database, all); err != nil {
+			return err
+		}
+		if err := edit.Expect(p.Expect, row); err != nil {
+			return err
+		}
+		d, err := s.merged(p, all[p.Name])
+		if err != nil {
+			return err
+		}
+		// A reference may name a variable that only the agents' processes have, so it is not resolved.
+		settings := d.Source
+		settings.URL = cmp.Or(d.URL, d.URLEnc)
+		if err := settings.Validate(); err != nil {
+			return err
+		}
+		table := draft.Table("db_sources", p.Name)
+		maps.Copy(table, object{
+			"label": d.Label, "driver": d.Driver, "url": d.URL, "url_enc": d.URLEnc, "allowed_tables": d.AllowedTables,
+			"max_rows": d.MaxRows, "timeout_ms": d.TimeoutMS, "role": d.Role, "respect_privileges": d.RespectPrivileges,
+		})
+		maps.DeleteFunc(table, func(_ string, value any) bool { return value == "" || value == 0 || value == false })
+		return draft.Set(table, "db_sources", p.Name)
+	})
+	result.Name = p.Name
+	return result, err
+}
+
+// newDatabaseName passes over names that stale grants still hold, which would give those agents the new source.
+func (s *Server) newDatabaseName(ctx context.Context, d database, all map[string]home.Database) (string, error) {
+	switch {
+	case databaseName.MatchString(d.Name):
+		return d.Name, nil
+	case d.Name != "" || strings.TrimSpace(d.Label) == "":
+		return "", badParams("give a label, or a name of a lower-case letter and up to 63 of a-z, 0-9, _ and -")
+	}
+	members, err := s.org.Members(ctx)
+	taken := slices.Collect(maps.Keys(all))
+	for _, member := range members {
+		taken = append(taken, member.DBSources...)
+	}
+	return customrules.NewID(d.Label, "db", func(name string) bool { return slices.Contains(taken, name) }), err
+}
+
+func (s *Server) removeDatabase(ctx context.Context, p named) (any, error) {
+	return s.save(ctx, func(d *edit.Draft) error {
+		if d.Table("db_sources")[p.Name] == nil {
+			return errNoSource
+		}
+		return d.Set(nil, "db_sources", p.Name)
+	})
+}
+
+func (s *Server) databaseTables(ctx context.Context, p named) (object, error) {
+	source, err := s.store.Home.Source(ctx, p.Name)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := readable(ctx, source)
+	return object{"tables": tables}, err
+}
+
+// readable leaves out what the role cannot select. MySQL's catalog does that itself.
+func readable(ctx context.Context, source dbconn.Source) ([]dbconn.Table, error) {
+	source.RespectPrivileges = source.Driver == "postgres"
+	tables, err := source.Tables(ctx, nil)
+	return dbconn.Readable(tables), err
+}

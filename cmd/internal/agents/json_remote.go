@@ -1,0 +1,138 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+func (e jsonEntry) urlKey() string {
+	for _, key := range []string{"httpUrl", "serverUrl", "url"} {
+		if text(e.get(key)) != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+func (e jsonEntry) checkRemote() error {
+	kind := text(e.get("type"))
+	headers := asObject(e.get("headers"))
+	switch {
+	case e.urlKey() == "":
+		return errors.New("it has neither a command nor a URL")
+	case !slices.Contains([]string{"", "http", "streamable-http", "streamableHttp", "sse"}, kind), strings.HasPrefix(text(e.get(e.urlKey())), "ws"):
+		return errors.New("the proxy speaks HTTP and SSE, and not this entry's transport")
+	case e.hasArgs(), e.get("command") != nil, e.urlKey() != "url" && e.get("url") != nil:
+		return errors.New("it mixes the keys of several kinds of server")
+	case e.get("headers") != nil && e.get("headers").Value.Kind() != '{', e.get("env") != nil && e.get("env").Value.Kind() != '{',
+		slices.ContainsFunc(headers.Members, func(m hujson.ObjectMember) bool { return text(&m.Value) == "" }):
+		return errors.New("its headers or env are not an object of strings")
+	}
+	for _, key := range []string{"oauth", "auth", "authProviderType", "headersHelper"} {
+		if e.get(key) != nil {
+			return fmt.Errorf("the client signs in to it (%s), which it would not do for a proxy; give it a static header", key)
+		}
+	}
+	return nil
+}
+
+// toLocal renames keys where it can, so that their comments and places stay:
+// the URL's key becomes command, and headers becomes env.
+func (e jsonEntry) toLocal(proxy string, front []string) error {
+	if err := e.checkRemote(); err != nil {
+		return err
+	}
+	urlKey := e.urlKey()
+	notes := []string{urlKey}
+	for _, key := range []string{"headers", "env"} {
+		if e.get(key) != nil {
+			notes = append(notes, key)
+		}
+	}
+	if kind := e.get("type"); isString(kind) {
+		notes, kind.Value = append(notes, "type="+text(kind)), literal("stdio")
+	}
+	var secrets []hujson.ObjectMember
+	address := text(e.get(urlKey))
+	if mayHoldSecret(address) {
+		address = envReference + urlVariable
+		secrets = append(secrets, hujson.ObjectMember{
+			Name: hujson.Value{Value: literal(urlVariable)}, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: e.get(urlKey).Value},
+		})
+	}
+	front = append(front, "--url", address)
+	headers := asObject(e.get("headers"))
+	for i := range headers.Members {
+		name, variable := &headers.Members[i].Name, fmt.Sprint(headerVariable, i+1)
+		front, name.Value = append(front, "--header", text(name)+"="+envReference+variable), literal(variable)
+	}
+	switch {
+	case e.get("headers") != nil && e.get("env") != nil:
+		secrets = append(secrets, headers.Members...)
+		e.remove("headers")
+	case e.get("headers") != nil:
+		e.rename("headers", "env")
+	case e.get("env") == nil && secrets != nil:
+		e.insertAfter(urlKey, "env", &hujson.Object{})
+	}
+	env := asObject(e.get("env"))
+	if len(secrets) > 0 && len(env.Members) > 0 && secrets[0].Name.BeforeExtra == nil {
+		secrets[0].Name.BeforeExtra = indent(env.Members[0].Name.BeforeExtra)
+	}
+	env.Members = append(secrets, env.Members...)
+	e.rename(urlKey, "command")
+	e.setLaunch(proxy, 0, append(front, "--"+NoteFlag, strings.Join(notes, ",")), true)
+	return nil
+}
+
+func (e jsonEntry) toRemote(w wrapped) error {
+	env := asObject(e.get("env"))
+	address := hujson.ValueTrimmed(literal(w.value("--url")))
+	variables := map[string]string{}
+	for _, header := range w.values("--header") {
+		name, variable, _ := strings.Cut(header, "="+envReference)
+		if variables[variable] = name; env.get(variable) == nil {
+			return errors.New("one of its headers is not in its env, so it was not written by wrap")
+		}
+	}
+	inEnv := w.value("--url") == envReference+urlVariable
+	if w.notes()[0] == "" || inEnv && env.get(urlVariable) == nil {
+		return errors.New("it was not written by wrap")
+	}
+	if inEnv {
+		address = env.get(urlVariable).Value
+		env.remove(urlVariable)
+	}
+	headers := &hujson.Object{}
+	env.Members = slices.DeleteFunc(env.Members, func(m hujson.ObjectMember) bool {
+		name, isHeader := variables[text(&m.Name)]
+		if isHeader {
+			m.Name.Value = literal(name)
+			headers.Members = append(headers.Members, m)
+		}
+		return isHeader
+	})
+	switch keepEnv := w.noted("env") || len(env.Members) > 0; {
+	case e.get("env") == nil:
+	case w.noted("headers") && keepEnv:
+		e.insertAfter("args", "headers", headers)
+	case w.noted("headers"):
+		env.Members = headers.Members
+		e.rename("env", "headers")
+	case !keepEnv:
+		e.remove("env")
+	}
+	for _, note := range w.notes() {
+		if kind, ok := strings.CutPrefix(note, "type="); ok && e.get("type") != nil {
+			e.get("type").Value = literal(kind)
+		}
+	}
+	e.remove("args")
+	e.get("command").Value = address
+	e.rename("command", w.notes()[0])
+	return nil
+}

@@ -1,0 +1,107 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Codex refuses a remote entry's keys beside a command, so they are kept as
+// comments, marked with the server's name, and ours are added below the URL.
+var remoteKeys = []string{"url", "bearer_token_env_var", "http_headers", "env_http_headers"}
+
+func (e tomlEntry) marker() string { return "#unwrap " + quote(e.key) + "# " }
+
+func stringTable(value any) (map[string]string, bool) {
+	table, ok := value.(map[string]any)
+	strings := map[string]string{}
+	for key, v := range table {
+		s, isString := v.(string)
+		strings[key], ok = s, ok && isString
+	}
+	return strings, ok || value == nil
+}
+
+func quoteList(list []string) string {
+	quoted := make([]string, len(list))
+	for i, s := range list {
+		quoted[i] = quote(s)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// localMembers returns what stands in for the remote keys.
+func (e tomlEntry) localMembers(proxy string, front []string) ([]string, error) {
+	table := e.table()
+	address, _ := table["url"].(string)
+	fixed, okFixed := stringTable(table["http_headers"])
+	fromEnv, okFromEnv := stringTable(table["env_http_headers"])
+	switch {
+	case address == "":
+		return nil, errors.New("it has neither a command nor a URL")
+	case !okFixed || !okFromEnv || table["env"] != nil || table["env_vars"] != nil || table["args"] != nil || table["bearer_token"] != nil:
+		return nil, errors.New("it mixes the keys of several kinds of server")
+	case table["scopes"] != nil || table["oauth_resource"] != nil || table["oauth"] != nil:
+		return nil, errors.New("the client signs in to it with OAuth, which it would not do for a proxy; give it a static header")
+	}
+	var env, passed []string
+	if mayHoldSecret(address) {
+		env, address = append(env, urlVariable+" = "+quote(address)), envReference+urlVariable
+	}
+	front = append(front, "--url", address)
+	if variable, _ := table["bearer_token_env_var"].(string); variable != "" {
+		front, passed = append(front, "--bearer", envReference+variable), append(passed, variable)
+	}
+	for i, name := range slices.Sorted(maps.Keys(fixed)) {
+		variable := fmt.Sprint(headerVariable, i+1)
+		front, env = append(front, "--header", name+"="+envReference+variable), append(env, variable+" = "+quote(fixed[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(fromEnv)) {
+		front, passed = append(front, "--header", name+"="+envReference+fromEnv[name]), append(passed, fromEnv[name])
+	}
+	members := []string{"command = " + quote(proxy), "args = " + quoteList(front)}
+	if env != nil {
+		members = append(members, "env = { "+strings.Join(env, ", ")+" }")
+	}
+	if passed != nil {
+		members = append(members, "env_vars = "+quoteList(passed))
+	}
+	return members, nil
+}
+
+func (e tomlEntry) toLocal(proxy string, front []string) error {
+	members, err := e.localMembers(proxy, front)
+	if err != nil {
+		return err
+	}
+	at, _ := e.statement("url")
+	if at.inline {
+		return errors.New("it is an inline table; write it as [mcp_servers.NAME]")
+	}
+	prefix := e.newline() + string(e.text[e.lineStart(at.start):at.lastKey.start])
+	e.splice(e.lineEnd(at.end), e.lineEnd(at.end), prefix+strings.Join(members, prefix))
+	for _, s := range slices.Backward(e.statements()) {
+		if slices.Contains(remoteKeys, s.path[0]) && !s.inline {
+			start := e.lineStart(s.start)
+			e.splice(start, s.end, e.marker()+strings.ReplaceAll(string(e.text[start:s.end]), "\n", "\n"+e.marker()))
+		}
+	}
+	return nil
+}
+
+func (e tomlEntry) toRemote(wrapped) error {
+	marked := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(e.marker()))
+	if !marked.Match(e.text) {
+		return errors.New("the #unwrap comments that held its URL are gone")
+	}
+	for _, s := range slices.Backward(e.statements()) {
+		if slices.Contains([]string{"command", "args", "env", "env_vars"}, s.path[0]) && !s.inline {
+			e.splice(max(e.lineStart(s.start)-len(e.newline()), 0), e.lineEnd(s.end), "")
+		}
+	}
+	e.text = marked.ReplaceAll(e.text, nil)
+	return nil
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/redactkit/redactkit/cmd/internal/agents"
+	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+)
+
+func wrapCommand(c *common) *cobra.Command {
+	var opts agents.Options
+	cmd := editCommand("wrap", "wrapped", func(cmd *cobra.Command, path string) (_ agents.Result, err error) {
+		if opts.Flags, err = c.proxyFlags(); err != nil {
+			return agents.Result{}, err
+		}
+		opts.Proxy = findProxy(cmd)
+		return agents.Wrap(path, opts)
+	})
+	cmd.Short = "Route the servers in a client's config through mcp-proxy"
+	cmd.Long = `Rewrite an MCP client's config, in place, so that each server starts behind
+mcp-proxy. It reads the files of Claude Code, Claude Desktop, Cursor, VS Code,
+Codex, Gemini CLI and Antigravity. Comments and placeholders stay, credentials
+stay out of the arguments, and the common flags given here go to each proxy.
+
+A server that cannot be wrapped is named and left as it is, and the exit is 1.`
+	cmd.Example = "  redactkit wrap .mcp.json\n  redactkit wrap ~/.codex/config.toml --write-back files"
+	cmd.Flags().StringArrayVar(&opts.WriteBack, "write-back", nil, "let the tools of `SERVER` receive real values; repeatable")
+	return cmd
+}
+
+func unwrapCommand() *cobra.Command {
+	cmd := editCommand("unwrap", "unwrapped", func(_ *cobra.Command, path string) (agents.Result, error) { return agents.Unwrap(path) })
+	cmd.Short = "Undo wrap"
+	cmd.Long = "Rewrite an MCP client's config, in place, so that its servers are reached directly again."
+	return cmd
+}
+
+func editCommand(name, done string, edit func(*cobra.Command, string) (agents.Result, error)) *cobra.Command {
+	var printOnly bool
+	cmd := &cobra.Command{Use: name + " FILE", Args: cobra.ExactArgs(1)}
+	cmd.Flags().BoolVar(&printOnly, "print", false, "print the new config and leave the file alone")
+	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
+		result, err := edit(cmd, args[0])
+		switch {
+		case err != nil:
+		case printOnly:
+			_, err = cmd.OutOrStdout().Write(result.Text)
+		case result.Changed == nil:
+			cmd.PrintErrln("nothing to change")
+		default:
+			if err = fileutil.Replace(args[0], result.Text); err == nil {
+				cmd.PrintErrf("%s %s; restart the client\n", done, strings.Join(result.Changed, ", "))
+			}
+		}
+		if err == nil && result.Problems != nil {
+			return errors.New("these servers were not " + done + ":\n  " + strings.Join(result.Problems, "\n  "))
+		}
+		return err
+	})
+	return cmd
+}
+
+// proxyFlags returns the common flags that were set, for a proxy that a client
+// will start from another folder and with another environment.
+func (c *common) proxyFlags() (flags []string, err error) {
+	add := func(name string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				flags = append(flags, name, value)
+			}
+		}
+	}
+	for _, path := range [][2]string{{"--home", setting(c.dir, "REDACTKIT_HOME")}, {"--config", c.config}} {
+		if path[1] != "" {
+			absolute, failure := filepath.Abs(path[1])
+			add(path[0], absolute)
+			err = errors.Join(err, failure)
+		}
+	}
+	add("--owner", setting(c.owner, "REDACTKIT_OWNER"))
+	add("--session", c.namedSession())
+	add("--agent", c.agentID())
+	add("--profile", c.profiles...)
+	add("--scope", c.scopes...)
+	return flags, err
+}
+
+// findProxy prefers the one beside this program. Other projects have an
+// mcp-proxy too, and desktop clients do not have the shell's PATH.
+func findProxy(cmd *cobra.Command) string {
+	if self, err := os.Executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "mcp-proxy")); err == nil {
+			return path
+		}
+	}
+	path, err := exec.LookPath("mcp-proxy")
+	if err != nil {
+		path = "mcp-proxy"
+	}
+	cmd.PrintErrf("redactkit: there is no mcp-proxy beside this program; check that %s is redactkit's\n", path)
+	return path
+}

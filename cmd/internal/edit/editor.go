@@ -1,0 +1,121 @@
+// Package edit changes the config and its profile files as one: under a
+// lock, and only if the whole rule set that results compiles.
+package edit
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/redact"
+)
+
+// An Editor is safe for concurrent use, and beside other processes.
+type Editor struct {
+	Home    home.Home
+	Runtime *home.Runtime
+}
+
+// New returns the editor of a home, broken or not. Close its Runtime when done.
+func New(h home.Home, stderr io.Writer) *Editor { return &Editor{h, h.Watch(stderr)} }
+
+// Read returns the files as they are now. Changing the draft saves nothing.
+func (e *Editor) Read() (*Draft, error) {
+	text, err := e.Home.ReadConfig()
+	return e.draft(text), err
+}
+
+func (e *Editor) draft(text []byte) *Draft {
+	return &Draft{Text: text, home: e.Home, profiles: map[string][]byte{}}
+}
+
+// Try lends use a manager for a config over a draft's profile files. The rules
+// are compiled and run even where redaction is switched off.
+func (e *Editor) Try(d *Draft, cfg redact.Config, use func(*redact.Manager) error) error {
+	cfg.Enabled = nil
+	return e.Runtime.Trial(cfg, d.Files(), use)
+}
+
+// An Outcome says whether what was saved is in force, and if not, why.
+type Outcome struct {
+	Applied bool    `json:"applied"`
+	Warning *string `json:"warning"`
+}
+
+// Save gives change the files as they are under the lock, and writes what it
+// makes of them. No file names a profile before that is there, or after it is gone.
+func (e *Editor) Save(ctx context.Context, change func(*Draft) error) (Outcome, error) {
+	err := e.Locked(ctx, func() error {
+		var d *Draft
+		err := fileutil.Update(ctx, e.Home.ConfigPath(), func(old []byte) ([]byte, error) {
+			d = e.draft(old)
+			if err := change(d); err != nil {
+				return nil, err
+			}
+			if err := e.Try(d, d.Config(), func(*redact.Manager) error { return nil }); err != nil {
+				return nil, fmt.Errorf("nothing was saved, as %w", err)
+			}
+			return d.Text, d.writeProfiles(ctx)
+		})
+		if err != nil {
+			return err
+		}
+		return d.removeProfiles()
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	if _, err := e.Runtime.Manager(ctx); err != nil {
+		return Outcome{Warning: new("saved, but calls are refused: " + err.Error())}, nil
+	}
+	if cfg, _ := e.Home.LoadConfig(); cfg.Enabled != nil && !*cfg.Enabled {
+		return Outcome{Warning: new("saved, but redaction is switched off")}, nil
+	}
+	return Outcome{Applied: true}, nil
+}
+
+const lockWait = 30 * time.Second
+
+// Locked runs work while every other editor of the home waits.
+func (e *Editor) Locked(ctx context.Context, work func() error) error {
+	if err := os.MkdirAll(e.Home.Path("redaction"), 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock := flock.New(e.Home.Path("redaction", ".edit.lock"))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("waiting for another editor to finish: %w", err)
+	}
+	return errors.Join(work(), lock.Close())
+}
+
+// ErrConflict refuses a save that would undo a change which its author has not seen.
+var ErrConflict = errors.New("someone else changed this after you read it; nothing was saved")
+
+// Expect returns [ErrConflict] unless now, as JSON, is what the caller saw.
+// JSON null stands for a thing that was not there. A caller that gives nothing always passes.
+func Expect(saw json.RawMessage, now any) error {
+	if saw == nil {
+		return nil
+	}
+	current, err := json.Marshal(now)
+	if err != nil || bytes.Equal(saw, current) {
+		return err
+	}
+	var a, b any
+	if json.Unmarshal(saw, &a) != nil || json.Unmarshal(current, &b) != nil || !reflect.DeepEqual(a, b) {
+		return ErrConflict
+	}
+	return nil
+}

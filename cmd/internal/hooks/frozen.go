@@ -1,0 +1,126 @@
+package hooks
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tailscale/hujson"
+
+	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/internal/tomlfile"
+)
+
+type table = map[string]any
+
+// parts maps the name of each frozen part of a file to its value, spelled so
+// that equal values are equal strings.
+type parts map[string]string
+
+func (p parts) add(name, path string, value any) {
+	p[name] += fmt.Sprintf("%q=%#v\n", path, value)
+}
+
+// changed returns the name of a part that differs, or "".
+func (p parts) changed(next parts) string {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(p)), slices.Sorted(maps.Keys(next))) {
+		if p[name] != next[name] {
+			return name
+		}
+	}
+	return ""
+}
+
+var errUnparsed = errors.New("it does not parse")
+
+func parseTOML(text string) (table, error) {
+	var mistakes tomlfile.Mistakes
+	if file := tomlfile.Parse("", []byte(text), &mistakes); mistakes == nil {
+		return file.Root, nil
+	}
+	return nil, errUnparsed
+}
+
+// parseJSON takes comments, and refuses a repeated key, on which two readers might disagree.
+func parseJSON(text string) (root table, _ error) {
+	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); text == "" {
+		return nil, nil
+	}
+	data, err := hujson.Standardize([]byte(text + "\n"))
+	if err != nil || json.Unmarshal(data, &root) != nil {
+		return nil, errUnparsed
+	}
+	return root, nil
+}
+
+// members calls visit for the keys that are one of the names in any case, since
+// some readers take them so.
+func members(value any, names []string, visit func(name, key string, value any)) {
+	t, _ := value.(table)
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) }); at >= 0 {
+			visit(names[at], key, t[key])
+		}
+	}
+}
+
+func frozenTables(root table, names ...string) parts {
+	p := parts{}
+	members(root, names, func(name, key string, value any) { p.add("["+name+"]", key, value) })
+	return p
+}
+
+func frozenConfig(text string) (parts, error) {
+	root, err := parseTOML(text)
+	return frozenTables(root, "delegation", "acp", "redaction", "db_sources", "files"), err
+}
+
+func frozenAgent(text string) (parts, error) {
+	root, err := parseTOML(text)
+	p := frozenTables(root, "capabilities")
+	members(root, []string{"agent"}, func(_, section string, agent any) {
+		members(agent, []string{"name", "id", "reports_to", "department"}, func(name, key string, value any) { p.add("[agent] "+name, section+"."+key, value) })
+	})
+	// A slip such as report_to would stop the file from being read at all.
+	if err == nil && org.CheckAgentFile([]byte(text)) != nil {
+		p.add("the spelling and types of redactkit's keys", "", false)
+	}
+	return p, err
+}
+
+// frozenServers freezes each entry that speaks of redactkit or its proxy, and
+// any other of the same name, which a client might take in its place.
+func frozenServers(parse func(string) (table, error)) func(string) (parts, error) {
+	return func(text string) (parts, error) {
+		root, err := parse(text)
+		byName := parts{}
+		var walk func(path string, value any)
+		walk = func(path string, value any) {
+			members(value, []string{"mcpServers", "servers", "mcp_servers"}, func(_, key string, list any) {
+				servers, _ := list.(table)
+				for _, name := range slices.Sorted(maps.Keys(servers)) {
+					byName.add(name, path+"/"+key, servers[name])
+				}
+			})
+			t, _ := value.(table)
+			for _, key := range slices.Sorted(maps.Keys(t)) {
+				walk(path+"/"+key, t[key])
+			}
+		}
+		walk("", root)
+		p := parts{}
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			// A project's folder is part of the path, and may have any name.
+			if entries := strings.ToLower(byName[name]); ours.MatchString(entries) {
+				p.add("a server that is wrapped or is redactkit's", name, byName[name])
+			}
+		}
+		return p, err
+	}
+}
+
+var ours = regexp.MustCompile(`"=.*(?:redactkit|mcp-proxy)`)

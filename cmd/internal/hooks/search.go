@@ -1,0 +1,111 @@
+package hooks
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
+)
+
+// A search is a grep: where it looks, and whether it goes into folders.
+type search struct {
+	paths     []string
+	recursive bool
+	// quiet is set if it prints no line of a file.
+	quiet bool
+	// include and exclude are patterns for file names, and types are ripgrep's.
+	include, exclude, types []string
+}
+
+func searchOf(c shell.Command) search {
+	isRipgrep := c.Name == "rg" || c.Name == "ag"
+	s := search{recursive: isRipgrep || c.HasFlag("rR", "recursive", "dereference-recursive", "directories")}
+	hasPattern, plain := false, shell.Command{}
+	for i := 0; i < len(c.Args); i++ {
+		option, value, joined := strings.Cut(c.Args[i], "=")
+		if arg := c.Args[i]; len(arg) > 2 && slices.Contains(searchOptions, arg[:2]) {
+			option, value, joined = arg[:2], arg[2:], true
+		}
+		if !slices.Contains(searchOptions, option) {
+			plain.Args = append(plain.Args, c.Args[i])
+			continue
+		}
+		if !joined && i+1 < len(c.Args) {
+			i++
+			value = c.Args[i]
+		}
+		switch option {
+		case "-e", "--regexp":
+			hasPattern = true
+		case "-f", "--file":
+			hasPattern, s.paths = true, append(s.paths, value)
+		case "--include", "-g", "--glob", "--iglob":
+			s.addGlob(value)
+		case "--exclude":
+			s.addGlob("!" + value)
+		case "-t", "--type":
+			s.types = append(s.types, value)
+		}
+	}
+	// In -reabc the last letters are a pattern, and no options.
+	hasPattern = hasPattern || plain.HasFlag("ef")
+	s.quiet = plain.HasFlag("lcq", "files-with-matches", "count", "quiet", "files") && !plain.HasFlag("ef")
+	operands := plain.Operands()
+	if !hasPattern && len(operands) > 0 && !plain.HasFlag("", "files") {
+		operands = operands[1:]
+	}
+	if s.paths = append(s.paths, operands...); s.recursive && (len(operands) == 0 || plain.HasFlag("ef")) && (!isRipgrep || !c.Piped) {
+		s.paths = append(s.paths, ".")
+	}
+	return s
+}
+
+// searchOptions take a value.
+var searchOptions = strings.Fields("-e --regexp -f --file --include --exclude --exclude-dir -g --glob --iglob -t --type -A -B -C -m --max-count --context")
+
+// addGlob takes ripgrep's form, with braces and a leading ! to leave files out.
+func (s *search) addGlob(glob string) {
+	list := &s.include
+	if rest, ok := strings.CutPrefix(glob, "!"); ok {
+		list, glob = &s.exclude, rest
+	}
+	before, rest, _ := strings.Cut(glob, "{")
+	choices, after, _ := strings.Cut(rest, "}")
+	for choice := range strings.SplitSeq(choices, ",") {
+		*list = append(*list, before+choice+after)
+	}
+}
+
+// reaches errs towards yes: it takes no account of a pattern's folders, or of .gitignore.
+func (s search) reaches(name string) bool {
+	excluded := slices.ContainsFunc(s.exclude, func(glob string) bool {
+		matches, _ := path.Match(strings.TrimPrefix(glob, "**/"), name)
+		return matches
+	})
+	included := slices.ContainsFunc(s.include, func(glob string) bool {
+		matches, err := path.Match(strings.ToLower(path.Base(glob)), strings.ToLower(name))
+		return matches || err != nil || strings.Contains(glob, "{")
+	})
+	byType := slices.Contains(s.types, "all") || slices.Contains(s.types, strings.TrimPrefix(sheet.Extension(name), "."))
+	return !excluded && (included || byType || s.include == nil && s.types == nil)
+}
+
+// search is what the Grep tool would do.
+func (e *Event) search() search {
+	s := search{paths: []string{e.file()}, recursive: true, quiet: slices.Contains([]string{"", "files_with_matches", "count"}, e.input.Mode)}
+	for glob := range strings.FieldsSeq(e.input.Glob) {
+		if strings.Contains(glob, "{") {
+			s.addGlob(glob)
+			continue
+		}
+		for part := range strings.SplitSeq(glob, ",") {
+			s.addGlob(part)
+		}
+	}
+	if e.input.Type != "" {
+		s.types = []string{e.input.Type}
+	}
+	return s
+}

@@ -1,0 +1,68 @@
+package org
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/redactkit/redactkit/delegation"
+	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/redact"
+)
+
+// Gate returns a gate over the home's chart and its two audit files.
+func (s *Store) Gate() delegation.Gate {
+	return delegation.Gate{Current: s.Org, ToolLog: denylog.File(s.path(denylog.ToolCalls)), DispatchLog: denylog.File(s.path(denylog.Dispatches))}
+}
+
+// An admission is one process's identity and gate.
+type admission struct {
+	delegation.Gate
+	store        *Store
+	agent, token string
+}
+
+// Admit checks the identity of a process that serves an agent, and returns the
+// interceptor for its calls, with what the operator should be told. A process
+// that names no agent has nothing to prove, and can give no work.
+//
+// A call that the gate does not cover costs one stat of the config, and in
+// strict mode one of the key. Without [delegation] it covers none.
+func (s *Store) Admit(ctx context.Context, agent, token string) (_ redact.ToolInterceptor, warnings []string, _ error) {
+	a := admission{s.Gate(), s, agent, token}
+	current, err := a.check()
+	if err != nil {
+		return nil, nil, err
+	}
+	warnings = append(warnings, current.warnings...)
+	if agent == "" {
+		return a, warnings, nil
+	}
+	if err := s.verify(agent, token); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		warnings = append(warnings, err.Error()+"; this passes until [delegation] require_identity_token = true")
+	}
+	// Seeding now leaves the agent no time to edit its file first.
+	if _, err := s.Org(ctx); err != nil {
+		warnings = append(warnings, "delegation is refused until this is mended: "+err.Error())
+	}
+	return a, warnings, nil
+}
+
+func (a admission) check() (settings, error) {
+	current, err := a.store.lockedSettings()
+	if err == nil && current.RequireIdentityToken && a.agent != "" {
+		if err = a.store.verify(a.agent, a.token); err != nil {
+			err = fmt.Errorf("%w; [delegation] require_identity_token needs REDACTKIT_AGENT_TOKEN to hold what redactkit org token prints", err)
+		}
+	}
+	return current, err
+}
+
+func (a admission) BeforeCall(ctx context.Context, call *redact.ToolCall) error {
+	current, err := a.check()
+	if err != nil || current.rules == nil || !current.rules.Covers(call) {
+		return err
+	}
+	return a.Gate.BeforeCall(ctx, call)
+}

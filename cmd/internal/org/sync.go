@@ -1,0 +1,69 @@
+package org
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/redactkit/redactkit/delegation"
+	"github.com/redactkit/redactkit/internal/names"
+)
+
+// A Drift is an agent whose own file says something that org.toml does not.
+type Drift struct {
+	// Own is what its file says.
+	Own delegation.Agent
+	// Unlisted is set if org.toml leaves it out.
+	Unlisted bool
+	Fields   []Field
+}
+
+// Drifts compares org.toml with each agent's file, or with one agent's if only
+// is set. Beside the error for files that cannot be read it returns the others' drifts.
+func (s *Store) Drifts(only string) (drifts []Drift, err error) {
+	s.mu.Lock()
+	listed, chartErr := s.listed()
+	ids, err := s.folderIDs()
+	s.mu.Unlock()
+	if !errors.Is(chartErr, errChartLost) {
+		err = errors.Join(chartErr, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if only != "" {
+		if !slices.Contains(ids, only) {
+			return nil, fmt.Errorf("%s has no folder %q", s.path(AgentsDir), only)
+		}
+		ids = []string{only}
+	}
+	for _, id := range ids {
+		own, failure := s.readAgent(id)
+		if !names.IsUsableAgent(id) || errors.Is(failure, fs.ErrNotExist) {
+			continue
+		}
+		entry, isListed := find(listed, id)
+		if fields := differences(entry, own.Agent, !isListed); failure == nil && len(fields) > 0 {
+			drifts = append(drifts, Drift{own.Agent, !isListed, fields})
+		}
+		err = errors.Join(err, failure)
+	}
+	return drifts, err
+}
+
+// Sync writes drifts into org.toml as they were shown, whatever the agents'
+// files have come to say since. It makes a lost org.toml again.
+func (s *Store) Sync(ctx context.Context, drifts []Drift) error {
+	return s.rewriteChart(ctx, func(text []byte) ([]byte, error) {
+		if text == nil {
+			text = []byte(chartHeader)
+		}
+		var agents []delegation.Agent
+		for _, drift := range drifts {
+			agents = append(agents, drift.Own)
+		}
+		return s.withEntries(text, agents)
+	})
+}

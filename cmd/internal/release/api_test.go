@@ -1,0 +1,159 @@
+package release
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/redactkit/redactkit/cmd/internal/cli"
+)
+
+var update = flag.Bool("update", false, "add new names to the golden files")
+
+const module = "github.com/redactkit/redactkit"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// golden fails for a line that is gone, whatever the flags say, and for a new one without -update.
+func golden(t *testing.T, name string, lines []string) {
+	path := filepath.Join("testdata", name)
+	data, _ := os.ReadFile(path)
+	old := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
+	for _, line := range old {
+		if !slices.Contains(lines, line) {
+			t.Errorf("a release had this, so it must stay: %s", line)
+		}
+	}
+	for _, line := range lines {
+		if !slices.Contains(old, line) && !*update {
+			t.Errorf("this would be permanent; if that is meant, run with -update: %s", line)
+		}
+	}
+	if *update && !t.Failed() {
+		must(0, os.WriteFile(path, []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "\n")+"\n"), 0o644))
+	}
+}
+
+// publicPackages returns each one's types and folder.
+func publicPackages() map[*types.Package]string {
+	exports, dirs := map[string]string{}, map[string]string{}
+	for line := range strings.Lines(string(must(exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}}\t{{.Name}}\t{{.Export}}\t{{.Dir}}", module+"/...").Output()))) {
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if exports[fields[0]] = fields[2]; strings.HasPrefix(fields[0], module) && !strings.Contains(fields[0], "/internal") && fields[1] != "main" {
+			dirs[fields[0]] = fields[3]
+		}
+	}
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	packages := map[*types.Package]string{}
+	for path, dir := range dirs {
+		packages[must(compiled.Import(path))] = dir
+	}
+	return packages
+}
+
+func describe(pkg *types.Package, object types.Object) (lines []string) {
+	short := func(other *types.Package) string {
+		if other == pkg {
+			return ""
+		} else if strings.Contains(other.Path(), "/internal") {
+			return "INTERNAL"
+		}
+		return other.Name()
+	}
+	name := object.Name()
+	switch underlying := object.Type().Underlying(); object := object.(type) {
+	case *types.Const:
+		return []string{types.ObjectString(object, short) + " = " + object.Val().ExactString()}
+	case *types.TypeName:
+		if fields, ok := underlying.(*types.Struct); ok {
+			lines = []string{"type " + name + " struct"}
+			for i := range fields.NumFields() {
+				if f := fields.Field(i); f.Exported() {
+					lines = append(lines, strings.TrimSpace(fmt.Sprintf("field %s.%s %s %s", name, f.Name(), types.TypeString(f.Type(), short), fields.Tag(i))))
+				}
+			}
+		} else {
+			lines = []string{"type " + name + " " + types.TypeString(underlying, short)}
+		}
+		for method := range types.NewMethodSet(types.NewPointer(object.Type())).Methods() {
+			if method.Obj().Exported() {
+				lines = append(lines, "method "+name+"."+method.Obj().Name()+strings.TrimPrefix(types.TypeString(method.Type(), short), "func"))
+			}
+		}
+		return lines
+	}
+	return []string{types.ObjectString(object, short)}
+}
+
+func TestExportedNames(t *testing.T) {
+	var lines []string
+	for pkg, dir := range publicPackages() {
+		examples := exampleNames(dir)
+		for _, name := range pkg.Scope().Names() {
+			object := pkg.Scope().Lookup(name)
+			if !object.Exported() {
+				continue
+			}
+			for _, line := range describe(pkg, object) {
+				if lines = append(lines, strings.TrimPrefix(pkg.Path(), module+"/")+": "+line); strings.Contains(line, "INTERNAL") {
+					t.Errorf("%s shows a type that users cannot import", line)
+				}
+			}
+			if _, isFunc := object.(*types.Func); isFunc && !examples[name] {
+				t.Errorf("no Example calls %s.%s", pkg.Name(), name)
+			}
+		}
+	}
+	golden(t, "api.txt", lines)
+}
+
+// exampleNames returns every name that a folder's examples use.
+func exampleNames(dir string) map[string]bool {
+	names := map[string]bool{}
+	for _, path := range must(filepath.Glob(filepath.Join(dir, "example*_test.go"))) {
+		ast.Inspect(must(parser.ParseFile(token.NewFileSet(), path, nil, 0)), func(n ast.Node) bool {
+			if name, ok := n.(*ast.Ident); ok {
+				names[name.Name] = true
+			}
+			return true
+		})
+	}
+	return names
+}
+
+func TestCommandsAndFlags(t *testing.T) {
+	var lines []string
+	var visit func(*cobra.Command)
+	visit = func(cmd *cobra.Command) {
+		lines = append(lines, cmd.CommandPath())
+		for _, alias := range cmd.Aliases {
+			lines = append(lines, cmd.Parent().CommandPath()+" "+alias)
+		}
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { lines = append(lines, cmd.CommandPath()+" --"+f.Name+" "+f.Value.Type()) })
+		for _, sub := range cmd.Commands() {
+			visit(sub)
+		}
+	}
+	visit(cli.Redactkit())
+	visit(cli.Proxy())
+	golden(t, "commands.txt", lines)
+}

@@ -1,0 +1,9 @@
+package sheet
+
+import (
+	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Seeded(m, 200) }

@@ -1,9 +1,0 @@
-package tomledit
-
-import (
-	"testing"
-
-	"github.com/redactkit/redactkit/internal/testenv"
-)
-
-func TestMain(m *testing.M) { testenv.Seeded(m, 200) }
