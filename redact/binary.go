@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/names"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
 )
 
 // Binary content is recognised by its shape anywhere in a protocol's message,

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/redactkit/redactkit/internal/envelope"
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/names"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
 )
 
 // A ToolCall is one call of a tool. Pass the same pointer to BeforeCall and

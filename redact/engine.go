@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 	"github.com/redactkit/redactkit/redact/internal/scan"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // An engine is one compiled rule set. It never changes, so a call that holds

@@ -3,9 +3,9 @@ package redact
 import (
 	"slices"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/redact/internal/jsonpath"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
 )
 
 // A document is a node that field rules start from.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/envelope"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 // readMessage reads the top layer of a JSON input, by its layout if it has one.

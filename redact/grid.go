@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 // A grid is a table whose rows are lists, so that its column names stand apart:

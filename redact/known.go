@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/dict"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/slots"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // term is the spelling in which a known value is looked for. A credential is

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 // A layer is one text with the JSON in it. A string that has escapes, or JSON

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/envelope"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 // A pointer spells where a node is. Nodes are asked for in document order, so

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/envelope"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
 

@@ -1,6 +1,6 @@
 package redact
 
-import "github.com/redactkit/redactkit/redact/internal/textnorm"
+import "github.com/redactkit/redactkit/internal/textnorm"
 
 // A part is the nodes of a model's reply, or of a tool's call or result, in a request.
 type part struct {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/envelope"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
+	"github.com/redactkit/redactkit/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/textnorm"
 )
 
 // findMore offers every text of a request to its Finder.

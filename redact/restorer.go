@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/token"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
 )
 
 // A restorer replaces tokens in one pass over a text that may come in pieces.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
+	"github.com/redactkit/redactkit/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/textnorm"
 )
 
 // A sample is a leaf, or with None a layer's whole text.

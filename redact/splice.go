@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/token"
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
 )
 
 // ErrBlocked is returned, wrapped, for an input in which a rule with

@@ -1,7 +1,7 @@
 package redact
 
 import (
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 

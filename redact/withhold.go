@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 // ErrWithheld is returned for a successful result that a field rule covers but

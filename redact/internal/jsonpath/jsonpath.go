@@ -10,7 +10,7 @@ import (
 
 	"github.com/ohler55/ojg/jp"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/redact/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
 func selected(path string) (string, error) {

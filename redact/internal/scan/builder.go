@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/dfa"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // A Form is one way in which a rule's values are written.

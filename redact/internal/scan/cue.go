@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
+	"github.com/redactkit/redactkit/internal/textnorm"
 )
 
 // A Cue masks a value for the key or column header that it stands under. Its

@@ -4,8 +4,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/dfa"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // How far, in bytes, the end of a context word may be from a value. The reach

@@ -5,8 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/dict"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // keywords has a dictionary for each pair of choices: ignoring case or not, and

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
+	"github.com/redactkit/redactkit/internal/textnorm"
 )
 
 var placeholders = wordSet(`null nil none undefined true false n/a na nan unknown string str text required optional empty

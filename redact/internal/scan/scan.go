@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/dfa"
-	"github.com/redactkit/redactkit/redact/internal/textnorm"
 )
 
 // A Hit is a byte range of the original text, found by the rule with that number.
