@@ -2,6 +2,7 @@
 package token
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"iter"
@@ -10,7 +11,8 @@ import (
 )
 
 const (
-	marker      = "REDACT:"
+	keyword     = "REDACT" // the one part that every spelling of a token shares
+	marker      = keyword + ":"
 	hashDigits  = 16
 	maxCategory = 32
 )
@@ -72,6 +74,12 @@ const (
 
 // MayStart reports whether a token, in any spelling, can begin with c.
 func MayStart(c byte) bool { return c == '<' || c == '&' || c == '\\' || c == '%' }
+
+// MayHold reports whether text can hold a token, in any spelling. It is a quick test: false is certain, true is not.
+func MayHold(text string) bool { return strings.Contains(text, keyword) }
+
+// MayHoldBytes is [MayHold] for bytes, such as raw JSON.
+func MayHoldBytes(text []byte) bool { return bytes.Contains(text, []byte(keyword)) }
 
 var spellings = [...]struct {
 	open, colon, close string

@@ -17,6 +17,9 @@ func FuzzStreamsAndWholeTextsAgree(f *testing.F) {
 			if status != Found {
 				continue
 			}
+			if found := text[at : at+m.Len]; !MayHold(found) || !MayHoldBytes([]byte(found)) {
+				t.Fatalf("MayHold rules out %q", found)
+			}
 			for cut := 1; cut < m.Len; cut++ {
 				if _, status := Read(text[at : at+cut]); status != Unfinished {
 					t.Fatalf("%q is not unfinished", text[at:at+cut])
