@@ -1,6 +1,7 @@
 package release
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -9,6 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,14 +55,31 @@ func golden(t *testing.T, name string, lines []string) {
 	}
 }
 
-// publicPackages returns each one's types and folder.
+// productPackages matches the packages of the published module. A pattern of folders stops at a nested module.
+const productPackages = "../../../..."
+
+// goList returns the lines that go list prints for a format, each split at its tabs.
+func goList(format string, args ...string) (rows [][]string) {
+	cmd := exec.Command("go", append([]string{"list", "-f", format}, args...)...)
+	cmd.Stderr = os.Stderr
+	for line := range strings.Lines(string(must(cmd.Output()))) {
+		rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
+	}
+	return rows
+}
+
+// publicPackages returns the types and the folder of each package that users can import.
 func publicPackages() map[*types.Package]string {
-	exports, dirs := map[string]string{}, map[string]string{}
-	for line := range strings.Lines(string(must(exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}}\t{{.Name}}\t{{.Export}}\t{{.Dir}}", module+"/...").Output()))) {
-		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-		if exports[fields[0]] = fields[2]; strings.HasPrefix(fields[0], module) && !strings.Contains(fields[0], "/internal") && fields[1] != "main" {
-			dirs[fields[0]] = fields[3]
+	dirs := map[string]string{}
+	for _, fields := range goList("{{.ImportPath}}\t{{.Name}}\t{{.Dir}}", productPackages) {
+		if !strings.Contains(fields[0], "/internal") && fields[1] != "main" {
+			dirs[fields[0]] = fields[2]
 		}
+	}
+	exports := map[string]string{}
+	args := slices.AppendSeq([]string{"-export", "-deps"}, maps.Keys(dirs))
+	for _, fields := range goList("{{.ImportPath}}\t{{.Export}}", args...) {
+		exports[fields[0]] = fields[1]
 	}
 	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	packages := map[*types.Package]string{}
@@ -114,9 +133,13 @@ func TestExportedNames(t *testing.T) {
 				continue
 			}
 			for _, line := range describe(pkg, object) {
-				if lines = append(lines, strings.TrimPrefix(pkg.Path(), module+"/")+": "+line); strings.Contains(line, "INTERNAL") {
+				lines = append(lines, strings.TrimPrefix(pkg.Path(), module+"/")+": "+line)
+				if strings.Contains(line, "INTERNAL") {
 					t.Errorf("%s shows a type that users cannot import", line)
 				}
+			}
+			if err := checkAlias(object); err != nil {
+				t.Errorf("%s.%s %v", pkg.Name(), name, err)
 			}
 			if _, isFunc := object.(*types.Func); isFunc && !examples[name] {
 				t.Errorf("no Example calls %s.%s", pkg.Name(), name)
@@ -124,6 +147,48 @@ func TestExportedNames(t *testing.T) {
 		}
 	}
 	golden(t, "api.txt", lines)
+}
+
+// checkAlias refuses an alias of an internal type, since the documentation would not show its fields and methods.
+// The one exception is redact.Shape, which is opaque.
+func checkAlias(object types.Object) error {
+	name, ok := object.(*types.TypeName)
+	if !ok || !name.IsAlias() {
+		return nil
+	}
+	target, ok := types.Unalias(name.Type()).(*types.Named)
+	if !ok || target.Obj().Pkg() == nil || !strings.Contains(target.Obj().Pkg().Path(), "/internal") {
+		return nil
+	}
+	if name.Pkg().Path() != module+"/redact" || name.Name() != "Shape" {
+		return errors.New("is an alias of an internal type; declare the type in the public package")
+	}
+	fields, ok := target.Underlying().(*types.Struct)
+	if !ok || slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Exported) {
+		return errors.New("must be a struct with no exported fields")
+	}
+	return nil
+}
+
+func TestOnlyAnOpaqueShapeMayBeAnAlias(t *testing.T) {
+	public := types.NewPackage(module+"/redact", "redact")
+	internal := types.NewPackage(module+"/internal/shape", "shape")
+	for _, c := range []struct {
+		alias, field string
+		allowed      bool
+	}{
+		{"Shape", "layout", true},
+		{"Shape", "Layout", false},
+		{"Other", "layout", false},
+	} {
+		field := types.NewField(token.NoPos, internal, c.field, types.Typ[types.Int], false)
+		fields := types.NewStruct([]*types.Var{field}, nil)
+		target := types.NewNamed(types.NewTypeName(token.NoPos, internal, "Shape", nil), fields, nil)
+		alias := types.NewAlias(types.NewTypeName(token.NoPos, public, c.alias, nil), target)
+		if err := checkAlias(alias.Obj()); (err == nil) != c.allowed {
+			t.Errorf("%s with the field %s: %v", c.alias, c.field, err)
+		}
+	}
 }
 
 // exampleNames returns every name that a folder's examples use.
