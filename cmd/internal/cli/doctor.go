@@ -3,13 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/redactkit/redactkit/cmd/internal/agents"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/cmd/internal/doctor"
 )
 
 func doctorCommand(c *common) *cobra.Command {
@@ -26,36 +24,19 @@ go through the proxy. The exit is 1 if any check fails or a server is unwrapped.
 			if err != nil {
 				return err
 			}
-			ctx := cmd.Context()
-			findings := slices.Concat(h.Check(ctx, c.ownerID(), c.sessionID()), h.CheckDatabases(ctx), h.CheckFiles(), []home.Finding{h.CheckModel(ctx)}, h.CheckOrg())
-			for _, file := range files {
-				findings = append(findings, checkClient(file))
-			}
-			return printFindings(cmd, findings)
+			options := doctor.Options{Owner: c.ownerID(), Session: c.sessionID(), ClientConfigs: files}
+			return printFindings(cmd, doctor.Check(cmd.Context(), h, options))
 		}),
 	}
 }
 
-func checkClient(file string) home.Finding {
-	finding := home.Finding{Level: home.Fail, Part: "client"}
-	switch open, err := agents.Unwrapped(file); {
-	case err != nil:
-		finding.Message = err.Error()
-	case len(open) > 0:
-		finding.Message = fmt.Sprintf("%s: not wrapped: %s; run redactkit wrap on it", file, strings.Join(open, ", "))
-	default:
-		finding.Level, finding.Message = home.OK, file+": every server is wrapped"
-	}
-	return finding
-}
-
-func printFindings(cmd *cobra.Command, findings []home.Finding) (failed error) {
+func printFindings(cmd *cobra.Command, findings []doctor.Finding) (failed error) {
 	for _, f := range findings {
 		message := strings.ReplaceAll(f.Message, "\n", "\n"+strings.Repeat(" ", 15))
 		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%-5s %-8s %s\n", f.Level, f.Part, message); err != nil {
 			return err
 		}
-		if f.Level == home.Fail {
+		if f.Level == doctor.Fail {
 			failed = errors.New("a check failed")
 		}
 	}

@@ -25,7 +25,7 @@ func hookCommands(c *common) []*cobra.Command {
 	data := guardCommand(c, "data-file-guard", func(h home.Home, e *hooks.Event) (err error) {
 		mode := setting("", "REDACTKIT_DATA_FILE_GUARD")
 		if mode == "" {
-			mode, err = h.DataFileGuard()
+			mode, err = h.Snapshot().DataFileGuard()
 		}
 		return cmp.Or(err, hooks.GuardData(e, mode))
 	})

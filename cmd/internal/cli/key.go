@@ -13,7 +13,11 @@ func keyCommand(c *common) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			count, err := h.RotateKey(cmd.Context(), retire)
+			update := h.RotateKey
+			if retire {
+				update = h.RetireKeys
+			}
+			count, err := update(cmd.Context())
 			if err == nil {
 				cmd.PrintErrf("%s; %s holds %d key(s)\n", outcome, h.KeyPath(), count)
 			}

@@ -1,5 +1,5 @@
-// Package fileutil replaces a file so that a reader sees all of the old
-// contents or all of the new.
+// Package fileutil lets processes share files: it replaces a file atomically,
+// takes a lock with a timeout, and detects that a file has changed.
 package fileutil
 
 import (
@@ -10,14 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
-const lockWait = 30 * time.Second
-
-// Replace writes through a symbolic link, and keeps the file's permissions.
+// Replace replaces a file so that a reader sees all of the old contents or all
+// of the new. It writes through a symbolic link, and keeps the permissions.
 // It is written out because renameio does not build for Windows.
 func Replace(path string, data []byte) error {
 	path, err := filepath.EvalSymlinks(path)
@@ -49,7 +45,8 @@ func write(path string, data []byte, mode fs.FileMode) error {
 	}
 	defer func() { _ = os.Remove(file.Name()) }() // gone already, if all went well
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
+	err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)
@@ -59,30 +56,25 @@ func write(path string, data []byte, mode fs.FileMode) error {
 // Update wait, in this process or another. The lock is the file .<name>.lock
 // beside it. For a missing file change gets nil, and the file and its folders
 // are made private to the user. Nothing is written if the contents stay the same.
-func Update(ctx context.Context, path string, change func(old []byte) ([]byte, error)) (err error) {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+func Update(ctx context.Context, path string, change func(old []byte) ([]byte, error)) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
 	} else if _, err := os.Readlink(path); err == nil {
 		return fmt.Errorf("%s is a link to a file that is missing", path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	lock := flock.New(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return fmt.Errorf("waiting for the lock on %s: %w", path, err)
-	}
-	defer func() { err = errors.Join(err, lock.Close()) }()
-
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	data, err := change(old)
-	if err != nil || bytes.Equal(data, old) {
-		return err
-	}
-	return Write(path, data)
+	lockPath := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")
+	return WithLock(ctx, lockPath, func() error {
+		old, err := os.ReadFile(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		data, err := change(old)
+		if err != nil {
+			return err
+		}
+		if bytes.Equal(data, old) {
+			return nil
+		}
+		return Write(path, data)
+	})
 }

@@ -10,14 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/cmd/internal/secret"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/tomlfile"
@@ -64,7 +61,7 @@ func (h Home) Resolve(d Database) (s dbconn.Source, err error) {
 	case d.URLEnc != "":
 		s.URL, err = h.decryptURL(d.URLEnc)
 	case strings.HasPrefix(d.URL, "secret://"):
-		s.URL, err = secret.Resolve(d.URL)
+		s.URL, err = ResolveSecret(d.URL)
 	case d.URL != "" && (d.Driver == "postgres" || d.Driver == "mysql"): // an unknown driver is refused below
 		err = errors.New("a plaintext url is refused; use secret://env/NAME, secret://file/PATH, or url_enc from 'redactkit db encrypt'")
 	}
@@ -136,7 +133,7 @@ func urlCipher(master []byte) cipher.AEAD {
 
 // EncryptURL makes a url_enc under the master key, which it makes if need be.
 func (h Home) EncryptURL(url string) (string, error) {
-	keys, err := h.configuredKeys(true)
+	keys, err := h.Snapshot().EnsureMasterKeys()
 	if err != nil {
 		return "", err
 	}
@@ -149,7 +146,7 @@ func (h Home) decryptURL(text string) (string, error) {
 	if !ours || err != nil {
 		return "", errors.New("url_enc is not what 'redactkit db encrypt' prints")
 	}
-	keys, err := h.configuredKeys(false)
+	keys, err := h.Snapshot().MasterKeys()
 	if err != nil {
 		return "", err
 	}
@@ -159,31 +156,4 @@ func (h Home) decryptURL(text string) (string, error) {
 		}
 	}
 	return "", errors.New("url_enc is damaged, or was made under another master key; run 'redactkit db encrypt' again")
-}
-
-// CheckDatabases connects to each source.
-func (h Home) CheckDatabases(ctx context.Context) (findings []Finding) {
-	all, err := h.Databases()
-	if err != nil {
-		return []Finding{{Fail, "database", err.Error()}}
-	}
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		s, err := h.Resolve(all[name])
-		var warnings []string
-		if err == nil {
-			warnings, err = s.Warnings(ctx)
-		}
-		if err != nil {
-			findings = append(findings, Finding{Fail, "database", name + ": " + err.Error()})
-			continue
-		}
-		findings = append(findings, Finding{OK, "database", name + " answers"})
-		if s.UnmaskedSQL {
-			warnings = append(warnings, "unmasked_sql lets db_query past field rules")
-		}
-		for _, warning := range warnings {
-			findings = append(findings, Finding{Warn, "database", name + ": " + warning})
-		}
-	}
-	return findings
 }

@@ -2,7 +2,6 @@ package home
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -87,19 +86,4 @@ func (h Home) Fence(agent string) (filesrc.Fence, error) {
 	}
 	fence.Roots = append(append(fence.Roots, h.Path("attachments")), files.AllowedRoots...)
 	return fence, nil
-}
-
-// CheckFiles checks [files], and that its roots are there.
-func (h Home) CheckFiles() (findings []Finding) {
-	files, err := h.LoadFiles()
-	if err != nil {
-		return []Finding{{Fail, "files", err.Error()}}
-	}
-	for _, root := range files.AllowedRoots {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			findings = append(findings, Finding{Warn, "files", fmt.Sprintf("allowed_roots: %s is not a folder", root)})
-		}
-	}
-	readable := append([]string{h.Path("agents", "<id>"), h.Path("attachments")}, files.AllowedRoots...)
-	return append(findings, Finding{OK, "files", "agents can read " + strings.Join(readable, ", ")})
 }

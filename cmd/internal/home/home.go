@@ -70,3 +70,6 @@ func (h Home) AuditPath(setting string) string {
 	}
 	return h.Path(cmp.Or(setting, filepath.Join("redaction", "audit.jsonl")))
 }
+
+// ProfilePath returns the file of a profile that is not built in.
+func (h Home) ProfilePath(name string) string { return filepath.Join(h.profilesDir(), name+".toml") }

@@ -12,105 +12,139 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/fileutil"
-	"github.com/redactkit/redactkit/cmd/internal/secret"
 )
 
 const keyBytes = 32
 
-// configuredKeys is masterKeys for the config as it is now.
-func (h Home) configuredKeys(create bool) ([][]byte, error) {
-	cfg, err := h.LoadConfig()
-	if err == nil && create {
-		err = os.MkdirAll(h.Path("redaction"), 0o700)
+// MasterKeys returns the keys of redaction.key, or else of the home's key file,
+// with the current one first. A home that has no key yet returns none.
+func (s *Snapshot) MasterKeys() ([][]byte, error) {
+	if s.readErr != nil {
+		return nil, s.readErr
 	}
-	if err != nil {
-		return nil, err
-	}
-	return h.masterKeys(cfg.Key, create)
-}
-
-// masterKeys resolves redaction.key. Without that, it reads the home's file, and
-// makes one if there is none and create is set. The current key comes first.
-func (h Home) masterKeys(reference string, create bool) ([][]byte, error) {
-	if reference != "" {
-		text, err := secret.Resolve(reference)
+	if reference := s.redaction.Key; reference != "" {
+		text, err := s.Secret(reference)
 		if err != nil {
 			return nil, fmt.Errorf("redaction.key: %w", err)
 		}
 		return decodeKeys("redaction.key", text)
 	}
-	data, err := os.ReadFile(h.KeyPath())
+	data, err := s.files.ReadFile(s.home.KeyPath())
 	if errors.Is(err, fs.ErrNotExist) {
-		if !create {
-			return nil, nil
-		}
-		// The key is always made before the vault, so a vault without one has lost it.
-		if _, err := os.Stat(h.VaultPath()); err == nil && !exists(h.KeyPath()) {
-			return nil, fmt.Errorf("%s is missing but the vault is there; put the key back, or delete %s to start afresh", h.KeyPath(), h.VaultPath())
-		}
-		if err := createKey(h.KeyPath()); err != nil {
-			return nil, fmt.Errorf("making the master key: %w", err)
-		}
-		data, err = os.ReadFile(h.KeyPath())
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return decodeKeys(h.KeyPath(), string(data))
+	return decodeKeys(s.home.KeyPath(), string(data))
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func decodeKeys(name, text string) (keys [][]byte, _ error) {
-	wrong := fmt.Errorf("%s must hold %d bytes in base64, as `openssl rand -base64 %[2]d` prints them", name, keyBytes)
-	for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
-		key, err := base64.StdEncoding.DecodeString(field)
-		if err != nil || len(key) != keyBytes {
-			return nil, wrong
+// EnsureMasterKeys is [Snapshot.MasterKeys], but makes the key file of a new
+// home first. It returns at least one key.
+func (s *Snapshot) EnsureMasterKeys() ([][]byte, error) {
+	if s.readErr == nil && s.redaction.Key == "" {
+		if err := s.home.ensureKeyFile(); err != nil {
+			return nil, err
 		}
-		keys = append(keys, key)
 	}
-	if keys == nil {
-		return nil, wrong
+	keys, err := s.MasterKeys()
+	if err == nil && len(keys) == 0 {
+		return nil, fmt.Errorf("%s: %w", s.home.KeyPath(), fs.ErrNotExist)
 	}
-	return keys, nil
+	return keys, err
 }
 
-// createKey links a finished file into place. Of several processes one wins,
+func (h Home) ensureKeyFile() error {
+	// The key is always made before the vault, so a vault without one has lost it.
+	// Looking for the vault first keeps that true while another process makes both.
+	_, vaultErr := os.Stat(h.VaultPath())
+	if _, err := os.Stat(h.KeyPath()); !errors.Is(err, fs.ErrNotExist) {
+		return nil // reading the key reports any other error
+	}
+	if vaultErr == nil {
+		return fmt.Errorf("%s is missing but the vault is there; put the key back, or delete %s to start afresh",
+			h.KeyPath(), h.VaultPath())
+	}
+	if err := createKeyFile(h.KeyPath()); err != nil {
+		return fmt.Errorf("making the master key: %w", err)
+	}
+	return nil
+}
+
+// createKeyFile links a finished file into place. Of several processes one wins,
 // and none sees half a key.
-func createKey(path string) error {
-	key := make([]byte, keyBytes)
-	rand.Read(key)
+func createKeyFile(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".key-*")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.WriteString(base64.StdEncoding.EncodeToString(key) + "\n")
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	_, err = file.Write(encodeKeys([][]byte{newKey()}))
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err != nil {
 		return err
 	}
-	if err = os.Link(file.Name(), path); errors.Is(err, fs.ErrExist) {
+	err = os.Link(file.Name(), path)
+	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
 	return err
 }
 
-// RotateKey puts a new master key before those in the home's file, and returns
-// how many it now holds. With retire set it instead drops all but the first.
-func (h Home) RotateKey(ctx context.Context, retire bool) (count int, _ error) {
-	cfg, err := h.LoadConfig()
-	if err != nil {
-		return 0, err
+func newKey() []byte {
+	key := make([]byte, keyBytes)
+	rand.Read(key)
+	return key
+}
+
+func encodeKeys(keys [][]byte) []byte {
+	var text []byte
+	for _, key := range keys {
+		text = base64.StdEncoding.AppendEncode(text, key)
+		text = append(text, '\n')
 	}
-	if cfg.Key != "" {
-		return 0, fmt.Errorf("the key is in %s, which is not ours to change. It may hold several, with commas between. "+
-			"Add the new one last on every host; then move it first on every host", cfg.Key)
+	return text
+}
+
+// decodeKeys reads keys that are separated by commas or white space. The name is for messages.
+func decodeKeys(name, text string) ([][]byte, error) {
+	malformed := fmt.Errorf("%s must hold %d bytes in base64, as `openssl rand -base64 %[2]d` prints them",
+		name, keyBytes)
+	var keys [][]byte
+	for field := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+		key, err := base64.StdEncoding.DecodeString(field)
+		if err != nil || len(key) != keyBytes {
+			return nil, malformed
+		}
+		keys = append(keys, key)
 	}
-	if _, err := h.configuredKeys(true); err != nil {
+	if keys == nil {
+		return nil, malformed
+	}
+	return keys, nil
+}
+
+// RotateKey puts a new master key before those in the home's key file, and
+// returns how many the file now holds.
+func (h Home) RotateKey(ctx context.Context) (int, error) {
+	return h.updateKeys(ctx, func(keys [][]byte) [][]byte { return append([][]byte{newKey()}, keys...) })
+}
+
+// RetireKeys drops all but the current key from the home's key file, and returns how many it now holds.
+func (h Home) RetireKeys(ctx context.Context) (int, error) {
+	return h.updateKeys(ctx, func(keys [][]byte) [][]byte { return keys[:1] })
+}
+
+func (h Home) updateKeys(ctx context.Context, change func([][]byte) [][]byte) (count int, err error) {
+	s := h.Snapshot()
+	if s.redaction.Key != "" {
+		return 0, fmt.Errorf("the key is in %s, which is not ours to change. It may hold several, with commas "+
+			"between. Add the new one last on every host; then move it first on every host", s.redaction.Key)
+	}
+	if _, err := s.EnsureMasterKeys(); err != nil {
 		return 0, err
 	}
 	err = fileutil.Update(ctx, h.KeyPath(), func(old []byte) ([]byte, error) {
@@ -118,18 +152,9 @@ func (h Home) RotateKey(ctx context.Context, retire bool) (count int, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		if retire {
-			keys = keys[:1]
-		} else {
-			keys = append([][]byte{make([]byte, keyBytes)}, keys...)
-			rand.Read(keys[0])
-		}
-		var text []byte
-		for _, key := range keys {
-			text = append(base64.StdEncoding.AppendEncode(text, key), '\n')
-		}
+		keys = change(keys)
 		count = len(keys)
-		return text, nil
+		return encodeKeys(keys), nil
 	})
 	return count, err
 }

@@ -3,14 +3,13 @@ package home
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/redactkit/redactkit/cmd/internal/fileutil"
 	"github.com/redactkit/redactkit/ner"
 	"github.com/redactkit/redactkit/ner/model"
 	"github.com/redactkit/redactkit/redact"
@@ -25,30 +24,39 @@ func (h Home) ModelInstaller(cfg redact.NERConfig, opts model.Options) *model.In
 		}
 		return h.Path(path)
 	}
-	opts.ModelDir, opts.Runtime = resolve(cfg.ModelDir), resolve(cfg.Runtime)
+	opts.ModelDir = resolve(cfg.ModelDir)
+	opts.Runtime = resolve(cfg.Runtime)
 	return model.New(h.Dir, &opts)
 }
 
-// ModelStats returns the figures of the model in use, which are zero if none is.
+// ModelStats returns the figures of the NER model in use, which are zero if none is.
 func (r *Runtime) ModelStats() ner.Stats {
-	r.model.mu.Lock()
-	defer r.model.mu.Unlock()
-	if r.model.open == nil {
+	r.detector.mu.Lock()
+	defer r.detector.mu.Unlock()
+	if r.detector.open == nil {
 		return ner.Stats{}
 	}
-	return r.model.open.Stats()
+	return r.detector.open.Stats()
 }
 
-// A liveDetector stands for whichever model the home has now.
+// Detector returns the home's NER model, and whether anything has asked for it.
+// Straight after [Runtime.Load], that is whether a rule needs it.
+func (r *Runtime) Detector() (detector redact.Detector, wanted bool) {
+	r.detector.mu.Lock()
+	defer r.detector.mu.Unlock()
+	return &r.detector, r.detector.files != nil
+}
+
+// A liveDetector is a [redact.Detector] for whichever NER model the home has now.
+// It opens the NER model on first use, and again when its files have changed.
 type liveDetector struct {
-	mu   sync.Mutex
-	cfg  redact.NERConfig
-	open *ner.Detector
-	err  error
-	// The model's files when it was opened, and when the runtime last asked.
-	// Both are "" until a rule wants it.
-	opened, watched string
-	closed          bool
+	mu          sync.Mutex
+	cfg         redact.NERConfig
+	files       *fileutil.Watcher // nil until first use
+	open        *ner.Detector
+	err         error // why open is nil
+	changeCount int
+	closed      bool
 }
 
 func (d *liveDetector) configure(h Home, cfg redact.NERConfig) {
@@ -56,47 +64,33 @@ func (d *liveDetector) configure(h Home, cfg redact.NERConfig) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if !reflect.DeepEqual(cfg, d.cfg) {
-		d.drop()
-		d.cfg, d.watched = cfg, ""
+		d.unload()
+		d.cfg = cfg
 	}
 }
 
-func (d *liveDetector) drop() {
+func (d *liveDetector) unload() {
 	if d.open != nil {
 		_ = d.open.Close() // it cannot fail, and lets calls under way finish
 	}
-	d.open, d.err, d.opened = nil, nil, ""
+	d.open = nil
+	d.err = nil
+	d.files = nil
 }
 
-// files describes the model and the runtime, apart from downloads under way.
-func (d *liveDetector) files() string {
-	paths := []string{d.cfg.Runtime}
-	for _, dir := range []string{d.cfg.ModelDir, filepath.Join(d.cfg.ModelDir, "onnx")} {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if name := entry.Name(); !strings.HasSuffix(name, ".part") && !strings.HasPrefix(name, ".") {
-				paths = append(paths, filepath.Join(dir, name))
-			}
-		}
+func (d *liveDetector) unloadIfChanged() {
+	if d.files != nil && d.files.Changed() {
+		d.unload()
+		d.changeCount++
 	}
-	state := []byte("files")
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			state = fmt.Appendln(state, path, info.Size(), info.Mode(), info.ModTime().UnixNano())
-		}
-	}
-	return string(state)
 }
 
-// changed reports whether a model that some rule wants differs from last time.
-func (d *liveDetector) changed() bool {
+// changes returns how many times the files of a NER model in use have changed.
+func (d *liveDetector) changes() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	last := d.watched
-	if last != "" {
-		d.watched = d.files()
-	}
-	return d.watched != last
+	d.unloadIfChanged()
+	return d.changeCount
 }
 
 func (d *liveDetector) current() (*ner.Detector, error) {
@@ -105,14 +99,47 @@ func (d *liveDetector) current() (*ner.Detector, error) {
 	if d.closed {
 		return nil, os.ErrClosed
 	}
-	if files := d.files(); files != d.opened {
-		d.drop()
+	d.unloadIfChanged()
+	if d.files == nil {
+		d.files = watchModel(d.cfg)
 		d.open, d.err = ner.New(d.cfg)
-		if d.opened = files; d.watched == "" {
-			d.watched = files
-		}
 	}
 	return d.open, d.err
+}
+
+// watchModel watches the metadata of the NER model's files, which are too large to compare.
+func watchModel(cfg redact.NERConfig) *fileutil.Watcher {
+	files := &fileutil.Watcher{}
+	// Errors are left for ner.New to report. The watcher notices when they pass.
+	_, _ = files.Read(cfg.Runtime, describeFile)
+	for _, dir := range []string{cfg.ModelDir, filepath.Join(cfg.ModelDir, "onnx")} {
+		names, _ := files.Read(dir, listFinishedFiles)
+		for name := range strings.Lines(string(names)) {
+			_, _ = files.Read(filepath.Join(dir, strings.TrimSuffix(name, "\n")), describeFile)
+		}
+	}
+	return files
+}
+
+func describeFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Appendln(nil, info.Size(), info.Mode(), info.ModTime().UnixNano()), nil
+}
+
+// listFinishedFiles returns a name on each line, leaving out downloads under way.
+func listFinishedFiles(dir string) ([]byte, error) {
+	entries, _ := os.ReadDir(dir) // a missing folder is as good as an empty one
+	var names []byte
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.IsDir() && !strings.HasSuffix(name, ".part") && !strings.HasPrefix(name, ".") {
+			names = fmt.Appendln(names, name)
+		}
+	}
+	return names, nil
 }
 
 func (d *liveDetector) Ready(labels []string) error {
@@ -124,55 +151,29 @@ func (d *liveDetector) Ready(labels []string) error {
 }
 
 func (d *liveDetector) Revision() string {
-	if detector, err := d.current(); err == nil {
-		return detector.Revision()
+	detector, err := d.current()
+	if err != nil {
+		return ""
 	}
-	return ""
+	return detector.Revision()
 }
 
 func (d *liveDetector) Detect(ctx context.Context, samples []redact.Sample) ([][]redact.Entity, error) {
 	detector, err := d.current()
 	if err != nil {
-		return nil, noModel{err}
+		return nil, noModelError{err}
 	}
 	return detector.Detect(ctx, samples)
 }
 
-func (d *liveDetector) Close() error {
+func (d *liveDetector) close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.drop()
+	d.unload()
 	d.closed = true
-	return nil
 }
 
-// noModel is about files alone, so a caller may be shown it.
-type noModel struct{ error }
+// A noModelError says why the NER model did not open. It quotes no input, so a caller may be shown it.
+type noModelError struct{ error }
 
-func (e noModel) Safe() string { return e.Error() }
-
-// CheckModel loads the model, if there is one, and has it read a sentence.
-func (h Home) CheckModel(ctx context.Context) Finding {
-	finding := func(level Level, format string, args ...any) Finding {
-		return Finding{level, "model", fmt.Sprintf(format, args...)}
-	}
-	r := &Runtime{home: h, stderr: io.Discard, dry: true}
-	defer func() { _ = r.Close() }() // it has no file open
-	cfg, err := h.LoadConfig()
-	if err != nil {
-		return finding(Warn, "not checked, as the config cannot be read")
-	}
-	_ = r.load(ctx) // Check reports its mistakes; this learns whether a rule wants the model
-	level, use := Fail, ""
-	if r.model.watched == "" {
-		if h.ModelInstaller(cfg.NER, model.Options{}).Status().State == "absent" {
-			return finding(OK, "not installed, and no rule needs it")
-		}
-		level, use = Warn, "; no rule uses it until the profile ai_pii is on"
-	}
-	began := time.Now()
-	if _, err := r.model.Detect(ctx, []redact.Sample{{Text: "Ingrid Halvorsen lives at 14 Birch Lane."}}); err != nil {
-		return finding(level, "%v", err)
-	}
-	return finding(OK, "%s loads and runs in %v%s", r.model.Revision(), time.Since(began).Round(time.Millisecond), use)
-}
+func (e noModelError) Safe() string { return e.Error() }

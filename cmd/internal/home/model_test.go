@@ -26,7 +26,7 @@ func TestOtherManagersShareTheDetector(t *testing.T) {
 	check(os.WriteFile(h.ConfigPath(), []byte(config), 0o600), os.Symlink(bert, h.Path("mine")))
 	r, err := h.OpenDry(t.Context(), io.Discard)
 	check(err)
-	other, err := redact.New(redact.Config{Profiles: []string{"ai_pii"}}, &redact.Options{Detector: &r.model})
+	other, err := redact.New(redact.Config{Profiles: []string{"ai_pii"}}, &redact.Options{Detector: &r.detector})
 	check(err)
 	defer func() { check(other.Close(), r.Close()) }()
 	scan := func() string { return fmt.Sprint(other.Scan(t.Context(), "Ask Paul Weber.")) }

@@ -1,122 +1,184 @@
 package home
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "github.com/mattn/go-sqlite3" // the vault's driver
 
-	"github.com/redactkit/redactkit/cmd/internal/secret"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/sqlvault"
 )
 
-// storageKeys are the config keys that a Manager is made with and cannot reload.
-type storageKeys struct {
-	vault, key, audit string
-	keep              int
-	keyFile           [sha256.Size]byte // what master.key held, so that a rotation is followed
+const (
+	memoryVaultBytes    = 256 << 20
+	postgresConnections = 8
+)
+
+type vaultKind int
+
+const (
+	noVault vaultKind = iota // a dry run's
+	memoryVault
+	sqliteVault
+	postgresVault
+)
+
+// A vaultSetting is redaction.vault, resolved.
+type vaultSetting struct {
+	kind vaultKind
+	// name stands for the vault in messages. It is never a connection string.
+	name string
+	// source is SQLite's path or PostgreSQL's connection string.
+	source string
 }
 
-func storageOf(cfg redact.Config) storageKeys {
-	return storageKeys{vault: cfg.Vault, key: cfg.Key, audit: cfg.Audit, keep: cfg.AuditKeep}
+// storage is what a manager is made with and cannot reload.
+type storage struct {
+	vaultSetting
+	keys [][]byte // the current master key first
 }
 
-// openStorage fills in the parts of the options that outlive the process.
-func (h Home) openStorage(ctx context.Context, keys storageKeys, stderr io.Writer, opts *redact.Options) (_ io.Closer, err error) {
-	if err := os.MkdirAll(h.Path("redaction"), 0o700); err != nil {
-		return nil, err
-	}
-	if keys.isPostgres() && keys.key == "" {
-		return nil, errors.New("a PostgreSQL vault needs redaction.key, since every host must have the same master key")
-	}
-	masters, err := h.masterKeys(keys.key, true)
-	if err != nil {
-		return nil, err
-	}
-	opts.Key, opts.PreviousKeys = masters[0], masters[1:]
-	if opts.Audit = stderr; keys.audit != "stderr" {
-		if opts.Audit, err = redact.OpenAuditLog(h.AuditPath(keys.audit), keys.keep); err != nil {
-			return nil, err
+func (s storage) equal(other storage) bool {
+	return s.vaultSetting == other.vaultSetting && slices.EqualFunc(s.keys, other.keys, bytes.Equal)
+}
+
+const noSQLite = "this program was built without a C compiler (CGO_ENABLED=0), so it has no SQLite; " +
+	"install a C compiler and build it again, or set redaction.vault to "
+
+func (s *Snapshot) vaultSetting() (vaultSetting, error) {
+	setting := s.redaction.Vault
+	switch {
+	case setting == "memory":
+		return vaultSetting{kind: memoryVault}, nil
+	case IsSecretReference(setting):
+		source, err := s.Secret(setting)
+		if err != nil {
+			return vaultSetting{}, fmt.Errorf("redaction.vault: %w", err)
 		}
+		return vaultSetting{kind: postgresVault, name: setting, source: source}, nil
+	case setting != "" && setting != "sqlite":
+		return vaultSetting{}, errors.New(
+			`redaction.vault must be "sqlite", "memory", or a secret:// reference to a PostgreSQL URL`)
+	case !hasSQLite:
+		return vaultSetting{}, errors.New(noSQLite + `"memory" or to a PostgreSQL database`)
 	}
-	if keys.vault == "memory" {
-		opts.Vault = nil
-		return io.NopCloser(nil), nil
-	}
-	db, name, err := h.openDatabase(keys)
-	if err != nil {
-		return nil, err
-	}
-	open := sqlvault.SQLite
-	if keys.isPostgres() {
-		open = sqlvault.Postgres
-	}
-	if opts.Vault, err = open(ctx, db); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), db.Close())
-	}
-	return db, nil
+	return vaultSetting{kind: sqliteVault, name: s.home.VaultPath(), source: s.home.VaultPath()}, nil
 }
 
-func (k storageKeys) isPostgres() bool { return strings.HasPrefix(k.vault, "secret://") }
+// resolveStorage reads the snapshot's keys and vault setting, and points the audit log at its file.
+func (r *Runtime) resolveStorage(s *Snapshot) (storage, error) {
+	if r.options.Dry {
+		keys, _ := s.MasterKeys() // with the real key a dry run shows the real tokens, but it can do without
+		return storage{keys: keys}, nil
+	}
+	if err := os.MkdirAll(r.home.Path("redaction"), 0o700); err != nil {
+		return storage{}, err
+	}
+	if IsSecretReference(s.redaction.Vault) && s.redaction.Key == "" {
+		return storage{}, errors.New(
+			"a PostgreSQL vault needs redaction.key, since every host must have the same master key")
+	}
+	keys, err := s.EnsureMasterKeys()
+	if err != nil {
+		return storage{}, err
+	}
+	if err := r.audit.follow(s, r.options.Stderr); err != nil {
+		return storage{}, err
+	}
+	vault, err := s.vaultSetting()
+	return storage{vaultSetting: vault, keys: keys}, err
+}
+
+// openVault opens an instance's storage, and adds it to the options of its manager.
+func (r *Runtime) openVault(ctx context.Context, i *instance, options *redact.Options) error {
+	if keys := i.storage.keys; len(keys) > 0 {
+		options.Key = keys[0]
+		options.PreviousKeys = keys[1:]
+	}
+	if i.storage.kind == noVault {
+		return nil
+	}
+	options.Audit = &r.audit
+	if i.storage.kind == memoryVault {
+		if r.memoryVault == nil {
+			r.memoryVault = redact.NewMemoryVault(memoryVaultBytes)
+		}
+		options.Vault = r.memoryVault
+		return nil
+	}
+	db, err := i.storage.openDatabase()
+	if err != nil {
+		return err
+	}
+	if i.storage.kind == postgresVault {
+		options.Vault, err = sqlvault.Postgres(ctx, db)
+	} else {
+		options.Vault, err = sqlvault.SQLite(ctx, db)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", i.storage.name, err), db.Close())
+	}
+	i.db = db
+	return nil
+}
 
 // OpenDatabase opens the vault's database, for what is stored beside it. For a
-// memory vault that is one in memory too.
+// vault in memory, the database is in memory too.
 func (h Home) OpenDatabase() (db *sql.DB, isPostgres bool, err error) {
-	cfg, err := h.LoadConfig()
+	s := h.Snapshot()
+	if s.readErr != nil {
+		return nil, false, s.readErr
+	}
+	vault, err := s.vaultSetting()
 	if err != nil {
 		return nil, false, err
 	}
-	if cfg.Vault == "memory" {
-		if db, err = sql.Open("sqlite3", ":memory:"); err == nil {
-			db.SetMaxOpenConns(1) // each connection would have a database of its own
-		}
-		return db, false, err
-	}
-	db, _, err = h.openDatabase(storageOf(cfg))
-	return db, storageOf(cfg).isPostgres(), err
+	db, err = vault.openDatabase()
+	return db, vault.kind == postgresVault, err
 }
 
-// openDatabase also returns a name for messages, which is never the connection string.
-func (h Home) openDatabase(keys storageKeys) (db *sql.DB, name string, err error) {
-	switch {
-	case keys.isPostgres():
-		db, err = openPostgres(keys.vault)
-		return db, keys.vault, err
-	case keys.vault != "" && keys.vault != "sqlite":
-		return nil, "", errors.New(`redaction.vault must be "sqlite", "memory", or a secret:// reference to a PostgreSQL URL`)
+func (v vaultSetting) openDatabase() (*sql.DB, error) {
+	switch v.kind {
+	case postgresVault:
+		return v.openPostgres()
+	case sqliteVault:
+		return openSQLite(v.source)
 	}
-	// SQLite would make it readable by all, and gives its side files the same mode.
-	if file, err := os.OpenFile(h.VaultPath(), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+	if !hasSQLite {
+		return nil, errors.New(noSQLite + "a PostgreSQL database, which can hold the gateway's policies")
+	}
+	db, err := sql.Open("sqlite3", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // each connection would have a database of its own
+	return db, nil
+}
+
+func openSQLite(path string) (*sql.DB, error) {
+	// SQLite would make the file readable by all, and gives its side files the same mode.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close() // nothing was written
 	}
-	path := (&url.URL{Path: filepath.ToSlash(h.VaultPath())}).EscapedPath()
-	db, err = sql.Open("sqlite3", "file:"+path+"?_busy_timeout=30000&_secure_delete=on&_synchronous=NORMAL")
-	return db, h.VaultPath(), err
+	escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+	return sql.Open("sqlite3", "file:"+escaped+"?_busy_timeout=30000&_secure_delete=on&_synchronous=NORMAL")
 }
 
-const postgresConnections = 8
-
-func openPostgres(reference string) (*sql.DB, error) {
-	dsn, err := secret.Resolve(reference)
-	if err != nil {
-		return nil, fmt.Errorf("redaction.vault: %w", err)
-	}
-	cfg, err := pgx.ParseConfig(dsn)
-	if err != nil { // whose text quotes the string
-		return nil, fmt.Errorf("redaction.vault: %s is not a PostgreSQL connection string", reference)
+func (v vaultSetting) openPostgres() (*sql.DB, error) {
+	cfg, err := pgx.ParseConfig(v.source)
+	if err != nil { // which quotes the connection string
+		return nil, fmt.Errorf("redaction.vault: %s is not a PostgreSQL connection string", v.name)
 	}
 	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
 	db := stdlib.OpenDB(*cfg)

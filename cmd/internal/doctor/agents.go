@@ -1,0 +1,37 @@
+package doctor
+
+import (
+	"strings"
+
+	"github.com/redactkit/redactkit/cmd/internal/agents"
+	"github.com/redactkit/redactkit/cmd/internal/org"
+)
+
+// checkOrg checks the org chart, [delegation] and the identity key. A home with
+// no agents and nothing wrong has no findings.
+func (c *checkup) checkOrg() {
+	problems, agentCount := org.New(c.home.Dir, c.home.ConfigPath()).Findings()
+	for _, problem := range problems {
+		level := Warn
+		if problem.Fails {
+			level = Fail
+		}
+		c.add(level, "org", "%s", problem.Message)
+	}
+	if len(problems) == 0 && agentCount > 0 {
+		c.add(OK, "org", "%s; agents: %d", c.home.Path(org.ChartFile), agentCount)
+	}
+}
+
+// checkClient looks in an MCP client's config for servers that bypass the proxy.
+func (c *checkup) checkClient(path string) {
+	unwrapped, err := agents.Unwrapped(path)
+	switch {
+	case err != nil:
+		c.add(Fail, "client", "%v", err)
+	case len(unwrapped) > 0:
+		c.add(Fail, "client", "%s: not wrapped: %s; run redactkit wrap on it", path, strings.Join(unwrapped, ", "))
+	default:
+		c.add(OK, "client", "%s: every server is wrapped", path)
+	}
+}

@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/ner/model"
+	"github.com/redactkit/redactkit/redact"
+)
+
+// checkConfig reports on a config that compiles, with the warnings that compiling gave.
+func (c *checkup) checkConfig(warnings []string) {
+	path := c.home.ConfigPath()
+	if _, err := os.Stat(path); err == nil {
+		c.add(OK, "config", "%s", path)
+	} else {
+		c.add(OK, "config", "the defaults, as there is no %s", path)
+	}
+	for _, warning := range warnings {
+		c.add(Warn, "config", "%s", warning)
+	}
+	cfg, _ := c.snapshot.Redaction() // it has compiled
+	for _, source := range slices.Sorted(maps.Keys(cfg.Sources)) {
+		mode := cfg.Sources[source].Mode
+		isRedacted := mode == "on" || mode == "selective" && source == redact.SystemPrompt
+		if !isRedacted {
+			c.add(Warn, "sources", "%s is %q, so it passes through unredacted", source, mode)
+		}
+	}
+}
+
+// checkStorage opens the key, the vault, the audit log and one session.
+func (c *checkup) checkStorage(ctx context.Context, owner, session string) {
+	if err := c.readSession(ctx, owner, session); err != nil {
+		c.add(Fail, "storage", "%v", err)
+		return
+	}
+	cfg, _ := c.snapshot.Redaction() // it has compiled
+	c.add(OK, "key", "%s", cmp.Or(cfg.Key, c.home.KeyPath()))
+	switch {
+	case cfg.Vault == "memory":
+		c.add(Warn, "vault", "in memory, so a token can be restored only by the process that made it")
+	case home.IsSecretReference(cfg.Vault):
+		c.add(OK, "vault", "PostgreSQL at %s; session %q of owner %q opens", cfg.Vault, session, owner)
+	default:
+		c.add(OK, "vault", "%s; session %q of owner %q opens", c.home.VaultPath(), session, owner)
+	}
+	if cfg.Audit != "stderr" {
+		c.add(OK, "audit", "%s", c.home.AuditPath(cfg.Audit))
+	}
+	if runtime.GOOS == "windows" { // whose modes say nothing of other users
+		return
+	}
+	for _, path := range []string{c.home.Path("redaction"), c.home.KeyPath()} {
+		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
+			c.add(Warn, "key", "other users can read %s; run chmod go-rwx on it", path)
+		}
+	}
+}
+
+func (c *checkup) readSession(ctx context.Context, owner, session string) (err error) {
+	live, err := c.home.Open(ctx, io.Discard)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, live.Close()) }()
+	manager, err := live.Manager(ctx)
+	if err != nil {
+		return err
+	}
+	// A text with this word makes the session read its whole log, and adds nothing to it.
+	_, err = manager.Session(owner, session).Restore(ctx, "REDACT", redact.Recipient{ID: owner})
+	return err
+}
+
+// checkModel loads the NER model, if there is one, and has it read a sentence.
+func (c *checkup) checkModel(ctx context.Context, loaded *home.Runtime) {
+	if _, err := c.snapshot.Text(); err != nil {
+		c.add(Warn, "model", "not checked, as the config cannot be read")
+		return
+	}
+	detector, wanted := loaded.Detector()
+	levelOfError := Fail
+	note := ""
+	if !wanted {
+		cfg, _ := c.snapshot.Redaction() // its mistakes have been reported
+		if c.home.ModelInstaller(cfg.NER, model.Options{}).Status().State == "absent" {
+			c.add(OK, "model", "not installed, and no rule needs it")
+			return
+		}
+		levelOfError = Warn
+		note = "; no rule uses it until the profile ai_pii is on"
+	}
+	began := time.Now()
+	_, err := detector.Detect(ctx, []redact.Sample{{Text: "Ingrid Halvorsen lives at 14 Birch Lane."}})
+	if err != nil {
+		c.add(levelOfError, "model", "%v", err)
+		return
+	}
+	took := time.Since(began).Round(time.Millisecond)
+	c.add(OK, "model", "%s loads and runs in %v%s", detector.Revision(), took, note)
+}

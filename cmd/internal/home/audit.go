@@ -1,0 +1,30 @@
+package home
+
+import (
+	"io"
+	"sync/atomic"
+
+	"github.com/redactkit/redactkit/redact"
+)
+
+// An auditSwitch writes to the audit log that the config names now, so that a
+// change of the log needs no new manager.
+type auditSwitch struct {
+	target atomic.Pointer[io.Writer]
+}
+
+func (a *auditSwitch) Write(lines []byte) (int, error) { return (*a.target.Load()).Write(lines) }
+
+// follow opens the snapshot's log. If that fails, the previous one stays.
+func (a *auditSwitch) follow(s *Snapshot, stderr io.Writer) error {
+	if s.redaction.Audit == "stderr" {
+		a.target.Store(&stderr)
+		return nil
+	}
+	log, err := redact.OpenAuditLog(s.home.AuditPath(s.redaction.Audit), s.redaction.AuditKeep)
+	if err != nil {
+		return err
+	}
+	a.target.Store(&log)
+	return nil
+}
