@@ -22,6 +22,8 @@ type ToolCall struct {
 	// An empty Tool means that the result's tool is not known, so that every
 	// field rule applies.
 	Server, Tool string
+	// ID is the id that the LLM gave the call. Only [CallOptions.ForTool] needs it.
+	ID string
 	// Args is a JSON object, or empty. BeforeCall may replace it.
 	Args json.RawMessage
 	// Agent is who calls, and Scopes is what they hold.

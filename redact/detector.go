@@ -34,6 +34,14 @@ type Sample struct {
 	Key string
 	// MinChars and MaxChars are the rules' own settings, or 0.
 	MinChars, MaxChars int
+	Path               string
+	IsKey              bool
+}
+
+// A ReadyDetector is asked whether it can serve a rule.
+type ReadyDetector interface {
+	Detector
+	Ready(labels []string) error
 }
 
 // An Entity is a range of a sample's bytes. Label is one of private_person,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"math"
 	"slices"
@@ -37,6 +38,8 @@ type Options struct {
 	People fs.FS
 	// Warn receives what an operator should know but that stops nothing.
 	Warn func(message string)
+	// Logger receives the same messages as Warn, at the level of a warning.
+	Logger *slog.Logger
 }
 
 func (o *Options) warn(message string) {
@@ -77,8 +80,6 @@ func (m *Manager) load(cfg Config) error {
 	})})
 	return err
 }
-
-var errClosed = errors.New("the redaction manager is closed")
 
 // New compiles a config. Its error lists every mistake, one to a line. The
 // Manager runs a goroutine that erases expired values until it is closed.
@@ -122,8 +123,8 @@ func New(cfg Config, opts *Options) (*Manager, error) {
 func (m *Manager) Reload(cfg Config) error {
 	m.reloading.Lock()
 	defer m.reloading.Unlock()
-	if errors.Is(m.rules.Load().err, errClosed) {
-		return errClosed
+	if errors.Is(m.rules.Load().err, ErrClosed) {
+		return ErrClosed
 	}
 	return m.load(cfg)
 }
@@ -156,7 +157,7 @@ func (m *Manager) Forget(ctx context.Context, owner string) error {
 func (m *Manager) Close() error {
 	m.reloading.Lock()
 	defer m.reloading.Unlock()
-	m.rules.Store(&ruleSet{err: errClosed})
+	m.rules.Store(&ruleSet{err: ErrClosed})
 	m.stop()
 	<-m.stopped
 	m.cache.erase(func(LogID) bool { return true })

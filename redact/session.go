@@ -17,6 +17,7 @@ type Session struct {
 	manager   *Manager
 	id        LogID
 	source    Source
+	options   CallOptions
 	transient *[2]*ledger // its own and its stable values, if it stores nothing
 	silent    bool        // a dry run, which writes no audit lines
 }

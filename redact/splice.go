@@ -3,7 +3,6 @@ package redact
 import (
 	"cmp"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,10 +11,6 @@ import (
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/token"
 )
-
-// ErrBlocked is returned, wrapped, for an input in which a rule with
-// action = "block" found something.
-var ErrBlocked = errors.New("result blocked")
 
 // An edit replaces a range of a layer's source.
 type edit struct {

@@ -1,16 +1,11 @@
 package redact
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/jsontape"
 )
-
-// ErrWithheld is returned for a successful result that a field rule covers but
-// cannot work on, because it holds no JSON records with named columns.
-var ErrWithheld = errors.New("result withheld: a field rule covers this tool, but the result has no JSON with named fields for it to work on")
 
 // hasRecords reports whether the result holds JSON that names its values, and
 // none that broke off with more strings to come.
