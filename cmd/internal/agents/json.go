@@ -18,7 +18,7 @@ var position = regexp.MustCompile(`line \d+, column \d+`)
 
 func parseJSON(path string, data []byte) (document, error) {
 	root, err := hujson.Parse(data)
-	if err != nil { // whose text may quote a credential
+	if err != nil { // the parser's message may quote a credential
 		return nil, fmt.Errorf("%s is not valid JSON: %s", path, position.FindString(err.Error()))
 	}
 	return &jsonDocument{root}, nil
@@ -27,20 +27,20 @@ func parseJSON(path string, data []byte) (document, error) {
 func (d *jsonDocument) bytes() []byte { return d.root.Pack() }
 
 func (d *jsonDocument) entries() (entries []entry) {
+	codec := codecFor(JSON)
 	root := asObject(&d.root)
-	// VS Code's settings have an "mcp" object, and ~/.claude.json one for each project.
-	holders := []object{root, asObject(root.get("mcp"))}
-	projects := asObject(root.get("projects"))
-	for i := range projects.Members {
-		holders = append(holders, asObject(&projects.Members[i].Value))
+	holders := []object{root}
+	for _, path := range codec.parents {
+		holders = append(holders, root.descend(path)...)
 	}
 	for _, holder := range holders {
 		for i, list := range holder.Members {
-			if key := text(&list.Name); key == "mcpServers" || key == "servers" {
-				servers := asObject(&holder.Members[i].Value)
-				for j, server := range servers.Members {
-					entries = append(entries, jsonEntry{text(&server.Name), asObject(&servers.Members[j].Value)})
-				}
+			if !slices.Contains(codec.serversKeys, text(&list.Name)) {
+				continue
+			}
+			servers := asObject(&holder.Members[i].Value)
+			for j, server := range servers.Members {
+				entries = append(entries, jsonEntry{text(&server.Name), asObject(&servers.Members[j].Value), codec})
 			}
 		}
 	}
@@ -81,6 +81,19 @@ func (o object) get(key string) *hujson.Value {
 	return nil
 }
 
+// descend returns the objects at a path, in which "*" stands for every member.
+func (o object) descend(path []string) (found []object) {
+	if len(path) == 0 {
+		return []object{o}
+	}
+	for i, member := range o.Members {
+		if path[0] == "*" || path[0] == text(&member.Name) {
+			found = append(found, asObject(&o.Members[i].Value).descend(path[1:])...)
+		}
+	}
+	return found
+}
+
 func (o object) rename(from, to string) { o.Members[o.index(from)].Name.Value = literal(to) }
 
 // indent is the white space before a neighbour, without its comments.
@@ -119,6 +132,7 @@ func (o object) remove(key string) {
 type jsonEntry struct {
 	key string
 	object
+	codec *mergedCodec
 }
 
 func (e jsonEntry) name() string  { return e.key }
@@ -184,7 +198,8 @@ func (e jsonEntry) setLaunch(command string, drop int, front []string, keepList 
 			rest[0].BeforeExtra = bytes.TrimPrefix(rest[0].BeforeExtra, []byte(" "))
 		}
 	}
-	if list.Elements = append(added, list.Elements[drop:]...); len(list.Elements) == 0 && !keepList {
+	list.Elements = append(added, list.Elements[drop:]...)
+	if len(list.Elements) == 0 && !keepList {
 		e.remove("args")
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (e jsonEntry) urlKey() string {
-	for _, key := range []string{"httpUrl", "serverUrl", "url"} {
+	for _, key := range slices.Concat(e.codec.urlKeys, []string{"url"}) {
 		if text(e.get(key)) != "" {
 			return key
 		}
@@ -18,23 +18,31 @@ func (e jsonEntry) urlKey() string {
 	return ""
 }
 
+// isAbsentOrObject reports whether the entry lacks a key, or has an object there.
+func (e jsonEntry) isAbsentOrObject(key string) bool {
+	return e.get(key) == nil || e.get(key).Value.Kind() == '{'
+}
+
+// proxiedTypes are the values of "type" that name a transport which the proxy speaks.
+var proxiedTypes = []string{"", "http", "streamable-http", "streamableHttp", "sse"}
+
+// checkRemote says why a remote entry cannot be wrapped, if it cannot.
 func (e jsonEntry) checkRemote() error {
-	kind := text(e.get("type"))
 	headers := asObject(e.get("headers"))
 	switch {
 	case e.urlKey() == "":
 		return errors.New("it has neither a command nor a URL")
-	case !slices.Contains([]string{"", "http", "streamable-http", "streamableHttp", "sse"}, kind), strings.HasPrefix(text(e.get(e.urlKey())), "ws"):
+	case !slices.Contains(proxiedTypes, text(e.get("type"))), strings.HasPrefix(text(e.get(e.urlKey())), "ws"):
 		return errors.New("the proxy speaks HTTP and SSE, and not this entry's transport")
 	case e.hasArgs(), e.get("command") != nil, e.urlKey() != "url" && e.get("url") != nil:
 		return errors.New("it mixes the keys of several kinds of server")
-	case e.get("headers") != nil && e.get("headers").Value.Kind() != '{', e.get("env") != nil && e.get("env").Value.Kind() != '{',
+	case !e.isAbsentOrObject("headers"), !e.isAbsentOrObject("env"),
 		slices.ContainsFunc(headers.Members, func(m hujson.ObjectMember) bool { return text(&m.Value) == "" }):
 		return errors.New("its headers or env are not an object of strings")
 	}
-	for _, key := range []string{"oauth", "auth", "authProviderType", "headersHelper"} {
+	for _, key := range e.codec.signInKeys {
 		if e.get(key) != nil {
-			return fmt.Errorf("the client signs in to it (%s), which it would not do for a proxy; give it a static header", key)
+			return errSignIn(key)
 		}
 	}
 	return nil
@@ -54,21 +62,25 @@ func (e jsonEntry) toLocal(proxy string, front []string) error {
 		}
 	}
 	if kind := e.get("type"); isString(kind) {
-		notes, kind.Value = append(notes, "type="+text(kind)), literal("stdio")
+		notes = append(notes, "type="+text(kind))
+		kind.Value = literal("stdio")
 	}
 	var secrets []hujson.ObjectMember
 	address := text(e.get(urlKey))
 	if mayHoldSecret(address) {
 		address = envReference + urlVariable
 		secrets = append(secrets, hujson.ObjectMember{
-			Name: hujson.Value{Value: literal(urlVariable)}, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: e.get(urlKey).Value},
+			Name:  hujson.Value{Value: literal(urlVariable)},
+			Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: e.get(urlKey).Value},
 		})
 	}
 	front = append(front, "--url", address)
 	headers := asObject(e.get("headers"))
 	for i := range headers.Members {
-		name, variable := &headers.Members[i].Name, fmt.Sprint(headerVariable, i+1)
-		front, name.Value = append(front, "--header", text(name)+"="+envReference+variable), literal(variable)
+		name := &headers.Members[i].Name
+		variable := fmt.Sprint(headerVariable, i+1)
+		front = append(front, "--header", text(name)+"="+envReference+variable)
+		name.Value = literal(variable)
 	}
 	switch {
 	case e.get("headers") != nil && e.get("env") != nil:
@@ -89,13 +101,14 @@ func (e jsonEntry) toLocal(proxy string, front []string) error {
 	return nil
 }
 
-func (e jsonEntry) toRemote(w wrapped) error {
+func (e jsonEntry) toRemote(w proxyArgs) error {
 	env := asObject(e.get("env"))
 	address := hujson.ValueTrimmed(literal(w.value("--url")))
 	variables := map[string]string{}
 	for _, header := range w.values("--header") {
 		name, variable, _ := strings.Cut(header, "="+envReference)
-		if variables[variable] = name; env.get(variable) == nil {
+		variables[variable] = name
+		if env.get(variable) == nil {
 			return errors.New("one of its headers is not in its env, so it was not written by wrap")
 		}
 	}

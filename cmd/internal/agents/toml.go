@@ -14,9 +14,7 @@ import (
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
 
-const serversKey = "mcp_servers"
-
-// A tomlDocument is Codex's config. It is parsed again after each edit.
+// A tomlDocument is a config in Codex's style. It is parsed again after each edit.
 type tomlDocument struct {
 	path string
 	text []byte
@@ -30,14 +28,17 @@ func parseTOML(path string, data []byte) (document, error) {
 
 func (d *tomlDocument) bytes() []byte { return d.text }
 
-func (d *tomlDocument) servers() map[string]any {
+func (d *tomlDocument) servers(serversKey string) map[string]any {
 	servers, _ := tomlfile.Parse(d.path, d.text, new(tomlfile.Mistakes)).Root[serversKey].(map[string]any)
 	return servers
 }
 
 func (d *tomlDocument) entries() (entries []entry) {
-	for _, name := range slices.Sorted(maps.Keys(d.servers())) {
-		entries = append(entries, tomlEntry{d, name})
+	codec := codecFor(TOML)
+	for _, serversKey := range codec.serversKeys {
+		for _, name := range slices.Sorted(maps.Keys(d.servers(serversKey))) {
+			entries = append(entries, tomlEntry{d, serversKey, name, codec})
+		}
 	}
 	return entries
 }
@@ -55,7 +56,7 @@ func (d *tomlDocument) newline() string {
 
 func (d *tomlDocument) lineStart(at int) int { return bytes.LastIndexByte(d.text[:at], '\n') + 1 }
 
-// lineEnd is before the line break.
+// lineEnd returns the offset just before the line break.
 func (d *tomlDocument) lineEnd(at int) int {
 	if n := bytes.IndexAny(d.text[at:], "\r\n"); n >= 0 {
 		return at + n
@@ -80,18 +81,20 @@ type statement struct {
 
 type tomlEntry struct {
 	*tomlDocument
-	key string
+	serversKey, key string
+	codec           *mergedCodec
 }
 
 func (e tomlEntry) name() string { return e.key }
 
 func (e tomlEntry) table() map[string]any {
-	table, _ := e.servers()[e.key].(map[string]any)
+	table, _ := e.servers(e.serversKey)[e.key].(map[string]any)
 	return table
 }
 
 func (e tomlEntry) hasArgs() bool { return e.table()["args"] != nil }
 
+// statements returns the keys and table headers that belong to the server, in the file's order.
 func (e tomlEntry) statements() (found []statement) {
 	var p unstable.Parser
 	p.Reset(e.text)
@@ -99,8 +102,10 @@ func (e tomlEntry) statements() (found []statement) {
 	visit = func(path []string, n *unstable.Node, inline bool) []string {
 		s := statement{span: span{-1, 0}, inline: inline}
 		for keys := n.Key(); keys.Next(); {
-			path, s.lastKey = append(slices.Clip(path), string(keys.Node().Data)), spanOf(keys.Node())
-			if s.end = s.lastKey.end; s.start < 0 {
+			path = append(slices.Clip(path), string(keys.Node().Data))
+			s.lastKey = spanOf(keys.Node())
+			s.end = s.lastKey.end
+			if s.start < 0 {
 				s.start = s.lastKey.start
 			}
 		}
@@ -108,12 +113,13 @@ func (e tomlEntry) statements() (found []statement) {
 			s.end = spanOf(n).end
 			s.value = span{s.end - len(bytes.TrimLeft(e.text[s.lastKey.end:s.end], " \t=")), s.end}
 			for children := n.Value().Children(); children.Next(); {
-				if s.elements = append(s.elements, spanOf(children.Node())); n.Value().Kind == unstable.InlineTable {
+				s.elements = append(s.elements, spanOf(children.Node()))
+				if n.Value().Kind == unstable.InlineTable {
 					visit(path, children.Node(), true)
 				}
 			}
 		}
-		if len(path) > 2 && path[0] == serversKey && path[1] == e.key {
+		if len(path) > 2 && path[0] == e.serversKey && path[1] == e.key {
 			s.path = path[2:]
 			found = append(found, s)
 		}
@@ -139,13 +145,17 @@ func (e tomlEntry) statement(key string) (statement, bool) {
 	return all[at], true
 }
 
+// stringList returns a TOML array of strings. A missing value counts as an empty one.
 func stringList(value any) (list []string, ok bool) {
-	values, ok := value.([]any)
+	values, isList := value.([]any)
 	for _, v := range values {
 		s, isString := v.(string)
-		list, ok = append(list, s), ok && isString
+		if !isString {
+			return nil, false
+		}
+		list = append(list, s)
 	}
-	return list, ok || value == nil
+	return list, isList || value == nil
 }
 
 func (e tomlEntry) launch() (command string, args []string, err error) {
@@ -172,7 +182,8 @@ func (e tomlEntry) setLaunch(command string, drop int, front []string, keepList 
 		if at.inline {
 			e.splice(at.end, at.end, ", "+member)
 		} else {
-			e.splice(e.lineEnd(at.end), e.lineEnd(at.end), e.newline()+string(e.text[e.lineStart(at.start):at.start])+member)
+			margin := string(e.text[e.lineStart(at.start):at.start])
+			e.splice(e.lineEnd(at.end), e.lineEnd(at.end), e.newline()+margin+member)
 		}
 	}
 	list, _ := e.statement("args")
@@ -186,18 +197,27 @@ func (e tomlEntry) setLaunch(command string, drop int, front []string, keepList 
 	for _, arg := range front {
 		added = append(added, spell(arg))
 	}
-	text, start, end := strings.Join(added, ", "), list.value.start+1, list.value.start+1
-	switch count := len(list.elements); {
-	case drop == count && front == nil && !keepList && list.inline:
-		start, end = bytes.LastIndexByte(e.text[:list.start], ','), list.end
-	case drop == count && front == nil && !keepList:
-		start, end = e.lineStart(list.start)-len(e.newline()), e.lineEnd(list.end)
+	text := strings.Join(added, ", ")
+	start := list.value.start + 1 // just inside the bracket
+	end := start
+	count := len(list.elements)
+	removeList := drop == count && front == nil && !keepList
+	switch {
+	case removeList && list.inline:
+		start = bytes.LastIndexByte(e.text[:list.start], ',')
+		end = list.end
+	case removeList:
+		start = e.lineStart(list.start) - len(e.newline())
+		end = e.lineEnd(list.end)
 	case drop < count:
-		if start, end = list.elements[0].start, list.elements[drop].start; front != nil {
+		start = list.elements[0].start
+		end = list.elements[drop].start
+		if front != nil {
 			text += ", "
 		}
 	case count > 0:
-		start, end = list.elements[0].start, list.elements[count-1].end
+		start = list.elements[0].start
+		end = list.elements[count-1].end
 		if rest := bytes.TrimLeft(e.text[end:], " \t\r\n"); front == nil && rest[0] == ',' {
 			end = len(e.text) - len(rest) + 1
 		}

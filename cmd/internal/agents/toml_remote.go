@@ -15,14 +15,18 @@ var remoteKeys = []string{"url", "bearer_token_env_var", "http_headers", "env_ht
 
 func (e tomlEntry) marker() string { return "#unwrap " + quote(e.key) + "# " }
 
+// stringTable returns a TOML table of strings. A missing value counts as an empty one.
 func stringTable(value any) (map[string]string, bool) {
-	table, ok := value.(map[string]any)
-	strings := map[string]string{}
-	for key, v := range table {
+	members, isTable := value.(map[string]any)
+	texts := map[string]string{}
+	for key, v := range members {
 		s, isString := v.(string)
-		strings[key], ok = s, ok && isString
+		if !isString {
+			return nil, false
+		}
+		texts[key] = s
 	}
-	return strings, ok || value == nil
+	return texts, isTable || value == nil
 }
 
 func quoteList(list []string) string {
@@ -39,28 +43,34 @@ func (e tomlEntry) localMembers(proxy string, front []string) ([]string, error) 
 	address, _ := table["url"].(string)
 	fixed, okFixed := stringTable(table["http_headers"])
 	fromEnv, okFromEnv := stringTable(table["env_http_headers"])
+	has := func(key string) bool { return table[key] != nil }
 	switch {
 	case address == "":
 		return nil, errors.New("it has neither a command nor a URL")
-	case !okFixed || !okFromEnv || table["env"] != nil || table["env_vars"] != nil || table["args"] != nil || table["bearer_token"] != nil:
+	case !okFixed || !okFromEnv || has("env") || has("env_vars") || has("args") || has("bearer_token"):
 		return nil, errors.New("it mixes the keys of several kinds of server")
-	case table["scopes"] != nil || table["oauth_resource"] != nil || table["oauth"] != nil:
-		return nil, errors.New("the client signs in to it with OAuth, which it would not do for a proxy; give it a static header")
+	}
+	if at := slices.IndexFunc(e.codec.signInKeys, has); at >= 0 {
+		return nil, errSignIn(e.codec.signInKeys[at])
 	}
 	var env, passed []string
 	if mayHoldSecret(address) {
-		env, address = append(env, urlVariable+" = "+quote(address)), envReference+urlVariable
+		env = append(env, urlVariable+" = "+quote(address))
+		address = envReference + urlVariable
 	}
 	front = append(front, "--url", address)
 	if variable, _ := table["bearer_token_env_var"].(string); variable != "" {
-		front, passed = append(front, "--bearer", envReference+variable), append(passed, variable)
+		front = append(front, "--bearer", envReference+variable)
+		passed = append(passed, variable)
 	}
 	for i, name := range slices.Sorted(maps.Keys(fixed)) {
 		variable := fmt.Sprint(headerVariable, i+1)
-		front, env = append(front, "--header", name+"="+envReference+variable), append(env, variable+" = "+quote(fixed[name]))
+		front = append(front, "--header", name+"="+envReference+variable)
+		env = append(env, variable+" = "+quote(fixed[name]))
 	}
 	for _, name := range slices.Sorted(maps.Keys(fromEnv)) {
-		front, passed = append(front, "--header", name+"="+envReference+fromEnv[name]), append(passed, fromEnv[name])
+		front = append(front, "--header", name+"="+envReference+fromEnv[name])
+		passed = append(passed, fromEnv[name])
 	}
 	members := []string{"command = " + quote(proxy), "args = " + quoteList(front)}
 	if env != nil {
@@ -79,7 +89,7 @@ func (e tomlEntry) toLocal(proxy string, front []string) error {
 	}
 	at, _ := e.statement("url")
 	if at.inline {
-		return errors.New("it is an inline table; write it as [mcp_servers.NAME]")
+		return errors.New("it is an inline table; write it as [" + e.serversKey + ".NAME]")
 	}
 	prefix := e.newline() + string(e.text[e.lineStart(at.start):at.lastKey.start])
 	e.splice(e.lineEnd(at.end), e.lineEnd(at.end), prefix+strings.Join(members, prefix))
@@ -92,7 +102,7 @@ func (e tomlEntry) toLocal(proxy string, front []string) error {
 	return nil
 }
 
-func (e tomlEntry) toRemote(wrapped) error {
+func (e tomlEntry) toRemote(proxyArgs) error {
 	marked := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(e.marker()))
 	if !marked.Match(e.text) {
 		return errors.New("the #unwrap comments that held its URL are gone")

@@ -20,6 +20,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
 )
 
@@ -29,11 +30,11 @@ const (
 	maxPathBytes  = 4096
 )
 
-// The built-in tools, by what they do.
+// The guards read Claude Code's events. These are its built-in tools, by what they do.
 var (
-	readTools  = []string{"Read", "Grep"}
-	writeTools = []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}
-	shellTools = []string{"Bash", "PowerShell", "Monitor"}
+	readTools  = agents.ClaudeCode.Hooks.Tools.Read
+	writeTools = agents.ClaudeCode.Hooks.Tools.Write
+	shellTools = agents.ClaudeCode.Hooks.Tools.Shell
 )
 
 // An Event is one call of a tool that is about to run.

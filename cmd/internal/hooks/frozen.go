@@ -1,18 +1,14 @@
 package hooks
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/tailscale/hujson"
-
+	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/org"
-	"github.com/redactkit/redactkit/internal/tomlfile"
 )
 
 type table = map[string]any
@@ -35,28 +31,6 @@ func (p parts) changed(next parts) string {
 	return ""
 }
 
-var errUnparsed = errors.New("it does not parse")
-
-func parseTOML(text string) (table, error) {
-	var mistakes tomlfile.Mistakes
-	if file := tomlfile.Parse("", []byte(text), &mistakes); mistakes == nil {
-		return file.Root, nil
-	}
-	return nil, errUnparsed
-}
-
-// parseJSON takes comments, and refuses a repeated key, on which two readers might disagree.
-func parseJSON(text string) (root table, _ error) {
-	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); text == "" {
-		return nil, nil
-	}
-	data, err := hujson.Standardize([]byte(text + "\n"))
-	if err != nil || json.Unmarshal(data, &root) != nil {
-		return nil, errUnparsed
-	}
-	return root, nil
-}
-
 // members calls visit for the keys that are one of the names in any case, since
 // some readers take them so.
 func members(value any, names []string, visit func(name, key string, value any)) {
@@ -75,12 +49,12 @@ func frozenTables(root table, names ...string) parts {
 }
 
 func frozenConfig(text string) (parts, error) {
-	root, err := parseTOML(text)
+	root, err := agents.TOML.Decode(text)
 	return frozenTables(root, "delegation", "acp", "redaction", "db_sources", "files"), err
 }
 
 func frozenAgent(text string) (parts, error) {
-	root, err := parseTOML(text)
+	root, err := agents.TOML.Decode(text)
 	p := frozenTables(root, "capabilities")
 	members(root, []string{"agent"}, func(_, section string, agent any) {
 		members(agent, []string{"name", "id", "reports_to", "department"}, func(name, key string, value any) { p.add("[agent] "+name, section+"."+key, value) })
@@ -94,13 +68,14 @@ func frozenAgent(text string) (parts, error) {
 
 // frozenServers freezes each entry that speaks of redactkit or its proxy, and
 // any other of the same name, which a client might take in its place.
-func frozenServers(parse func(string) (table, error)) func(string) (parts, error) {
+func frozenServers(syntax agents.Syntax) func(string) (parts, error) {
 	return func(text string) (parts, error) {
-		root, err := parse(text)
+		root, err := syntax.Decode(text)
+		serversKeys := agents.ServersKeys()
 		byName := parts{}
 		var walk func(path string, value any)
 		walk = func(path string, value any) {
-			members(value, []string{"mcpServers", "servers", "mcp_servers"}, func(_, key string, list any) {
+			members(value, serversKeys, func(_, key string, list any) {
 				servers, _ := list.(table)
 				for _, name := range slices.Sorted(maps.Keys(servers)) {
 					byName.add(name, path+"/"+key, servers[name])

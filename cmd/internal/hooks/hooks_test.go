@@ -119,7 +119,7 @@ func FuzzEvent(f *testing.F) {
 			}
 		}
 		_, _ = frozenAgent(text)
-		_, _ = mcpPlace.frozen(text)
+		_, _ = clientFiles[".mcp.json"].frozen(text)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
 	"github.com/redactkit/redactkit/cmd/internal/org"
 	"github.com/redactkit/redactkit/internal/denylog"
@@ -28,15 +29,26 @@ var (
 	foreignPlace  = place{what: "another agent's folder", closed: true}
 )
 
-// clientFiles are protected in any folder, by the end of their path.
-var clientFiles = map[string]place{
-	".claude/settings.json": settingsPlace, ".claude/settings.local.json": settingsPlace,
-	".mcp.json": mcpPlace, ".claude.json": mcpPlace, ".cursor/mcp.json": mcpPlace, ".vscode/mcp.json": mcpPlace,
-	".gemini/settings.json": mcpPlace, "mcp_config.json": mcpPlace, "claude_desktop_config.json": mcpPlace,
-	".codex/config.toml": {what: mcpPlace.what, frozen: frozenServers(parseTOML)},
-}
-
-var mcpPlace = place{what: "the MCP config", frozen: frozenServers(parseJSON)}
+// clientFiles are the coding agents' MCP configs and hook settings, by the end
+// of their path. They are protected in any folder.
+var clientFiles = func() map[string]place {
+	files := map[string]place{}
+	for _, agent := range agents.All {
+		for _, name := range agent.Configs {
+			files[name] = place{what: "the MCP config", frozen: frozenServers(agent.Codec.Syntax)}
+		}
+	}
+	// A file that holds both servers and hooks is read-only as a whole.
+	for _, agent := range agents.All {
+		if agent.Hooks == nil {
+			continue
+		}
+		for _, name := range agent.Hooks.Settings {
+			files[name] = settingsPlace
+		}
+	}
+	return files
+}()
 
 // A layout is the protected places, as one agent meets them.
 type layout struct {

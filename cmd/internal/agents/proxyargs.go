@@ -27,20 +27,23 @@ func isOwnServer(command string, args []string) bool {
 	return program(command) == "redactkit" && slices.Contains(args, "mcp-server")
 }
 
-// A wrapped entry's arguments are the proxy's flags, then perhaps -- and a command.
-type wrapped struct{ flags, command []string }
+// proxyArgs are the arguments of a wrapped entry: the proxy's flags, then perhaps -- and a command.
+type proxyArgs struct{ flags, command []string }
 
-// unpack tells our proxy from other programs of the same name by its flags.
-func unpack(command string, args []string) (w wrapped, ok bool) {
+// parseProxyArgs reports whether a command starts redactkit's proxy. Other
+// projects have an mcp-proxy too, so it goes by the flags as well as the name.
+func parseProxyArgs(command string, args []string) (w proxyArgs, ok bool) {
 	w.flags = args
 	if end := slices.Index(args, "--"); end >= 0 {
-		w.flags, w.command = args[:end], args[end+1:]
+		w.flags = args[:end]
+		w.command = args[end+1:]
 	}
-	foreign := slices.ContainsFunc(w.flags, func(flag string) bool { return flag == "--port" || flag == "--transport" })
-	return w, program(command) == "mcp-proxy" && !foreign && w.value("--server") != "" && (len(w.command) > 0 || w.value("--url") != "")
+	isForeign := slices.Contains(w.flags, "--port") || slices.Contains(w.flags, "--transport")
+	hasUpstream := len(w.command) > 0 || w.value("--url") != ""
+	return w, program(command) == "mcp-proxy" && !isForeign && w.value("--server") != "" && hasUpstream
 }
 
-func (w wrapped) values(flag string) (values []string) {
+func (w proxyArgs) values(flag string) (values []string) {
 	for i := 0; i+1 < len(w.flags); i++ {
 		if w.flags[i] == flag {
 			values = append(values, w.flags[i+1])
@@ -49,21 +52,22 @@ func (w wrapped) values(flag string) (values []string) {
 	return values
 }
 
-func (w wrapped) value(flag string) string { return append(w.values(flag), "")[0] }
+// value returns a flag's first value, or "".
+func (w proxyArgs) value(flag string) string { return append(w.values(flag), "")[0] }
 
-func (w wrapped) noted(word string) bool { return slices.Contains(w.notes(), word) }
-func (w wrapped) notes() []string        { return strings.Split(w.value("--"+NoteFlag), ",") }
+func (w proxyArgs) noted(word string) bool { return slices.Contains(w.notes(), word) }
+func (w proxyArgs) notes() []string        { return strings.Split(w.value("--"+NoteFlag), ",") }
 
-// merge returns the flags with the given ones in place of their namesakes.
-func (w wrapped) merge(given []string) []string {
+// merge returns the flags, with each given one in place of the old ones of that name.
+func (w proxyArgs) merge(given []string) []string {
 	merged := slices.Clone(w.flags)
-	fresh := wrapped{flags: given}
+	fresh := proxyArgs{flags: given}
 	for i := 0; i < len(given); i += 2 {
 		flag := given[i]
 		if flag == writeBackFlag && !slices.Contains(merged, flag) {
 			merged = append(merged, flag)
 		}
-		if flag == writeBackFlag || slices.Equal(fresh.values(flag), wrapped{flags: merged}.values(flag)) {
+		if flag == writeBackFlag || slices.Equal(fresh.values(flag), proxyArgs{flags: merged}.values(flag)) {
 			continue
 		}
 		for at := slices.Index(merged, flag); at >= 0; at = slices.Index(merged, flag) {
@@ -82,5 +86,8 @@ var keyLike = regexp.MustCompile(`[$%{=]|[\w-]{16,}`)
 // with a login, a query, a placeholder or a long path segment.
 func mayHoldSecret(address string) bool {
 	u, err := url.Parse(address)
-	return err != nil || u.User != nil || u.RawQuery != "" || u.Fragment != "" || keyLike.MatchString(u.Path) || strings.ContainsAny(address, "${")
+	if err != nil || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return true
+	}
+	return keyLike.MatchString(u.Path) || strings.ContainsAny(address, "${")
 }

@@ -1,4 +1,4 @@
-package hooks
+package agents
 
 import (
 	"encoding/json"
@@ -21,8 +21,8 @@ const theirSettings = `{
 
 func TestInstallMerges(t *testing.T) {
 	for _, old := range []string{"", "{}", `{"hooks":{}}`, "// mine\n{\"a\": 1,}", theirSettings, "\ufeff" + strings.ReplaceAll(theirSettings, "\n", "\r\n")} {
-		once := string(must(Install([]byte(old), "/opt/redactkit", nil)))
-		if twice := string(must(Install([]byte(once), "/opt/redactkit", nil))); twice != once || strings.Count(once, "-file-guard") != 2 {
+		once := string(must(installClaudeHooks([]byte(old), "/opt/redactkit", nil)))
+		if twice := string(must(installClaudeHooks([]byte(once), "/opt/redactkit", nil))); twice != once || strings.Count(once, "-file-guard") != 2 {
 			t.Errorf("%q became\n%s\nand then\n%s", old, once, twice)
 		}
 		for _, kept := range []string{"// mine", "\t\"n\": 7300000000000000123,", "lint <in", "agent-file-guard --agent mei", `"Stop"`, "\r\n"} {
@@ -32,7 +32,7 @@ func TestInstallMerges(t *testing.T) {
 		}
 	}
 	for _, old := range []string{"{", "[]", `{"hooks":[]}`, `{"hooks":{"PreToolUse":{}}}`, `{"a":1,"a":2}`} {
-		if _, err := Install([]byte(old), "redactkit", nil); err == nil {
+		if _, err := installClaudeHooks([]byte(old), "redactkit", nil); err == nil {
 			t.Errorf("took %s", old)
 		}
 	}
@@ -40,8 +40,10 @@ func TestInstallMerges(t *testing.T) {
 
 func TestInstalledFlagsStayText(t *testing.T) {
 	const program, home = "/my apps/redactkit", "/it's $(here); 家"
-	var settings struct{ Hooks struct{ PreToolUse []group } }
-	must(0, json.Unmarshal(must(Install([]byte(theirSettings), program, []string{"--home", home})), &settings))
+	var settings struct {
+		Hooks struct{ PreToolUse []hookGroup }
+	}
+	must(0, json.Unmarshal(must(installClaudeHooks([]byte(theirSettings), program, []string{"--home", home})), &settings))
 	commands := must(shell.Bash(settings.Hooks.PreToolUse[1].Hooks[1].Command, "/", func(string) string { return "" }))
 	if len(commands) != 1 || commands[0].Path != program || strings.Join(commands[0].Args, "|") != "hook|agent-file-guard|--home|"+home {
 		t.Errorf("got %+v", commands)
@@ -51,10 +53,17 @@ func TestInstalledFlagsStayText(t *testing.T) {
 func FuzzInstall(f *testing.F) {
 	f.Add(theirSettings)
 	f.Fuzz(func(t *testing.T, old string) {
-		if once, err := Install([]byte(old), "redactkit", nil); err == nil {
-			if twice, err := Install(once, "redactkit", nil); string(twice) != string(once) {
+		if once, err := installClaudeHooks([]byte(old), "redactkit", nil); err == nil {
+			if twice, err := installClaudeHooks(once, "redactkit", nil); string(twice) != string(once) {
 				t.Fatalf("%s became %s, %v", once, twice, err)
 			}
 		}
 	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

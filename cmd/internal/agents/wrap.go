@@ -1,6 +1,3 @@
-// Package agents routes the servers in an MCP client's config through
-// mcp-proxy, and back. It edits the text in place, so comments, unknown keys and
-// ${VAR} placeholders stay as they are.
 package agents
 
 import (
@@ -31,20 +28,21 @@ type Result struct {
 	Problems []string
 }
 
-// An entry is one server, in either syntax.
+// An entry is one server of a config file, in either syntax.
 type entry interface {
 	name() string
-	// launch returns its command and arguments, or "" for a remote server.
+	// launch returns the server's command and arguments. The command is "" for a remote server.
 	launch() (command string, args []string, err error)
-	// setLaunch replaces the command and the first few arguments. If keepList is
-	// false, a list that ends up empty goes.
+	// setLaunch sets the command, and puts front in place of the first drop arguments.
+	// An argument list that ends up empty is removed, unless keepList is set.
 	setLaunch(command string, drop int, front []string, keepList bool)
 	hasArgs() bool
-	// toLocal and toRemote change a remote entry into a proxy's, and back.
+	// toLocal turns a remote entry into one that starts the proxy, and toRemote undoes that.
 	toLocal(proxy string, front []string) error
-	toRemote(w wrapped) error
+	toRemote(w proxyArgs) error
 }
 
+// A document is a parsed config file. Changes to its entries show in its bytes.
 type document interface {
 	entries() []entry
 	bytes() []byte
@@ -74,7 +72,7 @@ func edit(path string, change func(entry) error) (Result, error) {
 		return Result{}, err
 	}
 	if len(doc.entries()) == 0 {
-		return Result{}, fmt.Errorf("%s has no MCP servers under mcpServers, servers or mcp_servers", path)
+		return Result{}, fmt.Errorf("%s has no MCP servers under %s", path, joinWords(ServersKeys(), "or"))
 	}
 	var result Result
 	for _, e := range doc.entries() {
@@ -103,12 +101,15 @@ func Wrap(path string, opts Options) (Result, error) {
 		names = append(names, e.name())
 		return wrap(e, opts)
 	})
+	if err != nil {
+		return Result{}, err
+	}
 	for _, name := range opts.WriteBack {
-		if err == nil && !slices.Contains(names, name) {
+		if !slices.Contains(names, name) {
 			return Result{}, fmt.Errorf("--write-back: %s has no server %q", path, name)
 		}
 	}
-	return result, err
+	return result, nil
 }
 
 func wrap(e entry, opts Options) error {
@@ -123,7 +124,7 @@ func wrap(e entry, opts Options) error {
 	if slices.Contains(opts.WriteBack, e.name()) {
 		flags = append(flags, writeBackFlag)
 	}
-	if w, ok := unpack(command, args); ok {
+	if w, ok := parseProxyArgs(command, args); ok {
 		if merged := w.merge(flags); !slices.Equal(merged, w.flags) {
 			e.setLaunch(command, len(w.flags), merged, true)
 		}
@@ -144,7 +145,7 @@ func wrap(e entry, opts Options) error {
 func Unwrap(path string) (Result, error) {
 	return edit(path, func(e entry) error {
 		command, args, _ := e.launch() // an entry that cannot be read is not one of ours
-		w, ok := unpack(command, args)
+		w, ok := parseProxyArgs(command, args)
 		switch {
 		case !ok:
 		case w.value("--listen") != "":
@@ -162,10 +163,14 @@ func Unwrap(path string) (Result, error) {
 func Unwrapped(path string) (names []string, _ error) {
 	_, err := edit(path, func(e entry) error {
 		command, args, _ := e.launch()
-		if _, ok := unpack(command, args); !ok && !isOwnServer(command, args) {
+		if _, ok := parseProxyArgs(command, args); !ok && !isOwnServer(command, args) {
 			names = append(names, e.name())
 		}
 		return nil
 	})
 	return names, err
+}
+
+func errSignIn(key string) error {
+	return fmt.Errorf("the client signs in to it (%s), which it would not do for a proxy; give it a static header", key)
 }

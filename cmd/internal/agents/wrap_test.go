@@ -82,7 +82,7 @@ func TestWrappingAgainChangesOnlyTheFlagsGiven(t *testing.T) {
 		doc, _ := parse(name, []byte(text))
 		for _, e := range doc.entries() {
 			command, args, _ := e.launch()
-			if w, _ := unpack(command, args); w.value("--owner") != "alice" || w.value("--session") != "s" || slices.Contains(args, writeBackFlag) != (e.name() == "files") {
+			if w, _ := parseProxyArgs(command, args); w.value("--owner") != "alice" || w.value("--session") != "s" || slices.Contains(args, writeBackFlag) != (e.name() == "files") {
 				t.Errorf("%s has %q", e.name(), args)
 			}
 		}

@@ -1,0 +1,12 @@
+package agents
+
+var codex = &Agent{
+	Name:    "Codex",
+	Configs: []string{".codex/config.toml"},
+	Codec: Codec{
+		Syntax:     TOML,
+		ServersKey: "mcp_servers",
+		SignInKeys: []string{"scopes", "oauth_resource", "oauth"},
+	},
+	Dialect: "openai",
+}
