@@ -11,7 +11,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
 	"github.com/redactkit/redactkit/cmd/internal/org"
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/internal/names"
 )
 
@@ -39,8 +39,8 @@ func (g AgentGuard) Check(e *Event) error {
 	}
 	err := inspection{g.layout(e.dir), e}.check()
 	if b, ok := errors.AsType[block](err); ok {
-		log := denylog.File(filepath.Join(g.Home, denylog.ToolCalls))
-		return denylog.Record(log, b.event, g.Agent, denylog.Details{Sender: g.Agent, Reason: b.reason, PathKind: e.tool}, err)
+		log := audit.LazyFile(filepath.Join(g.Home, audit.ToolCallLog))
+		return audit.RecordDenial(log, b.event, g.Agent, audit.Details{Sender: g.Agent, Reason: b.reason, PathKind: e.tool}, err)
 	}
 	return err
 }
@@ -70,7 +70,7 @@ func (in inspection) check() error {
 
 func mayRead(places []place) error {
 	if at := slices.IndexFunc(places, func(p place) bool { return p.closed }); at >= 0 {
-		return blockf(denylog.Access, "closed_path", "an agent may not read or change %s", places[at].what)
+		return blockf(audit.EventAccessDenied, "closed_path", "an agent may not read or change %s", places[at].what)
 	}
 	return nil
 }
@@ -81,9 +81,9 @@ func mayWrite(places []place) error {
 		return err
 	}
 	if at := slices.IndexFunc(places, func(p place) bool { return p.frozen == nil }); at >= 0 {
-		return blockf(denylog.Access, "read_only_path", "an agent may not change %s; ask the operator", places[at].what)
+		return blockf(audit.EventAccessDenied, "read_only_path", "an agent may not change %s; ask the operator", places[at].what)
 	}
-	return blockf(denylog.Placement, "unchecked_write", "parts of %s are frozen, and what this command would do to it cannot be checked; use the Edit tool, or cat to read it", places[0].what)
+	return blockf(audit.EventPlacementDenied, "unchecked_write", "parts of %s are frozen, and what this command would do to it cannot be checked; use the Edit tool, or cat to read it", places[0].what)
 }
 
 func (in inspection) checkEdit() error {
@@ -104,11 +104,11 @@ func (in inspection) checkEdit() error {
 		after, isBroken := p.frozen(strings.ReplaceAll(next, "\r\n", "\n"))
 		switch part := before.changed(after); {
 		case wasBroken != nil:
-			return blockf(denylog.Placement, "unchecked_write", "%s does not parse, so a change to it cannot be checked; ask the operator to mend it", p.what)
+			return blockf(audit.EventPlacementDenied, "unchecked_write", "%s does not parse, so a change to it cannot be checked; ask the operator to mend it", p.what)
 		case isBroken != nil:
-			return blockf(denylog.Placement, "unchecked_write", "%s would no longer parse, or would have a key twice", p.what)
+			return blockf(audit.EventPlacementDenied, "unchecked_write", "%s would no longer parse, or would have a key twice", p.what)
 		case part != "":
-			return blockf(denylog.Placement, "frozen_field", "an agent may not change %s in %s; ask the operator, or for an agent below you use agent_update", part, p.what)
+			return blockf(audit.EventPlacementDenied, "frozen_field", "an agent may not change %s in %s; ask the operator, or for an agent below you use agent_update", part, p.what)
 		}
 	}
 	return nil
@@ -128,7 +128,7 @@ var operatorVerbs = strings.Fields("sync token deploy wrap unwrap install remove
 
 func (in inspection) checkCommand(c shell.Command) (err error) {
 	if verb := redactkitVerb(c, operatorVerbs...); verb != "" || c.Name == "mcp-proxy" {
-		return blockf(denylog.Access, "operator_command", "only the operator may run %s", strings.TrimSpace(c.Name+" "+verb))
+		return blockf(audit.EventAccessDenied, "operator_command", "only the operator may run %s", strings.TrimSpace(c.Name+" "+verb))
 	}
 	each := func(may func([]place) error, where func(string) []place, words ...string) {
 		for _, word := range words {

@@ -9,7 +9,7 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
 	"github.com/redactkit/redactkit/cmd/internal/org"
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 )
 
 // A place is a file or a folder that is protected.
@@ -73,7 +73,7 @@ func (g AgentGuard) layout(dir string) layout {
 	for _, name := range []string{org.KeyFile, "redaction/master.key", "redaction/vault.db", "redaction/vault.db-wal", "redaction/vault.db-journal"} {
 		add(in(name), place{what: name + " in redactkit's home", closed: true})
 	}
-	for _, name := range []string{org.ChartFile, org.SeededFile, denylog.ToolCalls, denylog.Dispatches, "redaction", "models", "lib", "shared/wiki/identity"} {
+	for _, name := range []string{org.ChartFile, org.SeededFile, audit.ToolCallLog, audit.DispatchLog, "redaction", "models", "lib", "shared/wiki/identity"} {
 		add(in(name), place{what: name + " in redactkit's home"})
 	}
 	config, agentFile := place{what: "redactkit's config"}, place{what: org.AgentFile, frozen: frozenAgent}
