@@ -31,14 +31,14 @@ func medians(b *testing.B, runs ...func()) (ours, theirs float64) {
 
 // BenchmarkReady times a proxy from its start to its first answer.
 func BenchmarkReady(b *testing.B) {
-	start := func(h *home) func() {
+	start := func(h *Home) func() {
 		return func() {
-			p := h.pipe(proxyFor("s", []string{"sh", "-c", `read x; echo '{"jsonrpc":"2.0","id":1,"result":{"instructions":"Hello"}}'; exec cat >/dev/null`})...)
-			contains(b, p.initialize(), "Hello")
-			go func() { _ = p.in.Close() }()
+			p := h.Pipe(proxyFor("s", []string{"sh", "-c", `read x; echo '{"jsonrpc":"2.0","id":1,"result":{"instructions":"Hello"}}'; exec cat >/dev/null`})...)
+			Contains(b, p.Initialize(), "Hello")
+			go func() { _ = p.In.Close() }()
 		}
 	}
-	on, off := medians(b, start(newHome(b, "")), start(newHome(b, "redaction.enabled = false")))
+	on, off := medians(b, start(NewHome(b, "")), start(NewHome(b, "redaction.enabled = false")))
 	b.ReportMetric(on, "ms")
 	b.ReportMetric(on/off, "on/off")
 }
@@ -47,16 +47,16 @@ func BenchmarkReady(b *testing.B) {
 func BenchmarkCall(b *testing.B) {
 	var graph strings.Builder
 	for i, line := range strings.Split(corpus.Prose(4<<10), "\n")[:9] {
-		graph.WriteString(encode(object{"type": "entity", "name": fmt.Sprint("note", i), "entityType": "note", "observations": []string{line, fmt.Sprintf("by user%d@example.org", i)}}) + "\n")
+		graph.WriteString(Encode(object{"type": "entity", "name": fmt.Sprint("note", i), "entityType": "note", "observations": []string{line, fmt.Sprintf("by user%d@example.org", i)}}) + "\n")
 	}
 	path := filepath.Join(b.TempDir(), "graph.jsonl")
 	must(0, os.WriteFile(path, []byte(graph.String()), 0o600))
-	h := newHome(b, "", "MEMORY_FILE_PATH="+path)
+	h := NewHome(b, "", "MEMORY_FILE_PATH="+path)
 	size := 0
 	caller := func(argv []string) func() {
-		p := h.pipe(argv...)
-		p.initialize()
-		call := func() { size = len(p.call("read_graph", `{}`)) }
+		p := h.Pipe(argv...)
+		p.Initialize()
+		call := func() { size = len(p.Call("read_graph", `{}`)) }
 		for range 2000 { // until Node's compiler has settled
 			call()
 		}
@@ -69,8 +69,8 @@ func BenchmarkCall(b *testing.B) {
 	b.ReportMetric(proxied/direct, "proxied/direct")
 }
 
-func megabytes(b *testing.B, p *pipe, field string) float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+func megabytes(b *testing.B, p *Pipe, field string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Cmd.Process.Pid))
 	if err != nil {
 		b.Skip("memory is read from Linux's /proc")
 	}
@@ -78,12 +78,12 @@ func megabytes(b *testing.B, p *pipe, field string) float64 {
 }
 
 func BenchmarkMemoryOverManyCalls(b *testing.B) {
-	args := encode(object{"text": corpus.Prose(2 << 10)})
+	args := Encode(object{"text": corpus.Prose(2 << 10)})
 	for b.Loop() {
-		p := newHome(b, "").pipe(proxyFor("s", ownServer("puppet"))...)
+		p := NewHome(b, "").Pipe(proxyFor("s", ownServer("puppet"))...)
 		var early float64
 		for i := range 100_000 {
-			if p.call("echo", args); i == 10_000 {
+			if p.Call("echo", args); i == 10_000 {
 				early = megabytes(b, p, "VmRSS")
 			}
 		}
@@ -95,15 +95,15 @@ func BenchmarkMemoryOverManyCalls(b *testing.B) {
 
 func BenchmarkMemoryOfALargeMessage(b *testing.B) {
 	const size = 60 << 20
-	for name, call := range map[string]func(*pipe) string{
-		"text":  func(p *pipe) string { return p.call(fmt.Sprint(size), `{}`) },
-		"prose": func(p *pipe) string { return p.call("prose", `{}`) },
-		"rows":  func(p *pipe) string { return p.call("rows", `{}`) },
+	for name, call := range map[string]func(*Pipe) string{
+		"text":  func(p *Pipe) string { return p.Call(fmt.Sprint(size), `{}`) },
+		"prose": func(p *Pipe) string { return p.Call("prose", `{}`) },
+		"rows":  func(p *Pipe) string { return p.Call("rows", `{}`) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				p := newHome(b, "").pipe(proxyFor("s", ownServer("puppet"))...)
-				contains(b, call(p), "<REDACT:")
+				p := NewHome(b, "").Pipe(proxyFor("s", ownServer("puppet"))...)
+				Contains(b, call(p), "<REDACT:")
 				b.ReportMetric(megabytes(b, p, "VmHWM")/(size>>20), "peak/message")
 			}
 		})

@@ -37,24 +37,24 @@ type view struct {
 	stderr                    string
 }
 
-var clients = map[string]func(*home, plan) view{
+var clients = map[string]func(*Home, plan) view{
 	"go":           goClient,
-	"typescript-1": func(h *home, p plan) view { return scriptClient(h, p, nodeClient(h, "1")...) },
-	"typescript-2": func(h *home, p plan) view { return scriptClient(h, p, nodeClient(h, "2")...) },
-	"python": func(h *home, p plan) view {
+	"typescript-1": func(h *Home, p plan) view { return scriptClient(h, p, nodeClient(h, "1")...) },
+	"typescript-2": func(h *Home, p plan) view { return scriptClient(h, p, nodeClient(h, "2")...) },
+	"python": func(h *Home, p plan) view {
 		python := testenv.Path(h, "testdata/python/.venv/bin/python", "cd cmd/internal/e2e/testdata/python && python3 -m venv .venv && .venv/bin/pip install -r requirements.txt")
 		return scriptClient(h, p, python, "testdata/python/client.py")
 	},
 }
 
-func nodeClient(h *home, version string) []string {
+func nodeClient(h *Home, version string) []string {
 	npmServer(h, "server-memory")
 	return []string{"node", "testdata/node/client.js", version}
 }
 
-func scriptClient(h *home, p plan, argv ...string) (v view) {
+func scriptClient(h *Home, p plan, argv ...string) (v view) {
 	h.Helper()
-	out, stderr := h.run(encode(p), argv...)
+	out, stderr := h.Run(Encode(p), argv...)
 	must(0, json.Unmarshal([]byte(out), &v))
 	v.stderr = stderr
 	return v
@@ -62,11 +62,11 @@ func scriptClient(h *home, p plan, argv ...string) (v view) {
 
 func into[T any](params object) *T {
 	var value T
-	must(0, json.Unmarshal([]byte(encode(params)), &value))
+	must(0, json.Unmarshal([]byte(Encode(params)), &value))
 	return &value
 }
 
-func goClient(h *home, p plan) (v view) {
+func goClient(h *Home, p plan) (v view) {
 	h.Helper()
 	var mu sync.Mutex
 	var events []any
@@ -87,10 +87,10 @@ func goClient(h *home, p plan) (v view) {
 			return next(ctx, method, req)
 		}
 	})
-	var stderr syncBuffer
+	var stderr SyncBuffer
 	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: p.URL}
 	if p.URL == "" {
-		cmd := h.command(p.Command...)
+		cmd := h.Command(p.Command...)
 		cmd.Stderr, transport = &stderr, &mcp.CommandTransport{Command: cmd}
 	}
 	ctx := h.Context()
@@ -112,7 +112,7 @@ func goClient(h *home, p plan) (v view) {
 	_ = s.Close()
 	mu.Lock()
 	defer mu.Unlock()
-	must(0, json.Unmarshal([]byte(encode(view{Greeting: greeting, Results: results, Events: events})), &v))
+	must(0, json.Unmarshal([]byte(Encode(view{Greeting: greeting, Results: results, Events: events})), &v))
 	v.stderr = stderr.String()
 	return v
 }

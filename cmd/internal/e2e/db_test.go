@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -17,13 +15,6 @@ fields = ["customers.name"]
 category = "DB_FIELD"
 `
 
-func (h *home) write(content string, path ...string) string {
-	file := filepath.Join(append([]string{h.dir}, path...)...)
-	must(0, os.MkdirAll(filepath.Dir(file), 0o700))
-	must(0, os.WriteFile(file, []byte(content), 0o600))
-	return file
-}
-
 func TestPostgresWalkthrough(t *testing.T) {
 	t.Parallel()
 	pg := testdb.Postgres(t)
@@ -32,35 +23,35 @@ func TestPostgresWalkthrough(t *testing.T) {
 	source := func(url string) string {
 		return crmRule + "[db_sources.crm_pg]\ndriver = \"postgres\"\nallowed_tables = [\"customers\"]\nrespect_privileges = true\n" + url
 	}
-	h := newHome(t, source(`url = "secret://env/CRM_PG_DSN"`), "CRM_PG_DSN="+pg.URL)
-	p := h.pipe(redactkitPath, "mcp-server", "--agent", "helpdesk")
-	p.initialize()
+	h := NewHome(t, source(`url = "secret://env/CRM_PG_DSN"`), "CRM_PG_DSN="+pg.URL)
+	p := h.Pipe(RedactkitPath, "mcp-server", "--agent", "helpdesk")
+	p.Initialize()
 	const args = `{"source":"crm_pg","table":"customers"}`
-	contains(t, p.call("db_select", args), "no grant", `"isError":true`)
+	Contains(t, p.Call("db_select", args), "no grant", `"isError":true`)
 
-	h.write("[capabilities]\ndb_sources = [\"crm_pg\"]\n", "agents", "helpdesk", "agent.toml")
-	seen := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(p.call("db_select", args))
-	lacks(t, seen, "王小明")
-	restored, _ := h.run(anyToken.FindString(seen), redactkitPath, "restore")
-	contains(t, restored, "王小明")
-	contains(t, p.stderr.String(), "advisory")
+	h.Write("[capabilities]\ndb_sources = [\"crm_pg\"]\n", "agents", "helpdesk", "agent.toml")
+	seen := strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(p.Call("db_select", args))
+	Lacks(t, seen, "王小明")
+	restored, _ := h.Run(anyToken.FindString(seen), RedactkitPath, "restore")
+	Contains(t, restored, "王小明")
+	Contains(t, p.Stderr.String(), "advisory")
 
-	h.configure(source(`url = "` + pg.URL + `"`))
-	refusal := p.call("db_sources", "{}")
-	contains(t, refusal, "plaintext url is refused")
-	h.configure(strings.Replace(source(`url = "crm.db"`), `"postgres"`, `"SQLite3"`, 1))
-	contains(t, p.call("db_sources", "{}"), "driver must be")
-	sealed, _ := h.run(pg.URL+"\n", redactkitPath, "db", "encrypt")
-	h.configure(source(`url_enc = "` + strings.TrimSpace(sealed) + `"`))
-	contains(t, p.call("db_select", args), "REDACT:DB_FIELD")
+	h.Configure(source(`url = "` + pg.URL + `"`))
+	refusal := p.Call("db_sources", "{}")
+	Contains(t, refusal, "plaintext url is refused")
+	h.Configure(strings.Replace(source(`url = "crm.db"`), `"postgres"`, `"SQLite3"`, 1))
+	Contains(t, p.Call("db_sources", "{}"), "driver must be")
+	sealed, _ := h.Run(pg.URL+"\n", RedactkitPath, "db", "encrypt")
+	h.Configure(source(`url_enc = "` + strings.TrimSpace(sealed) + `"`))
+	Contains(t, p.Call("db_select", args), "REDACT:DB_FIELD")
 
-	docs, _ := h.run("", redactkitPath, "db", "docs", "crm_pg")
-	contains(t, docs, "| name | text | yes | yes |", "**Security**", `Who buys \| \<b>`, "| yes | yes | yes | yes |")
-	doctor, _ := h.run("", redactkitPath, "doctor")
-	contains(t, doctor, "over-privileged: it is a superuser")
-	lacks(t, refusal+sealed+doctor+p.stderr.String(), testdb.Password)
+	docs, _ := h.Run("", RedactkitPath, "db", "docs", "crm_pg")
+	Contains(t, docs, "| name | text | yes | yes |", "**Security**", `Who buys \| \<b>`, "| yes | yes | yes | yes |")
+	doctor, _ := h.Run("", RedactkitPath, "doctor")
+	Contains(t, doctor, "over-privileged: it is a superuser")
+	Lacks(t, refusal+sealed+doctor+p.Stderr.String(), testdb.Password)
 
-	unscoped := h.pipe(redactkitPath, "mcp-server", "--agent", "helpdesk", "--scope", "files:read")
-	unscoped.initialize()
-	contains(t, unscoped.call("db_select", args), "needs the scope db:read")
+	unscoped := h.Pipe(RedactkitPath, "mcp-server", "--agent", "helpdesk", "--scope", "files:read")
+	unscoped.Initialize()
+	Contains(t, unscoped.Call("db_select", args), "needs the scope db:read")
 }

@@ -91,18 +91,18 @@ func TestTheManualsBlocks(t *testing.T) {
 }
 
 func loadTOML(t *testing.T, block string) {
-	h := newHome(t, "#")
+	h := NewHome(t, "#")
 	switch {
 	case strings.HasPrefix(block, "# org.toml"):
-		h.write(block, "org.toml")
-		h.run("", redactkitPath, "org", "show")
+		h.Write(block, "org.toml")
+		h.Run("", RedactkitPath, "org", "show")
 		return
 	case strings.Contains(block, "[meta]"):
-		h.write(block, "redaction", "profiles", "mine.toml")
+		h.Write(block, "redaction", "profiles", "mine.toml")
 		block = "redaction.profiles = [\"mine\"]"
 	}
-	h.configure(block)
-	out, _ := h.command(redactkitPath, "doctor").CombinedOutput()
+	h.Configure(block)
+	out, _ := h.Command(RedactkitPath, "doctor").CombinedOutput()
 	// A page may show a model that is not installed.
 	if failed := regexp.MustCompile(`(?m)^FAIL.*(?:\n +.*)*`).FindAllString(string(out), -1); !strings.Contains(string(out), "config") ||
 		len(failed) > 0 && !strings.Contains(strings.Join(failed, ""), "model") {
@@ -117,7 +117,7 @@ serving() { "$@" 2>serving.log & until grep -qs 'listening on' serving.log; do k
 `
 
 func runBlocks(t *testing.T, script string) {
-	h, account := newHome(t, ""), t.TempDir()
+	h, account := NewHome(t, ""), t.TempDir()
 	must(0, os.CopyFS(account, os.DirFS("testdata/manual")))
 	shim := func(name string, argv []string) {
 		must(0, os.WriteFile(filepath.Join(account, name), []byte("#!/bin/sh\nexec '"+strings.Join(argv, "' '")+"'\n"), 0o700))
@@ -128,16 +128,16 @@ func runBlocks(t *testing.T, script string) {
 	}
 	outside := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a command went for the network") }))
 	defer outside.Close()
-	h.env = append(h.env, "REDACTKIT_HOME=", "HOME="+account, "REAL_HOME="+os.Getenv("HOME"), "ROOT="+must(filepath.Abs("../../..")), "https_proxy="+outside.URL,
-		"HTTPS_PROXY="+outside.URL, "PATH="+filepath.Dir(proxyPath)+":"+account+":"+os.Getenv("PATH"), "CRM_AUTH=Bearer abc")
+	h.Env = append(h.Env, "REDACTKIT_HOME=", "HOME="+account, "REAL_HOME="+os.Getenv("HOME"), "ROOT="+must(filepath.Abs("../../..")), "https_proxy="+outside.URL,
+		"HTTPS_PROXY="+outside.URL, "PATH="+filepath.Dir(ProxyPath)+":"+account+":"+os.Getenv("PATH"), "CRM_AUTH=Bearer abc")
 	if strings.Contains(script, "CRM_URL") {
-		url, _ := h.listen(ownServer("puppet", "http")...)
-		h.env = append(h.env, "CRM_URL="+url+"/mcp")
+		url, _ := h.Listen(ownServer("puppet", "http")...)
+		h.Env = append(h.Env, "CRM_URL="+url+"/mcp")
 	}
 	if strings.Contains(script, "CRM_DSN") || strings.Contains(script, "VAULT_URL") {
 		pg := testdb.Postgres(t)
 		pg.Exec("CREATE TABLE customers (id int, name text); CREATE TABLE orders (id int)")
-		h.env = append(h.env, "CRM_DSN="+pg.URL, "VAULT_URL="+pg.URL)
+		h.Env = append(h.Env, "CRM_DSN="+pg.URL, "VAULT_URL="+pg.URL)
 	}
 	if strings.Contains(script, "model install") { // with a model and a runtime in place, it downloads nothing
 		settings := fmt.Sprintf("[redaction.ner]\nmodel_dir = %q\nruntime = %q\n", testenv.ModelPart(t, "bert"), testenv.ModelPart(t, "libonnxruntime"))
@@ -147,12 +147,12 @@ func runBlocks(t *testing.T, script string) {
 		free := must(net.Listen("tcp", "127.0.0.1:0"))
 		must(0, free.Close())
 		script = strings.ReplaceAll(script, address, free.Addr().String())
-		h.env = append(h.env, "REDACTKIT_GATEWAY_URL=http://"+regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(script))
+		h.Env = append(h.Env, "REDACTKIT_GATEWAY_URL=http://"+regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(script))
 	}
 	script = regexp.MustCompile(`(?m)^(.*--listen[^&\n]*)$`).ReplaceAllString(script, "serving $1")
 	script = regexp.MustCompile(`(?m)^(.*?) +# exits (\d).*$`).ReplaceAllString(script, `code=0; $1 || code=$$?; [ $$code = $2 ]`)
 	log := must(os.Create(filepath.Join(t.TempDir(), "log")))
-	cmd := h.command("bash", "-euxo", "pipefail", "-c", prelude+script)
+	cmd := h.Command("bash", "-euxo", "pipefail", "-c", prelude+script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = account, log, log, &syscall.SysProcAttr{Setpgid: true}
 	err := cmd.Run()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // the servers that it started, if any

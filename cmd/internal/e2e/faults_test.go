@@ -20,7 +20,7 @@ import (
 
 // A tally holds every token that reached a client, with the value that it must restore to.
 type tally struct {
-	*home
+	*Home
 	serial, released, refused atomic.Int64
 
 	mu             sync.Mutex
@@ -28,11 +28,11 @@ type tally struct {
 }
 
 // call sends new values through a proxy, and reports whether the proxy is still there.
-func (t *tally) call(p *pipe, count int) (alive bool) {
+func (t *tally) call(p *Pipe, count int) (alive bool) {
 	t.send(count, func(args string) string {
-		p.id++
-		_, err := fmt.Fprintf(p.in, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":%s}}`+"\n", p.id, args)
-		answer, broken := p.out.ReadString('\n')
+		p.ID++
+		_, err := fmt.Fprintf(p.In, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":%s}}`+"\n", p.ID, args)
+		answer, broken := p.Out.ReadString('\n')
 		alive = err == nil && broken == nil
 		return answer
 	})
@@ -44,8 +44,8 @@ func (t *tally) send(count int, echo func(args string) string) {
 	for range count {
 		values = append(values, fmt.Sprintf("u%d@example.org", t.serial.Add(1)))
 	}
-	answer := echo(encode(object{"to": values}))
-	lacks(t, answer, "@example.org")
+	answer := echo(Encode(object{"to": values}))
+	Lacks(t, answer, "@example.org")
 	tokens := anyToken.FindAllString(answer, count) // half an answer releases its tokens too
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -58,11 +58,11 @@ func (t *tally) send(count int, echo func(args string) string) {
 	}
 }
 
-func (t *tally) start() *pipe { return t.pipe(proxyFor("s", ownServer("puppet"))...) }
+func (t *tally) start() *Pipe { return t.Pipe(proxyFor("s", ownServer("puppet"))...) }
 
 func (t *tally) check() {
 	t.Helper()
-	if out, stderr := t.run(t.tokens.String(), redactkitPath, "restore"); out != t.values.String() || out == "" {
+	if out, stderr := t.Run(t.tokens.String(), RedactkitPath, "restore"); out != t.values.String() || out == "" {
 		t.Errorf("of %d released tokens, %d were lost: %s", t.released.Load(), strings.Count(out, "REDACT"), stderr)
 	}
 	t.Logf("%d tokens released and restored, %d calls refused", t.released.Load(), t.refused.Load())
@@ -77,11 +77,11 @@ func (t *tally) load(proxies int) (stop func()) {
 		all.Go(func() {
 			for !done.Load() {
 				if !t.call(p, 3) {
-					t.Errorf("a proxy died: %s", p.stderr.String())
+					t.Errorf("a proxy died: %s", p.Stderr.String())
 					return
 				}
 			}
-			lacks(t, p.stderr.String(), "@example.org", "DATA RACE", testdb.Password)
+			Lacks(t, p.Stderr.String(), "@example.org", "DATA RACE", testdb.Password)
 		})
 	}
 	return func() {
@@ -92,26 +92,26 @@ func (t *tally) load(proxies int) (stop func()) {
 
 func (t *tally) await(what string, count *atomic.Int64, more int64) {
 	goal := count.Load() + more
-	eventually(t, what, func() bool { return count.Load() >= goal })
+	Eventually(t, what, func() bool { return count.Load() >= goal })
 }
 
 func TestFaultKills(t *testing.T) {
-	l, random := &tally{home: newHome(t, "")}, rand.New(rand.NewPCG(1, 2))
+	l, random := &tally{Home: NewHome(t, "")}, rand.New(rand.NewPCG(1, 2))
 	for round := range 200 {
 		p := l.start()
 		if round >= 10 && !l.call(p, 1) { // the first ten die while the home is being made
-			t.Fatalf("round %d did not start: %s", round, p.stderr.String())
+			t.Fatalf("round %d did not start: %s", round, p.Stderr.String())
 		}
-		time.AfterFunc(time.Duration(random.IntN(40_000))*time.Microsecond, func() { _ = p.cmd.Process.Kill() })
+		time.AfterFunc(time.Duration(random.IntN(40_000))*time.Microsecond, func() { _ = p.Cmd.Process.Kill() })
 		for l.call(p, 1+random.IntN(20)) {
 		}
-		_ = p.close()
+		_ = p.Close()
 	}
 	l.check()
 }
 
 func TestFaultEightProcesses(t *testing.T) {
-	l := &tally{home: newHome(t, "")}
+	l := &tally{Home: NewHome(t, "")}
 	stop := l.load(8)
 	l.await("they have all worked a while", &l.released, 6000)
 	stop()
@@ -121,18 +121,18 @@ func TestFaultEightProcesses(t *testing.T) {
 }
 
 func TestFaultFullDisk(t *testing.T) {
-	l := &tally{home: newHome(t, "")}
+	l := &tally{Home: NewHome(t, "")}
 	p := l.start()
 	until := func(count *atomic.Int64) {
 		for goal, tries := count.Load()+20, 0; count.Load() < goal; tries++ {
 			if !l.call(p, 5) || tries == 5000 {
-				t.Fatalf("stuck: %s", p.stderr.String())
+				t.Fatalf("stuck: %s", p.Stderr.String())
 			}
 		}
 	}
 	// A limit on the size of files cuts the vault's writes short, as the end of a disk does, and needs no root.
 	limit := func(bytes uint64) {
-		must(0, unix.Prlimit(p.cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+		must(0, unix.Prlimit(p.Cmd.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
 	until(&l.released)
 	limit(500_001)
@@ -140,7 +140,7 @@ func TestFaultFullDisk(t *testing.T) {
 	limit(unix.RLIM_INFINITY)
 	until(&l.released)
 
-	audit := filepath.Join(l.dir, "redaction", "audit.jsonl")
+	audit := filepath.Join(l.Dir, "redaction", "audit.jsonl")
 	must(0, os.Remove(audit))
 	must(0, os.Symlink("/dev/full", audit))
 	before := l.released.Load()
@@ -154,7 +154,7 @@ func TestFaultFullDisk(t *testing.T) {
 
 func TestFaultPostgresRestarts(t *testing.T) {
 	pg := testdb.Postgres(t)
-	l := &tally{home: newHome(t, sharedVault, "VAULT="+pg.URL, "KEY="+masterKey(1))}
+	l := &tally{Home: NewHome(t, sharedVault, "VAULT="+pg.URL, "KEY="+masterKey(1))}
 	stop := l.load(3)
 	for range 3 {
 		l.await("calls pass", &l.released, 900)
@@ -168,12 +168,12 @@ func TestFaultPostgresRestarts(t *testing.T) {
 }
 
 func TestFaultReloads(t *testing.T) {
-	l := &tally{home: newHome(t, "#")}
+	l := &tally{Home: NewHome(t, "#")}
 	racy := filepath.Join(t.TempDir(), "mcp-proxy")
-	if out, err := l.command("go", "build", "-race", "-o", racy, "../../../cmd/mcp-proxy").CombinedOutput(); err != nil {
+	if out, err := l.Command("go", "build", "-race", "-o", racy, "../../../cmd/mcp-proxy").CombinedOutput(); err != nil {
 		t.Fatal(string(out))
 	}
-	url, stderr := l.listen(append([]string{racy, "--server", "s", "--session", "default", "--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)
+	url, stderr := l.Listen(append([]string{racy, "--server", "s", "--session", "default", "--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)
 	var done atomic.Bool
 	var all sync.WaitGroup
 	for range 6 {
@@ -188,11 +188,11 @@ func TestFaultReloads(t *testing.T) {
 		if round%3 == 1 {
 			config, count = "[redaction]\nprofiles = [\"gone\"]", &l.refused
 		}
-		must(0, os.Rename(l.write(config, "next.toml"), filepath.Join(l.dir, "config.toml")))
+		must(0, os.Rename(l.Write(config, "next.toml"), filepath.Join(l.Dir, "config.toml")))
 		l.await("the edit takes effect", count, 30)
 	}
 	done.Store(true)
 	all.Wait()
-	lacks(t, stderr.String(), "DATA RACE", "@example.org")
+	Lacks(t, stderr.String(), "DATA RACE", "@example.org")
 	l.check()
 }

@@ -23,66 +23,66 @@ fields = ["customers.csv.name", "customers.csv.email", "customers.xlsx.name"]
 category = "DB_FIELD"
 `
 
-func (h *home) attach(name, content string) string {
-	path := filepath.Join(h.dir, name)
+func (h *Home) attach(name, content string) string {
+	path := filepath.Join(h.Dir, name)
 	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(0, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
-func (h *home) fileServer(flags ...string) func(tool, path string) string {
-	p := h.pipe(append([]string{redactkitPath, "mcp-server", "--agent", "helpdesk"}, flags...)...)
-	p.initialize()
-	return func(tool, path string) string { return p.call(tool, encode(object{"path": path})) }
+func (h *Home) fileServer(flags ...string) func(tool, path string) string {
+	p := h.Pipe(append([]string{RedactkitPath, "mcp-server", "--agent", "helpdesk"}, flags...)...)
+	p.Initialize()
+	return func(tool, path string) string { return p.Call(tool, Encode(object{"path": path})) }
 }
 
 func TestAttachmentCSVInThreeSteps(t *testing.T) {
-	h := newHome(t, attachmentRule)
+	h := NewHome(t, attachmentRule)
 	path := h.attach("attachments/customers.csv", "id,name,email,city\n1,Orla Quill,orla@example.org,Tainan\n")
-	contains(t, filesrc.Hint(path), "csv_read")
+	Contains(t, filesrc.Hint(path), "csv_read")
 
 	read := h.fileServer()
-	contains(t, read("file_read", path), `"isError":true`, "use csv_read")
+	Contains(t, read("file_read", path), `"isError":true`, "use csv_read")
 	answer := read("csv_read", path)
-	lacks(t, answer, "Orla", "orla@")
+	Lacks(t, answer, "Orla", "orla@")
 	rows, _ := rawjson.Elements(rawjson.Get([]byte(answer), "result", "structuredContent", "rows"))
 	name, email := rawjson.Text(rawjson.Get(rows[0], "name")), rawjson.Text(rawjson.Get(rows[0], "email"))
-	contains(t, name+" "+email, "<REDACT:DB_FIELD:", "> <REDACT:DB_FIELD:")
-	if reply, _ := h.run("Write to "+name+" at "+email, redactkitPath, "restore"); reply != "Write to Orla Quill at orla@example.org" {
+	Contains(t, name+" "+email, "<REDACT:DB_FIELD:", "> <REDACT:DB_FIELD:")
+	if reply, _ := h.Run("Write to "+name+" at "+email, RedactkitPath, "restore"); reply != "Write to Orla Quill at orla@example.org" {
 		t.Errorf("the owner reads %q", reply)
 	}
 
 	// The command and the workbook's tool give the same token.
 	book := h.attach("agents/helpdesk/attachments/customers.xlsx", sheettest.XLSX("n\n#1", "id|name\n#1|Orla Quill"))
-	if out, _ := h.run("", redactkitPath, "redact", book, "--sheet", "S2"); out != "id,name\n1,"+name+"\n" {
+	if out, _ := h.Run("", RedactkitPath, "redact", book, "--sheet", "S2"); out != "id,name\n1,"+name+"\n" {
 		t.Errorf("redact prints %q", out)
 	}
-	contains(t, read("xlsx_read", "customers.xlsx"), `"sheets":["S1","S2"]`)
-	lacks(t, string(must(os.ReadFile(filepath.Join(h.dir, "redaction", "audit.jsonl")))), "Orla", "orla@")
+	Contains(t, read("xlsx_read", "customers.xlsx"), `"sheets":["S1","S2"]`)
+	Lacks(t, string(must(os.ReadFile(filepath.Join(h.Dir, "redaction", "audit.jsonl")))), "Orla", "orla@")
 }
 
 func TestFilesOfTheHomeStayClosed(t *testing.T) {
-	h := newHome(t, "")
+	h := NewHome(t, "")
 	outside, password := h.attach("../exports/a.txt", "\xb3\x5c\xa4\x70\xa5\x5c"), h.attach("../exports/password.txt", "x")
 	closed := []string{
 		password, "agent.toml", h.attach("agents/other/a.txt", "x"), h.attach("identity.key", "x"),
-		filepath.Join(h.dir, "config.toml"), filepath.Join(h.dir, "redaction", "master.key"), filepath.Join(h.dir, "redaction", "audit.jsonl"),
+		filepath.Join(h.Dir, "config.toml"), filepath.Join(h.Dir, "redaction", "master.key"), filepath.Join(h.Dir, "redaction", "audit.jsonl"),
 	}
 	h.attach("agents/helpdesk/agent.toml", "")
 	read := h.fileServer()
-	contains(t, read("file_read", outside), "outside the allowed folders")
+	Contains(t, read("file_read", outside), "outside the allowed folders")
 
 	// The next call sees an edit.
-	h.configure(fmt.Sprintf("other.password = 'secret://file/%s'\n[files]\nencoding = 'big5'\nallowed_roots = [%q, %q, %q]",
-		password, filepath.Dir(h.dir), h.dir, filepath.Join(h.dir, "redaction")))
-	contains(t, read("file_read", outside), "許小功")
+	h.Configure(fmt.Sprintf("other.password = 'secret://file/%s'\n[files]\nencoding = 'big5'\nallowed_roots = [%q, %q, %q]",
+		password, filepath.Dir(h.Dir), h.Dir, filepath.Join(h.Dir, "redaction")))
+	Contains(t, read("file_read", outside), "許小功")
 	for _, path := range closed {
-		contains(t, read("file_read", path), "outside the allowed folders")
+		Contains(t, read("file_read", path), "outside the allowed folders")
 	}
-	contains(t, h.fileServer("--agent", "../redaction")("file_read", "master.key"), `"isError":true`)
-	contains(t, h.fileServer("--scope", "db:read")("file_read", outside), "needs the scope files:read")
-	h.configure("[files]\nallowed_roots = 'x'")
-	contains(t, read("file_read", outside), "config.toml:2: files.allowed_roots: must be a list")
+	Contains(t, h.fileServer("--agent", "../redaction")("file_read", "master.key"), `"isError":true`)
+	Contains(t, h.fileServer("--scope", "db:read")("file_read", outside), "needs the scope files:read")
+	h.Configure("[files]\nallowed_roots = 'x'")
+	Contains(t, read("file_read", outside), "config.toml:2: files.allowed_roots: must be a list")
 }
 
 // BenchmarkMemoryOfALargeCSV redacts 60 MiB with two masked columns. A session
@@ -111,7 +111,7 @@ func BenchmarkMemoryOfALargeCSV(b *testing.B) {
 			must(0, file.Close())
 			for b.Loop() {
 				var stderr strings.Builder
-				cmd := newHome(b, attachmentRule).command(redactkitPath, "redact", path)
+				cmd := NewHome(b, attachmentRule).Command(RedactkitPath, "redact", path)
 				cmd.Stderr = &stderr
 				if err := cmd.Run(); err != nil {
 					b.Fatal(err, stderr.String())

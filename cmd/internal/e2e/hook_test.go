@@ -21,7 +21,7 @@ func TestHooksBlockWithExitTwo(t *testing.T) {
 		{"data-file-guard", "redaction.enabled = false", strings.Replace(list, "ls", "cat a.csv", 1), 0},
 		{"data-guard", "", list, 2},
 	} {
-		cmd := newHome(t, c.config).command(redactkitPath, "hook", c.guard)
+		cmd := NewHome(t, c.config).Command(RedactkitPath, "hook", c.guard)
 		cmd.Stdin = strings.NewReader(c.input)
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != c.want || (len(out) == 0) != (c.want == 0) {
 			t.Errorf("%+v: exit %d, %s", c, cmd.ProcessState.ExitCode(), out)

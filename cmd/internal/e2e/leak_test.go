@@ -16,10 +16,10 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
+	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
@@ -102,9 +102,9 @@ func (s *sower) document() string {
 	}
 	card := s.card()
 	s.seeds = append(s.seeds, seed{card, card})
-	return encode(object{
+	return Encode(object{
 		"list": s.sow(), "keys": keys, "escaped": json.RawMessage("[" + strings.Join(escaped, ",") + "]"), "n": json.Number(card),
-		"prose": strings.Join(s.sow(), "\n"), "wrapped": encode(object{"twice": "rows: " + encode(s.sow())}),
+		"prose": strings.Join(s.sow(), "\n"), "wrapped": Encode(object{"twice": "rows: " + Encode(s.sow())}),
 	})
 }
 
@@ -163,7 +163,7 @@ func TestNoRouteLeaks(t *testing.T) {
 	t.Parallel()
 	s := &sower{Rand: rand.New(rand.NewPCG(1, 2))}
 	pg, files := testdb.Postgres(t), t.TempDir()
-	g := newGateway(t, leakRules+fmt.Sprintf("[files]\nallowed_roots = [%q]\n", files), "CRM="+pg.URL)
+	g := NewGateway(t, leakRules+fmt.Sprintf("[files]\nallowed_roots = [%q]\n", files), "CRM="+pg.URL)
 	masked := func(where, text string) {
 		t.Helper()
 		if s.lacksAll(t, where, text); !strings.Contains(text, "REDACT:") && !strings.Contains(text, "[氏名]") {
@@ -177,68 +177,68 @@ func TestNoRouteLeaks(t *testing.T) {
 	session := m.Session("alice", "chat")
 	masked("Redact", must(session.Redact(t.Context(), strings.Join(s.sow(), "\n"))))
 	masked("RedactJSON", string(must(session.RedactJSON(t.Context(), []byte(s.document())))))
-	out, stderr := g.run(s.document(), redactkitPath, "redact")
+	out, stderr := g.Run(s.document(), RedactkitPath, "redact")
 	masked("redactkit redact", out+stderr)
 
-	upstream, _ := g.listen(ownServer("puppet", "http")...)
+	upstream, _ := g.Listen(ownServer("puppet", "http")...)
 	for name, argv := range map[string][]string{"the stdio proxy": proxyFor("s", ownServer("puppet")), "the proxy of a URL": proxy("s", "--url", upstream+"/mcp")} {
-		p := g.pipe(argv...)
-		p.initialize()
+		p := g.Pipe(argv...)
+		p.Initialize()
 		resource := object{"uri": "file:///a", "blob": []byte(strings.Join(s.sow(), "\n"))}
-		masked(name, p.call("echo", s.document())+p.call("echo", encode(resource))+p.stderr.String())
+		masked(name, p.Call("echo", s.document())+p.Call("echo", Encode(resource))+p.Stderr.String())
 	}
-	listener, log := g.listen(proxy("s", append([]string{"--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)...)
+	listener, log := g.Listen(proxy("s", append([]string{"--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)...)
 	masked("the HTTP proxy", statelessEcho(listener, s.document())+log.String())
 
 	pg.Exec("CREATE TABLE people (nick text, fact text, note text, doc jsonb); CREATE VIEW folk AS SELECT nick AS n, fact FROM people")
 	for _, row := range s.rows() {
-		must(pg.DB.Exec("INSERT INTO people VALUES ($1, $2, $3, $4)", row[0], row[1], row[2], encode(s.sow()[:8])))
+		must(pg.DB.Exec("INSERT INTO people VALUES ($1, $2, $3, $4)", row[0], row[1], row[2], Encode(s.sow()[:8])))
 	}
 	var table strings.Builder
 	must(0, csv.NewWriter(&table).WriteAll(append([][]string{{"nick", "fact", "note"}}, s.rows()...)))
 	must(0, os.WriteFile(filepath.Join(files, "people.csv"), []byte(table.String()), 0o600))
 	must(0, os.WriteFile(filepath.Join(files, "notes.txt"), []byte(strings.Join(s.sow(), "\n")+s.document()), 0o600))
-	book := excelize.NewFile()
-	for i, row := range append([][]string{{"nick", "fact", "note"}}, s.rows()...) {
-		must(0, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+	sheet := "nick|fact|note\n"
+	for _, row := range s.rows() {
+		sheet += strings.Join(row, "|") + "\n"
 	}
-	must(0, book.SaveAs(filepath.Join(files, "people.xlsx")))
-	g.write("[capabilities]\ndb_sources = [\"crm\"]\n", "agents", "ann", "agent.toml")
+	must(0, os.WriteFile(filepath.Join(files, "people.xlsx"), []byte(sheettest.XLSX(sheet)), 0o600))
+	g.Write("[capabilities]\ndb_sources = [\"crm\"]\n", "agents", "ann", "agent.toml")
 	for i, call := range [][2]string{
 		{"db_select", `{"source":"crm","table":"people"}`}, {"db_select", `{"source":"crm","table":"folk"}`},
 		{"db_query", `{"source":"crm","sql":"SELECT nick AS x, note, doc FROM people"}`},
 		{"csv_read", `{"path":"people.csv"}`}, {"xlsx_read", `{"path":"people.xlsx"}`}, {"file_read", `{"path":"notes.txt"}`},
 	} {
-		p := g.pipe(redactkitPath, "mcp-server", "--agent", "ann", "--session", fmt.Sprint(i))
-		p.initialize()
-		errs := p.call("db_query", `{"source":"crm","sql":"SELECT note::int FROM people"}`) + p.call("csv_read", `{"path":"people.csv","aggregates":[{"fn":"sum","column":"note"}]}`)
-		masked(call[0], errs+p.call(call[0], call[1])+p.stderr.String())
+		p := g.Pipe(RedactkitPath, "mcp-server", "--agent", "ann", "--session", fmt.Sprint(i))
+		p.Initialize()
+		errs := p.Call("db_query", `{"source":"crm","sql":"SELECT note::int FROM people"}`) + p.Call("csv_read", `{"path":"people.csv","aggregates":[{"fn":"sum","column":"note"}]}`)
+		masked(call[0], errs+p.Call(call[0], call[1])+p.Stderr.String())
 	}
 
 	histories := func() map[string]string {
-		text, doc := func() string { return encode(strings.Join(s.sow(), "\n")) }, func() string { return encode(s.document()) }
+		text, doc := func() string { return Encode(strings.Join(s.sow(), "\n")) }, func() string { return Encode(s.document()) }
 		return map[string]string{
 			"/v1/chat/completions": `{"metadata":` + s.document() + `,"messages":[{"role":"system","content":` + text() + `},{"role":"tool","content":` + doc() + `}]}`,
 			"/v1/responses":        `{"instructions":` + text() + `,"input":[{"type":"function_call","arguments":` + doc() + `}]}`,
 			"/v1/messages":         `{"messages":[{"role":"assistant","content":[{"type":"tool_use","input":` + s.document() + `}]}]}`,
-			"/v1/embeddings":       `{"input":` + encode(s.sow()) + `}`,
+			"/v1/embeddings":       `{"input":` + Encode(s.sow()) + `}`,
 			"/agent/run":           `{"state":` + s.document() + `,"messages":[{"role":"activity","content":` + s.document() + `}]}`,
 		}
 	}
 	for path, body := range histories() {
-		contains(t, send(llmhttp.NewClient(session), must(http.NewRequest(http.MethodPost, g.provider.URL+path, strings.NewReader(body)))), "200 ")
-		masked("llmhttp "+path, g.provider.Body())
+		Contains(t, send(llmhttp.NewClient(session), must(http.NewRequest(http.MethodPost, g.Provider.URL+path, strings.NewReader(body)))), "200 ")
+		masked("llmhttp "+path, g.Provider.Body())
 	}
 	for _, policy := range []string{"pii-reversible", "pii-standard"} {
 		for path, body := range histories() {
-			contains(t, request(http.MethodPost, g.url+path, body, "X-Redaction-Policy", policy, "X-Redaction-Session", "chat"), "200 ")
-			masked("the gateway "+path, g.provider.Body())
-			s.lacksAll(t, "a refusal", request(http.MethodPost, g.url+path, body[1:])+request(http.MethodPost, g.url+"/v1/"+s.seeds[0].core, body))
+			Contains(t, request(http.MethodPost, g.URL+path, body, "X-Redaction-Policy", policy, "X-Redaction-Session", "chat"), "200 ")
+			masked("the gateway "+path, g.Provider.Body())
+			s.lacksAll(t, "a refusal", request(http.MethodPost, g.URL+path, body[1:])+request(http.MethodPost, g.URL+"/v1/"+s.seeds[0].core, body))
 		}
 	}
 
-	s.lacksAll(t, "a log or a metric", audit.String()+g.stderr.String()+request(http.MethodGet, g.url+"/metrics", ""))
-	must(0, filepath.WalkDir(g.dir, func(path string, entry fs.DirEntry, err error) error {
+	s.lacksAll(t, "a log or a metric", audit.String()+g.Stderr.String()+request(http.MethodGet, g.URL+"/metrics", ""))
+	must(0, filepath.WalkDir(g.Dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			s.lacksAll(t, entry.Name(), string(must(os.ReadFile(path))))
 		}

@@ -29,7 +29,7 @@ var everythingSteps = []step{
 }
 
 // reach returns the proxy's arguments for a server over a transport.
-func reach(h *home, server, transport string) []string {
+func reach(h *Home, server, transport string) []string {
 	argv := ownServer(server, transport)
 	if server == "everything" {
 		argv = npmServer(h, "server-everything", strings.Replace(transport, "http", "streamableHttp", 1))
@@ -38,23 +38,23 @@ func reach(h *home, server, transport string) []string {
 	if transport == "stdio" {
 		return append([]string{"--"}, argv...)
 	}
-	address, _ := h.listen(argv...)
+	address, _ := h.Listen(argv...)
 	return []string{"--url", address + map[string]string{"http": "/mcp", "sse": "/sse"}[transport]}
 }
 
 // eachRoute runs a test for each client, each way to the proxy, and each way on to the server.
-func eachRoute(t *testing.T, config string, upstreams []string, test func(h *home, client string, through func(server string, steps ...step) view)) {
+func eachRoute(t *testing.T, config string, upstreams []string, test func(h *Home, client string, through func(server string, steps ...step) view)) {
 	for client, run := range clients {
 		for _, near := range []string{"stdio", "http"} {
 			for _, far := range upstreams {
 				t.Run(client+"/"+near+"/"+far, func(t *testing.T) {
 					t.Parallel()
-					h := newHome(t, config)
+					h := NewHome(t, config)
 					test(h, client, func(server string, steps ...step) view {
 						if near == "stdio" {
 							return run(h, plan{Command: proxy("s", reach(h, server, far)...), Steps: steps})
 						}
-						address, stderr := h.listen(proxy("s", append([]string{"--listen", ":0", "--session", "default"}, reach(h, server, far)...)...)...)
+						address, stderr := h.Listen(proxy("s", append([]string{"--listen", ":0", "--session", "default"}, reach(h, server, far)...)...)...)
 						v := run(h, plan{URL: address + "/mcp", Steps: steps})
 						v.stderr += stderr.String()
 						return v
@@ -84,12 +84,12 @@ func canonical(v view, withEvents bool) string {
 	}
 	var events []string
 	for _, event := range v.Events {
-		if text := encode(event); withEvents || strings.Contains(text, "maxTokens") {
+		if text := Encode(event); withEvents || strings.Contains(text, "maxTokens") {
 			events = append(events, text)
 		}
 	}
 	slices.Sort(events)
-	return encode([]any{v.Greeting, v.Results}) + strings.Join(events, "\n")
+	return Encode([]any{v.Greeting, v.Results}) + strings.Join(events, "\n")
 }
 
 func same(t testing.TB, got, want string) {
@@ -105,21 +105,21 @@ func same(t testing.TB, got, want string) {
 func TestMatrix(t *testing.T) {
 	t.Parallel()
 	const config = "[redaction]\nallow_binary = ['s.get-tiny-image']"
-	eachRoute(t, config, []string{"stdio", "http", "sse"}, func(h *home, client string, through func(string, ...step) view) {
+	eachRoute(t, config, []string{"stdio", "http", "sse"}, func(h *Home, client string, through func(string, ...step) view) {
 		clean := through("clean", plantedSteps...)
 		same(h, canonical(clean, true), canonical(clients[client](h, plan{Command: ownServer("clean"), Steps: plantedSteps}), true))
 
 		marked := through("marked", plantedSteps...)
-		seen := exposed(encode(marked) + marked.stderr)
-		lacks(h, seen, markerDomain)
+		seen := exposed(Encode(marked) + marked.stderr)
+		Lacks(h, seen, markerDomain)
 		// Every field still arrives, with a token where the marker was.
-		restored, _ := h.run(seen, redactkitPath, "restore")
-		contains(h, restored, "instructions"+markerDomain, "structured.key"+markerDomain, "read.blob"+markerDomain, "sampling.input"+markerDomain,
+		restored, _ := h.Run(seen, RedactkitPath, "restore")
+		Contains(h, restored, "instructions"+markerDomain, "structured.key"+markerDomain, "read.blob"+markerDomain, "sampling.input"+markerDomain,
 			"elicit.title"+markerDomain, "log.data"+markerDomain, "progress"+markerDomain, "url.url"+markerDomain, "schema.enum"+markerDomain)
 
 		direct := clients[client](h, plan{Command: npmServer(h, "server-everything"), Steps: everythingSteps})
 		everything := through("everything", append(slices.Clip(everythingSteps), callStep("echo", object{"message": "echo" + markerDomain}))...)
-		contains(h, encode(everything.Results[len(everythingSteps)]), "Echo: <REDACT:EMAIL:")
+		Contains(h, Encode(everything.Results[len(everythingSteps)]), "Echo: <REDACT:EMAIL:")
 		everything.Results = everything.Results[:len(everythingSteps)]
 		same(h, canonical(everything, false), canonical(direct, false))
 	})
@@ -138,30 +138,30 @@ category = "NAME"
 // The server checks that Mcp-Param-To matches the body, asks for input, and answers the second round.
 func TestStatelessRevision(t *testing.T) {
 	t.Parallel()
-	eachRoute(t, modernConfig, []string{"stdio", "http"}, func(h *home, client string, through func(string, ...step) view) {
+	eachRoute(t, modernConfig, []string{"stdio", "http"}, func(h *Home, client string, through func(string, ...step) view) {
 		if client == "typescript-1" {
 			return // it does not speak this revision
 		}
-		tok, _ := h.run("送信"+"josé"+markerDomain, redactkitPath, "redact")
+		tok, _ := h.Run("送信"+"josé"+markerDomain, RedactkitPath, "redact")
 		v := through("modern", step{Method: "tools/list"}, callStep("send", object{"to": tok}))
-		lacks(h, encode(v), markerDomain)
-		contains(h, encode(v.Results), `{\"name\":\"<REDACT:NAME:`, `\"real\":true,\"state\":true`)
+		Lacks(h, Encode(v), markerDomain)
+		Contains(h, Encode(v.Results), `{\"name\":\"<REDACT:NAME:`, `\"real\":true,\"state\":true`)
 	})
 }
 
 func TestMarkersThatNoClientAsksFor(t *testing.T) {
 	t.Parallel()
 	for _, far := range []string{"stdio", "http", "sse"} {
-		h := newHome(t, "")
-		p, direct := h.pipe(proxy("s", reach(h, "marked", far)...)...), h.pipe(ownServer("marked")...)
-		p.initialize()
-		direct.initialize()
+		h := NewHome(t, "")
+		p, direct := h.Pipe(proxy("s", reach(h, "marked", far)...)...), h.Pipe(ownServer("marked")...)
+		p.Initialize()
+		direct.Initialize()
 		for _, ask := range [][2]string{
 			{"tools/call", `{"name":"task"}`}, {"tools/call", `{"name":"input"}`}, {"tasks/get", `{"taskId":"t1"}`}, {"tasks/list", `{}`},
 			{"tasks/result", `{"taskId":"t1"}`}, {"new/method", `{}`},
 		} {
-			seen, sent := exposed(p.ask(ask[0], ask[1])), exposed(direct.ask(ask[0], ask[1]))
-			lacks(t, seen, markerDomain)
+			seen, sent := exposed(p.Ask(ask[0], ask[1])), exposed(direct.Ask(ask[0], ask[1]))
+			Lacks(t, seen, markerDomain)
 			if got, want := strings.Count(seen, "<REDACT:"), strings.Count(sent, markerDomain); got != want || want == 0 {
 				t.Errorf("%s %s: %d tokens for %d markers", far, ask, got, want)
 			}
@@ -182,24 +182,24 @@ func TestRealServers(t *testing.T) {
 			must(0, os.WriteFile(file("notes.csv"), []byte(notes), 0o600))
 			graph := `{"type":"entity","name":"Orla Quill","entityType":"lead","observations":["Orla Quill uses ` + strings.Join(secrets, " and ") + `"]}`
 			must(0, os.WriteFile(file("graph.jsonl"), []byte(graph), 0o600))
-			h := newHome(t, "", `REDACTKIT_MCP_PROXY_ENV=`+encode(object{"MEMORY_FILE_PATH": file("graph.jsonl")}))
+			h := NewHome(t, "", `REDACTKIT_MCP_PROXY_ENV=`+Encode(object{"MEMORY_FILE_PATH": file("graph.jsonl")}))
 			files, memory := proxyFor("files", npmServer(t, "server-filesystem", dir)), proxyFor("memory", npmServer(t, "server-memory"))
 			run := func(command []string, steps ...step) []any {
 				return client(h, plan{Command: command, Steps: append([]step{{Method: "tools/list"}}, steps...)}).Results[1:]
 			}
 
 			read := run(files, callStep("read_text_file", object{"path": file("notes.csv")}), callStep("read_media_file", object{"path": file("notes.csv")}))
-			lacks(t, exposed(encode(read)), secrets...)
+			Lacks(t, exposed(Encode(read)), secrets...)
 			masked := read[0].(object)["structuredContent"].(object)["content"].(string)
-			contains(t, exposed(encode(read[1])), masked)
-			if restored, _ := h.run(masked, redactkitPath, "restore"); restored != notes {
+			Contains(t, exposed(Encode(read[1])), masked)
+			if restored, _ := h.Run(masked, RedactkitPath, "restore"); restored != notes {
 				t.Errorf("restored %q", restored)
 			}
-			unruled := encode(run(memory, callStep("read_graph", nil)))
-			lacks(t, unruled, secrets...)
-			contains(t, unruled, "Orla Quill")
+			unruled := Encode(run(memory, callStep("read_graph", nil)))
+			Lacks(t, unruled, secrets...)
+			Contains(t, unruled, "Orla Quill")
 
-			h.configure(`
+			h.Configure(`
 [redaction.data_sources.memory]
 tools = ["memory.*"]
 table = "entities"
@@ -212,12 +212,12 @@ category = "NAME"
 [redaction.tool_egress."files.write_file"]
 restore_args = true
 `)
-			ruled := encode(run(memory, callStep("read_graph", nil)))
-			lacks(t, ruled, "Orla", "Quill")
-			contains(t, ruled, `"observations":["<REDACT:NAME:`)
+			ruled := Encode(run(memory, callStep("read_graph", nil)))
+			Lacks(t, ruled, "Orla", "Quill")
+			Contains(t, ruled, `"observations":["<REDACT:NAME:`)
 			written := run(files, callStep("write_file", object{"path": file("copy.txt"), "content": masked}),
 				callStep("create_directory", object{"path": file(anyToken.FindString(masked))}))
-			contains(t, encode(written[1]), `"error":-32007`, `"kind":"redaction_egress_deny"`, `"tool":"files.create_directory"`)
+			Contains(t, Encode(written[1]), `"error":-32007`, `"kind":"redaction_egress_deny"`, `"tool":"files.create_directory"`)
 			if copied := string(must(os.ReadFile(file("copy.txt")))); copied != notes || len(must(os.ReadDir(dir))) != 3 {
 				t.Errorf("the server wrote %q, or made the folder", copied)
 			}

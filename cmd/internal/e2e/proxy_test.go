@@ -17,38 +17,38 @@ import (
 func TestMessagesUpToTheLimitPass(t *testing.T) {
 	t.Parallel()
 	const limit = 64 << 20
-	p := newHome(t, "").pipe(proxyFor("s", ownServer("puppet"))...)
+	p := NewHome(t, "").Pipe(proxyFor("s", ownServer("puppet"))...)
 	for _, size := range []int{5 << 20, limit} {
-		if answer := p.call(fmt.Sprint(size), `{}`); len(answer) < size || !anyToken.MatchString(answer[size-100:]) {
+		if answer := p.Call(fmt.Sprint(size), `{}`); len(answer) < size || !anyToken.MatchString(answer[size-100:]) {
 			t.Errorf("a message of %d bytes gave %.200s", size, answer)
 		}
 	}
-	contains(t, p.call(fmt.Sprint(limit+1), `{}`), `"id":3`, `"code":-32603`, "64 MiB")
-	contains(t, p.call("echo", `{"a":"`+strings.Repeat("x", limit)+`"}`), `"id":4`, `"code":-32603`, "64 MiB")
-	contains(t, p.call("echo", `{"n":7300000000000000123}`), `"structuredContent":{"n":7300000000000000123}`)
+	Contains(t, p.Call(fmt.Sprint(limit+1), `{}`), `"id":3`, `"code":-32603`, "64 MiB")
+	Contains(t, p.Call("echo", `{"a":"`+strings.Repeat("x", limit)+`"}`), `"id":4`, `"code":-32603`, "64 MiB")
+	Contains(t, p.Call("echo", `{"n":7300000000000000123}`), `"structuredContent":{"n":7300000000000000123}`)
 }
 
 func TestTheChildNeverSeesOurKeys(t *testing.T) {
 	t.Parallel()
-	h := newHome(t, "[redaction]\nprofiles = []\nkey = 'secret://env/MASTER'", "MASTER="+base64.StdEncoding.EncodeToString(make([]byte, 32)),
+	h := NewHome(t, "[redaction]\nprofiles = []\nkey = 'secret://env/MASTER'", "MASTER="+base64.StdEncoding.EncodeToString(make([]byte, 32)),
 		"REDACTKIT_PROXY_TOKEN=t", "INHERITED=1", `REDACTKIT_MCP_PROXY_ENV={"EXTRA":"a b"}`)
-	env := h.pipe(proxyFor("s", ownServer("puppet"))...).call("env", `{}`)
-	contains(t, env, "INHERITED=1", "EXTRA=a b")
-	lacks(t, env, "MASTER=", "REDACTKIT_")
+	env := h.Pipe(proxyFor("s", ownServer("puppet"))...).Call("env", `{}`)
+	Contains(t, env, "INHERITED=1", "EXTRA=a b")
+	Lacks(t, env, "MASTER=", "REDACTKIT_")
 }
 
 func TestDescendantsGoWithTheClient(t *testing.T) {
 	t.Parallel()
-	p := newHome(t, "").pipe(proxyFor("s", ownServer("stubborn"))...)
-	pids := func() [][]string { return regexp.MustCompile(`pid (\d+)`).FindAllStringSubmatch(p.stderr.String(), -1) }
-	eventually(t, "both have started", func() bool { return len(pids()) == 2 })
-	p.send(`{"jsonrpc":"2.0","id":1,"method":"x","params":{"fills the pipe":"` + strings.Repeat("x", 1<<20) + `"}}`)
-	if err := p.close(); err != nil {
+	p := NewHome(t, "").Pipe(proxyFor("s", ownServer("stubborn"))...)
+	pids := func() [][]string { return regexp.MustCompile(`pid (\d+)`).FindAllStringSubmatch(p.Stderr.String(), -1) }
+	Eventually(t, "both have started", func() bool { return len(pids()) == 2 })
+	p.Send(`{"jsonrpc":"2.0","id":1,"method":"x","params":{"fills the pipe":"` + strings.Repeat("x", 1<<20) + `"}}`)
+	if err := p.Close(); err != nil {
 		t.Fatal(err)
 	}
 	for _, pid := range pids() {
-		eventually(t, "process "+pid[1]+" is gone", func() bool {
-			state, _ := newHome(t, "").command("ps", "-o", "stat=", "-p", pid[1]).Output()
+		Eventually(t, "process "+pid[1]+" is gone", func() bool {
+			state, _ := NewHome(t, "").Command("ps", "-o", "stat=", "-p", pid[1]).Output()
 			return len(state) == 0 || state[0] == 'Z'
 		})
 	}
@@ -56,41 +56,41 @@ func TestDescendantsGoWithTheClient(t *testing.T) {
 
 func TestTheServersDeathReachesTheClient(t *testing.T) {
 	t.Parallel()
-	p := newHome(t, "").pipe(proxyFor("s", ownServer("puppet"))...)
-	contains(t, p.call("exit", `{}`), `"id":1`, "exit status 3")
-	if err := p.cmd.Wait(); p.cmd.ProcessState.ExitCode() != 1 {
+	p := NewHome(t, "").Pipe(proxyFor("s", ownServer("puppet"))...)
+	Contains(t, p.Call("exit", `{}`), `"id":1`, "exit status 3")
+	if err := p.Cmd.Wait(); p.Cmd.ProcessState.ExitCode() != 1 {
 		t.Error(err)
 	}
 }
 
 func TestConfigEditsApplyToTheNextCall(t *testing.T) {
 	t.Parallel()
-	h := newHome(t, "")
-	p := h.pipe(proxyFor("s", ownServer("puppet"))...)
-	echo := func() string { return p.call("echo", `{"a":"orca puma"}`) }
+	h := NewHome(t, "")
+	p := h.Pipe(proxyFor("s", ownServer("puppet"))...)
+	echo := func() string { return p.Call("echo", `{"a":"orca puma"}`) }
 	keyword := func(word string) string {
 		return "[rules.k]\ntype = 'keyword'\ncategory = 'K'\nvalues = ['" + word + "']\n"
 	}
-	contains(t, echo(), "orca puma")
+	Contains(t, echo(), "orca puma")
 	for _, word := range []string{"orca", "puma"} { // of one size, and perhaps in one tick of the clock
-		h.configure(strings.Replace(keyword(word), "[", "[redaction.", 1))
-		lacks(t, echo(), word)
+		h.Configure(strings.Replace(keyword(word), "[", "[redaction.", 1))
+		Lacks(t, echo(), word)
 	}
-	h.configure("[redaction]\nprofiles = ['mine']")
-	contains(t, echo(), `"error"`, "config.toml:2")
-	contains(t, p.ask("tools/list", `{}`), `"error"`)
-	profiles := filepath.Join(h.dir, "redaction", "profiles")
+	h.Configure("[redaction]\nprofiles = ['mine']")
+	Contains(t, echo(), `"error"`, "config.toml:2")
+	Contains(t, p.Ask("tools/list", `{}`), `"error"`)
+	profiles := filepath.Join(h.Dir, "redaction", "profiles")
 	must(0, os.Mkdir(profiles, 0o700))
 	must(0, os.WriteFile(filepath.Join(profiles, "mine.toml"), []byte("meta.name = 'x'\n"+keyword("orca")), 0o600))
-	contains(t, echo(), "> puma")
-	h.configure("[redaction]\nenabled = false\naudit = 'stderr'")
-	contains(t, echo(), "orca puma")
-	eventually(t, "the proxy says so", func() bool { return strings.Contains(p.stderr.String(), "passes through unredacted") })
+	Contains(t, echo(), "> puma")
+	h.Configure("[redaction]\nenabled = false\naudit = 'stderr'")
+	Contains(t, echo(), "orca puma")
+	Eventually(t, "the proxy says so", func() bool { return strings.Contains(p.Stderr.String(), "passes through unredacted") })
 }
 
 func TestProcessesStartTogetherOnAnEmptyHome(t *testing.T) {
 	t.Parallel()
-	h := newHome(t, "")
+	h := NewHome(t, "")
 	outputs := make([]string, 12)
 	var want string
 	var group sync.WaitGroup
@@ -98,7 +98,7 @@ func TestProcessesStartTogetherOnAnEmptyHome(t *testing.T) {
 		text := fmt.Sprintf("all@example.org u%d@example.org\n", i)
 		want += text
 		group.Go(func() {
-			cmd := h.command(redactkitPath, "redact")
+			cmd := h.Command(RedactkitPath, "redact")
 			cmd.Stdin = strings.NewReader(text)
 			out, _ := cmd.CombinedOutput()
 			outputs[i] = string(out)
@@ -106,15 +106,15 @@ func TestProcessesStartTogetherOnAnEmptyHome(t *testing.T) {
 	}
 	group.Wait()
 	all := strings.Join(outputs, "")
-	if restored, _ := h.run(all, redactkitPath, "restore"); restored != want || strings.Count(all, anyToken.FindString(all)) != len(outputs) {
+	if restored, _ := h.Run(all, RedactkitPath, "restore"); restored != want || strings.Count(all, anyToken.FindString(all)) != len(outputs) {
 		t.Errorf("restored %s from %s", restored, all)
 	}
-	must(0, filepath.WalkDir(h.dir, func(path string, entry fs.DirEntry, err error) error {
+	must(0, filepath.WalkDir(h.Dir, func(path string, entry fs.DirEntry, err error) error {
 		if must(entry.Info()).Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is not private", path)
 		}
 		if data, err := os.ReadFile(path); err == nil {
-			lacks(t, string(data), "example.org")
+			Lacks(t, string(data), "example.org")
 		}
 		return err
 	}))
@@ -127,9 +127,9 @@ func TestWriteBackKeepsASecretIntact(t *testing.T) {
 	const text = "{\n  \"password\": \"p\\\"w\\\\d\",\n  \"pin\": 4821,\n  \"port\": 80\n}\n"
 	server := npmServer(t, "server-filesystem", dir)
 	must(0, os.WriteFile(settings, []byte(text), 0o600))
-	must(0, os.WriteFile(client, []byte(encode(object{"mcpServers": object{"files": object{"command": server[0], "args": server[1:]}}})), 0o600))
-	h := newHome(t, "")
-	h.run("", redactkitPath, "wrap", client, "--write-back", "files")
+	must(0, os.WriteFile(client, []byte(Encode(object{"mcpServers": object{"files": object{"command": server[0], "args": server[1:]}}})), 0o600))
+	h := NewHome(t, "")
+	h.Run("", RedactkitPath, "wrap", client, "--write-back", "files")
 	var config struct {
 		McpServers map[string]struct {
 			Command string
@@ -142,36 +142,36 @@ func TestWriteBackKeepsASecretIntact(t *testing.T) {
 		return goClient(h, plan{Command: append([]string{entry.Command}, entry.Args...), Steps: []step{s}}).Results[0].(object)
 	}
 	seen := run(callStep("read_text_file", object{"path": settings}))["structuredContent"].(object)["content"].(string)
-	lacks(t, seen, `w\\d`, " 4821")
+	Lacks(t, seen, `w\\d`, " 4821")
 	run(callStep("write_file", object{"path": settings, "content": strings.Replace(seen, ": 80", ": 81", 1)}))
 	same(t, string(must(os.ReadFile(settings))), strings.Replace(text, ": 80", ": 81", 1))
 	// An edit quotes a few members with no braces around them.
 	fragment := seen[strings.Index(seen, `"password"`):strings.Index(seen, ": 80")]
 	diff := run(callStep("edit_file", object{"path": settings, "edits": []any{object{"oldText": fragment + ": 81", "newText": fragment + ": 82"}}}))
 	same(t, string(must(os.ReadFile(settings))), strings.Replace(text, ": 80", ": 82", 1))
-	lacks(t, encode(diff), `w\\\\d`, " 4821")
+	Lacks(t, Encode(diff), `w\\\\d`, " 4821")
 }
 
 func TestOurServerStartsWithEveryClient(t *testing.T) {
 	t.Parallel()
 	for name, client := range clients {
 		t.Run(name, func(t *testing.T) {
-			v := client(newHome(t, ""), plan{Command: []string{redactkitPath, "mcp-server", "--agent", "a"}, Steps: []step{{Method: "tools/list"}}})
-			contains(t, encode(v), "stands for a hidden value", `"tools":[`)
+			v := client(NewHome(t, ""), plan{Command: []string{RedactkitPath, "mcp-server", "--agent", "a"}, Steps: []step{{Method: "tools/list"}}})
+			Contains(t, Encode(v), "stands for a hidden value", `"tools":[`)
 		})
 	}
 }
 
 func TestHeadersAndTokensComeFromTheEnvironment(t *testing.T) {
 	t.Parallel()
-	inner, _ := newHome(t, "", "REDACTKIT_PROXY_TOKEN=inner-token").listen(proxy("s", append([]string{"--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)...)
+	inner, _ := NewHome(t, "", "REDACTKIT_PROXY_TOKEN=inner-token").Listen(proxy("s", append([]string{"--listen", "127.0.0.1:0", "--"}, ownServer("puppet")...)...)...)
 	response, err := http.Post(inner+"/mcp", "application/json", strings.NewReader(`{}`))
 	must(0, err)
 	if must(0, response.Body.Close()); response.StatusCode != http.StatusUnauthorized {
 		t.Error(response.Status)
 	}
-	h := newHome(t, "", "AUTH=Bearer inner-token", "TOKEN=inner-token", "ADDRESS="+inner+"/mcp")
+	h := NewHome(t, "", "AUTH=Bearer inner-token", "TOKEN=inner-token", "ADDRESS="+inner+"/mcp")
 	for _, flags := range [][]string{{"--header", "Authorization=secret://env/AUTH"}, {"--bearer", "secret://env/TOKEN"}} {
-		contains(t, h.pipe(proxy("s", append(flags, "--url", "secret://env/ADDRESS")...)...).call("echo", `{"a":1}`), `{"a":1}`)
+		Contains(t, h.Pipe(proxy("s", append(flags, "--url", "secret://env/ADDRESS")...)...).Call("echo", `{"a":1}`), `{"a":1}`)
 	}
 }

@@ -103,14 +103,14 @@ func puppet(raw []byte, send func(string)) {
 	result := `{}`
 	switch size, err := strconv.Atoi(m.Params.Name); {
 	case m.Params.Name == "echo":
-		result = `{"content":[{"type":"text","text":` + encode(string(m.Params.Arguments)) + `}],"structuredContent":` + string(m.Params.Arguments) + `}`
+		result = `{"content":[{"type":"text","text":` + Encode(string(m.Params.Arguments)) + `}],"structuredContent":` + string(m.Params.Arguments) + `}`
 	case m.Params.Name == "env":
-		result = `{"content":[{"type":"text","text":` + encode(strings.Join(os.Environ(), "\n")) + `}]}`
+		result = `{"content":[{"type":"text","text":` + Encode(strings.Join(os.Environ(), "\n")) + `}]}`
 	case m.Params.Name == "prose": // this and the next come to 60 MiB
-		result = `{"content":[{"type":"text","text":` + encode(corpus.Prose(60<<20)) + `}]}`
+		result = `{"content":[{"type":"text","text":` + Encode(corpus.Prose(60<<20)) + `}]}`
 	case m.Params.Name == "rows":
 		rows := corpus.Rows(177_000)
-		result = `{"content":[{"type":"text","text":` + encode(rows) + `}],"structuredContent":` + rows + `}`
+		result = `{"content":[{"type":"text","text":` + Encode(rows) + `}],"structuredContent":` + rows + `}`
 	case m.Params.Name == "exit":
 		os.Exit(3)
 	case err == nil: // a whole message of that many bytes

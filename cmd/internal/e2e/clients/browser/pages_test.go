@@ -1,4 +1,4 @@
-package e2e
+package browser
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/redactkit/redactkit/cmd/internal/e2e"
 )
 
 const busyConfig = `
@@ -40,16 +42,16 @@ allowed_tables = ["customers", "orders"]
 `
 
 // busyHome has something on every page.
-func busyHome(t *testing.T) *home {
-	h := newHome(t, busyConfig)
+func busyHome(t *testing.T) *e2e.Home {
+	h := e2e.NewHome(t, busyConfig)
 	for _, agent := range [][4]string{
 		{"chief", "Chief of staff", "", ""}, {"sales-lead", "Sales lead", "chief", "sales"}, {"quotes", "Quotes", "sales-lead", "sales"},
 		{"renewals", "Renewals", "sales-lead", "sales"}, {"helpdesk", "Helpdesk", "chief", "support"}, {"ledger", "Ledger", "chief", "finance"},
 	} {
-		h.write(fmt.Sprintf("[agent]\nname = %q\ndisplay_name = %q\nreports_to = %q\ndepartment = %q\n", agent[0], agent[1], agent[2], agent[3]), "agents", agent[0], "agent.toml")
+		h.Write(fmt.Sprintf("[agent]\nname = %q\ndisplay_name = %q\nreports_to = %q\ndepartment = %q\n", agent[0], agent[1], agent[2], agent[3]), "agents", agent[0], "agent.toml")
 	}
-	h.run("", redactkitPath, "rules", "add", "--label", "Employee ID", "--pattern", `EMP-\d{4}-\d{4}`)
-	h.run("", redactkitPath, "rules", "add", "--label", "專案代號", "--keyword", "Bluebird", "--keyword", "玄武")
+	h.Run("", e2e.RedactkitPath, "rules", "add", "--label", "Employee ID", "--pattern", `EMP-\d{4}-\d{4}`)
+	h.Run("", e2e.RedactkitPath, "rules", "add", "--label", "專案代號", "--keyword", "Bluebird", "--keyword", "玄武")
 	var log strings.Builder
 	for i := range 900 {
 		at := time.Now().Add(-time.Duration(i*i%1380) * time.Minute).UTC().Format(time.RFC3339)
@@ -60,7 +62,7 @@ func busyHome(t *testing.T) *home {
 				at, []string{"egress_allow", "egress_deny"}[i])
 		}
 	}
-	h.write(log.String(), "redaction", "audit.jsonl")
+	h.Write(log.String(), "redaction", "audit.jsonl")
 	return h
 }
 
@@ -68,9 +70,9 @@ func TestDashboardTeam(t *testing.T) {
 	t.Parallel()
 	h := busyHome(t)
 	allowed := func(sender, target string) bool {
-		return h.command(redactkitPath, "org", "check", sender, target).Run() == nil
+		return h.Command(e2e.RedactkitPath, "org", "check", sender, target).Run() == nil
 	}
-	b := h.dashboard(t).signIn()
+	b := openDashboard(t, h).signIn()
 	b.visit("Team")
 	if allowed("helpdesk", "ledger") {
 		t.Fatal("two departments may already work together")
@@ -82,7 +84,7 @@ func TestDashboardTeam(t *testing.T) {
 		t.Error("a shared department allows nothing")
 	}
 	b.click("By hierarchy")
-	eventually(t, "the policy is saved", func() bool { return !allowed("helpdesk", "ledger") })
+	e2e.Eventually(t, "the policy is saved", func() bool { return !allowed("helpdesk", "ledger") })
 	b.settle()
 	b.choose("One agent", "Ledger")
 	b.click("Add the pair")
@@ -94,7 +96,7 @@ func TestDashboardTeam(t *testing.T) {
 	if !allowed("helpdesk", "ledger") || !allowed("helpdesk", "quotes") {
 		t.Error("the pair or the new manager is not in force")
 	}
-	contains(t, h.read("agents", "quotes", "agent.toml"), `db_sources = ["crm"]`)
+	e2e.Contains(t, h.Read("agents", "quotes", "agent.toml"), `db_sources = ["crm"]`)
 	b.click("Open")
 	b.save("Drop the checks")
 	b.see("Every check is off")
@@ -104,7 +106,7 @@ func TestDashboardTeam(t *testing.T) {
 	b.visit("Detection")
 	b.press(kb.Tab + " ")
 	b.until("!control('General').checked && top.innerText.includes('Saved')")
-	eventually(t, "the profile is off", func() bool { return !strings.Contains(h.read("config.toml"), `"general"`) })
+	e2e.Eventually(t, "the profile is off", func() bool { return !strings.Contains(h.Read("config.toml"), `"general"`) })
 	if b.settle(); b.focused() != "General" {
 		t.Errorf("the focus went to %q", b.focused())
 	}
@@ -112,12 +114,12 @@ func TestDashboardTeam(t *testing.T) {
 
 func TestDashboardEveryPage(t *testing.T) {
 	t.Parallel()
-	b := busyHome(t).dashboard(t).signIn()
+	b := openDashboard(t, busyHome(t)).signIn()
 	tour := func(name string) {
 		for _, page := range evaluate[[]string](b, "[...top.querySelectorAll('nav a')].map((a) => a.textContent)") {
 			b.visit(page)
 			b.shoot(name + "-" + evaluate[string](b, "location.hash.slice(2)"))
-			lacks(t, b.text(), "undefined", "[object", "NaN", "{n}")
+			e2e.Lacks(t, b.text(), "undefined", "[object", "NaN", "{n}")
 			for what, found := range map[string]string{
 				"an error":               "top.querySelector('[role=alert]')",
 				"a sideways scroll":      "document.documentElement.scrollWidth > innerWidth",

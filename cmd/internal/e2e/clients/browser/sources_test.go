@@ -1,17 +1,12 @@
-package e2e
+package browser
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/cmd/internal/e2e"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
-
-func (h *home) read(path ...string) string {
-	return string(must(os.ReadFile(filepath.Join(append([]string{h.dir}, path...)...))))
-}
 
 func TestDashboardPostgresWalkthrough(t *testing.T) {
 	t.Parallel()
@@ -20,10 +15,10 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 		INSERT INTO customers VALUES (1, '王小明', 'ming@example.com', 'gold', 1); INSERT INTO orders VALUES (1, 'Nowhere');
 		CREATE ROLE reader LOGIN PASSWORD '` + testdb.Password + `'; GRANT SELECT (id, name, contact, tier) ON customers TO reader; GRANT SELECT ON orders TO reader`)
 	_, address, _ := strings.Cut(pg.URL, "@")
-	h := newHome(t, "# Ours\n[other]\nkept = true # too\n")
-	client := h.pipe(redactkitPath, "mcp-server", "--agent", "helpdesk")
-	client.initialize()
-	b := h.dashboard(t).signIn()
+	h := e2e.NewHome(t, "# Ours\n[other]\nkept = true # too\n")
+	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
+	client.Initialize()
+	b := openDashboard(t, h).signIn()
 
 	b.visit("Data sources")
 	b.click("Add a source")
@@ -34,11 +29,11 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	b.click("Test the connection")
 	b.until("top.querySelector('[role=alert]')")
 	b.shoot("source-2")
-	lacks(t, b.text(), "wrong-Zq9")
+	e2e.Lacks(t, b.text(), "wrong-Zq9")
 	b.fill("Connection string", "postgres://reader:"+testdb.Password+"@"+address)
 	b.click("Test the connection")
 	b.see("can read 2 tables")
-	lacks(t, b.text(), "payroll")
+	e2e.Lacks(t, b.text(), "payroll")
 	b.click("Next")
 	b.see("Tick at least one table")
 	b.click("customers", "orders")
@@ -50,34 +45,34 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	b.see("1 agent can use this")
 
 	const args = `{"source":"customer_crm","table":"customers","columns":["name","tier"]}`
-	contains(t, client.call("db_select", args), "王小明")
+	e2e.Contains(t, client.Call("db_select", args), "王小明")
 
 	b.visit("Field rules")
 	b.shoot("fields-empty")
 	b.click("New field rule", "name")
-	lacks(t, b.text(), "salary")
+	e2e.Lacks(t, b.text(), "salary")
 	b.shoot("field-form")
 	b.click("Try it before saving")
 	b.fill("The tool’s result", `{"rows":[{"id":1,"name":"王小明"}]}`)
 	b.click("Run")
 	b.see("1 hit", "/rows/0/name", "<REDACT:DB_FIELD:")
 	b.shoot("field-trial")
-	lacks(t, b.text(), "王")
+	e2e.Lacks(t, b.text(), "王")
 	b.save("Save")
-	seen := client.call("db_select", args)
-	contains(t, seen, "REDACT:DB_FIELD", "gold")
-	lacks(t, seen, "王小明")
+	seen := client.Call("db_select", args)
+	e2e.Contains(t, seen, "REDACT:DB_FIELD", "gold")
+	e2e.Lacks(t, seen, "王小明")
 
 	b.visit("Data sources")
 	b.click("Suggest rules: Customer CRM")
 	b.see("customers.contact", "1 of 1 values", "orders.street")
 	b.shoot("proposals")
-	lacks(t, b.text(), "customers.name", "customers.tier", "ming@")
+	e2e.Lacks(t, b.text(), "customers.name", "customers.tier", "ming@")
 	b.click("Accept: orders.street")
 	b.see("Masked")
 	b.save("Accept 1 rule")
 	b.see("3 field rules")
-	lacks(t, client.call("db_select", `{"source":"customer_crm","table":"orders"}`), "Nowhere")
+	e2e.Lacks(t, client.Call("db_select", `{"source":"customer_crm","table":"orders"}`), "Nowhere")
 
 	// An edit needs no password, and the page never has it.
 	b.click("Edit: Customer CRM")
@@ -86,26 +81,26 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	}
 	b.click("Test the connection", "orders", "Next")
 	b.save("Save")
-	contains(t, client.call("db_select", `{"source":"customer_crm","table":"orders"}`), `"isError":true`)
-	config := h.read("config.toml")
-	contains(t, config, "# Ours\n[other]\nkept = true # too\n", "url_enc")
-	lacks(t, config, testdb.Password)
+	e2e.Contains(t, client.Call("db_select", `{"source":"customer_crm","table":"orders"}`), `"isError":true`)
+	config := h.Read("config.toml")
+	e2e.Contains(t, config, "# Ours\n[other]\nkept = true # too\n", "url_enc")
+	e2e.Lacks(t, config, testdb.Password)
 
 	b.click("Remove: Customer CRM")
 	b.save("Remove")
 	b.see("helpdesk still has a grant for a source that is gone: customer_crm")
 	b.click("Take it away under Team", "Edit: helpdesk", "customer_crm no longer exists")
 	b.save("Save")
-	lacks(t, h.read("agents", "helpdesk", "agent.toml"), "customer_crm")
+	e2e.Lacks(t, h.Read("agents", "helpdesk", "agent.toml"), "customer_crm")
 }
 
 func TestDashboardFileAndToolSources(t *testing.T) {
 	t.Parallel()
-	h := newHome(t, "")
-	h.write("id,name,email,tier\n1,Wombat Jones,not an address,gold\n", "attachments", "customers.csv")
-	client := h.pipe(redactkitPath, "mcp-server", "--agent", "helpdesk")
-	client.initialize()
-	b := h.dashboard(t).signIn()
+	h := e2e.NewHome(t, "")
+	h.Write("id,name,email,tier\n1,Wombat Jones,not an address,gold\n", "attachments", "customers.csv")
+	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
+	client.Initialize()
+	b := openDashboard(t, h).signIn()
 
 	b.visit("Field rules")
 	b.click("New field rule")
@@ -116,9 +111,9 @@ func TestDashboardFileAndToolSources(t *testing.T) {
 	b.see("1 hit")
 	b.save("Save")
 	b.see("customers.csv.name, customers.csv.email")
-	seen := client.call("csv_read", `{"path":"customers.csv"}`)
-	contains(t, seen, "REDACT:DB_FIELD", "gold")
-	lacks(t, seen, "Wombat", "not an address")
+	seen := client.Call("csv_read", `{"path":"customers.csv"}`)
+	e2e.Contains(t, seen, "REDACT:DB_FIELD", "gold")
+	e2e.Lacks(t, seen, "Wombat", "not an address")
 
 	b.click("New field rule", "JSON path")
 	b.fill("Paths", "rows[")
@@ -127,7 +122,7 @@ func TestDashboardFileAndToolSources(t *testing.T) {
 	b.shoot("field-path")
 	b.fill("Paths", "$.rows[*].tier")
 	b.save("Save")
-	lacks(t, client.call("csv_read", `{"path":"customers.csv"}`), "gold")
+	e2e.Lacks(t, client.Call("csv_read", `{"path":"customers.csv"}`), "gold")
 
 	b.visit("Data sources")
 	b.click("Add a source", "Custom MCP tool", "Next")
@@ -138,7 +133,7 @@ func TestDashboardFileAndToolSources(t *testing.T) {
 	b.choose("Writes back: 鼎新", "Give the real value")
 	b.shoot("tool-4")
 	b.save("Save")
-	contains(t, h.read("config.toml"), "[redaction.data_sources.source_", `[redaction.tool_egress."erp.*"]`, `restore_args = "restore"`)
+	e2e.Contains(t, h.Read("config.toml"), "[redaction.data_sources.source_", `[redaction.tool_egress."erp.*"]`, `restore_args = "restore"`)
 	b.choose("Writes back: 鼎新", "Pass the token on")
-	eventually(t, "the policy is saved", func() bool { return strings.Contains(h.read("config.toml"), `"passthrough"`) })
+	e2e.Eventually(t, "the policy is saved", func() bool { return strings.Contains(h.Read("config.toml"), `"passthrough"`) })
 }

@@ -1,4 +1,4 @@
-package e2e
+package clients
 
 import (
 	"encoding/json"
@@ -11,6 +11,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
 
+	"github.com/redactkit/redactkit/cmd/internal/e2e"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -22,11 +23,11 @@ const (
 // Each client asks, gets a call to send, gives its result, and gets a text.
 func TestOfficialModelClients(t *testing.T) {
 	t.Parallel()
-	g := newGateway(t, "[redaction.tool_egress.send]\nrestore_args = true\n")
+	g := e2e.NewGateway(t, "[redaction.tool_egress.send]\nrestore_args = true\n")
 	t.Run("go", func(t *testing.T) {
 		for _, talk := range []func(*testing.T, string, bool) (args, text string){talkChat, talkResponses, talkMessages} {
 			for _, stream := range []bool{false, true} {
-				args, text := talk(t, g.url, stream)
+				args, text := talk(t, g.URL, stream)
 				var call struct{ To string }
 				if must(0, json.Unmarshal([]byte(args), &call)); call.To+" "+text+"\n" != outcome {
 					t.Errorf("stream %t: %s, %s", stream, args, text)
@@ -35,14 +36,14 @@ func TestOfficialModelClients(t *testing.T) {
 		}
 	})
 	t.Run("python", func(t *testing.T) {
-		venv := testenv.Path(t, "testdata/python/.venv", ".ci/run, or pip install -r cmd/internal/e2e/testdata/python/requirements.txt in that .venv")
-		if out, _ := g.run("", venv+"/bin/python", "testdata/python/models.py", g.url); out != strings.Repeat(outcome, 6)+"REDACTION_UNSUPPORTED\n" {
+		venv := testenv.Path(t, "../testdata/python/.venv", ".ci/run, or pip install -r cmd/internal/e2e/testdata/python/requirements.txt in that .venv")
+		if out, _ := g.Run("", venv+"/bin/python", "../testdata/python/models.py", g.URL); out != strings.Repeat(outcome, 6)+"REDACTION_UNSUPPORTED\n" {
 			t.Error(out)
 		}
 	})
-	seen := strings.Join(g.provider.Seen(), "\n")
-	contains(t, seen, "Bearer own-key", "X-Api-Key:[own-key]")
-	lacks(t, seen+g.stderr.String(), "kai@")
+	seen := strings.Join(g.Provider.Seen(), "\n")
+	e2e.Contains(t, seen, "Bearer own-key", "X-Api-Key:[own-key]")
+	e2e.Lacks(t, seen+g.Stderr.String(), "kai@")
 }
 
 func talkChat(t *testing.T, base string, stream bool) (args, text string) {
@@ -69,7 +70,7 @@ func talkChat(t *testing.T, base string, stream bool) (args, text string) {
 
 func talkResponses(t *testing.T, base string, stream bool) (args, text string) {
 	client := openai.NewClient(option.WithBaseURL(base+"/v1"), option.WithAPIKey("own-key"), option.WithUnsafeAllowHTTP())
-	params := responses.ResponseNewParams{Model: "m", Tools: []responses.ToolUnionParam{responses.ToolParamOfFunction("send", object{"type": "object"}, false)}}
+	params := responses.ResponseNewParams{Model: "m", Tools: []responses.ToolUnionParam{responses.ToolParamOfFunction("send", map[string]any{"type": "object"}, false)}}
 	params.Input.OfInputItemList = responses.ResponseInputParam{responses.ResponseInputItemParamOfMessage(ask, "user")}
 	turn := func() (whole responses.Response) {
 		if !stream {
@@ -92,7 +93,7 @@ func talkMessages(t *testing.T, base string, stream bool) (args, text string) {
 	client := anthropic.NewClient(anthropicoption.WithBaseURL(base), anthropicoption.WithAPIKey("own-key"))
 	params := anthropic.MessageNewParams{
 		Model: "m", MaxTokens: 99, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(ask))},
-		Tools: []anthropic.ToolUnionParam{anthropic.ToolUnionParamOfTool(anthropic.ToolInputSchemaParam{Properties: object{}}, "send")},
+		Tools: []anthropic.ToolUnionParam{anthropic.ToolUnionParamOfTool(anthropic.ToolInputSchemaParam{Properties: map[string]any{}}, "send")},
 	}
 	turn := func() (whole anthropic.Message) {
 		if !stream {

@@ -1,4 +1,4 @@
-package e2e
+package browser
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/redactkit/redactkit/cmd/internal/e2e"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -25,15 +26,15 @@ type browser struct {
 	ctx context.Context
 }
 
-// dashboard serves the home, and opens its sign-in page in a new Chromium.
-func (h *home) dashboard(t *testing.T) *browser {
+// openDashboard serves the home, and opens its sign-in page in a new Chromium.
+func openDashboard(t *testing.T, h *e2e.Home) *browser {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		testenv.Missing(t, "chromium", "apt-get install chromium fonts-noto-cjk")
 	}
-	h.env = append(h.env, "REDACTKIT_ADMIN_TOKEN="+adminToken)
-	url, _ := h.listen(redactkitPath, "serve", "--listen", "127.0.0.1:0")
+	h.Env = append(h.Env, "REDACTKIT_ADMIN_TOKEN="+adminToken)
+	url, _ := h.Listen(e2e.RedactkitPath, "serve", "--listen", "127.0.0.1:0")
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("accept-lang", "en"),
@@ -103,7 +104,7 @@ func (b *browser) until(condition string) {
 func (b *browser) see(texts ...string) {
 	b.Helper()
 	for _, text := range texts {
-		b.until("top.innerText.includes(" + encode(text) + ")")
+		b.until("top.innerText.includes(" + e2e.Encode(text) + ")")
 	}
 }
 
@@ -144,8 +145,8 @@ func (b *browser) click(names ...string) {
 			if tries == 20 {
 				b.Fatalf("no click reaches %q in:\n%s", name, b.text())
 			}
-			b.until("control(" + encode(name) + ") && (top !== document.body || !document.querySelector('main[aria-busy=true]'))")
-			if at := evaluate[[]float64](b, aim+"(control("+encode(name)+")) ?? []"); len(at) == 2 {
+			b.until("control(" + e2e.Encode(name) + ") && (top !== document.body || !document.querySelector('main[aria-busy=true]'))")
+			if at := evaluate[[]float64](b, aim+"(control("+e2e.Encode(name)+")) ?? []"); len(at) == 2 {
 				b.do(chromedp.MouseClickXY(at[0], at[1]))
 				landed = evaluate[bool](b, "window.landed !== false")
 			}
@@ -157,7 +158,7 @@ func (b *browser) click(names ...string) {
 func (b *browser) visit(name string) {
 	b.Helper()
 	b.click(name)
-	b.until("document.querySelector('h1')?.textContent === " + encode(name))
+	b.until("document.querySelector('h1')?.textContent === " + e2e.Encode(name))
 	b.settle()
 }
 
@@ -183,9 +184,9 @@ func (b *browser) fill(label, text string) {
 // choose goes to a menu's option by the arrow keys.
 func (b *browser) choose(label, option string) {
 	b.Helper()
-	menu := "control(" + encode(label) + ")"
+	menu := "control(" + e2e.Encode(label) + ")"
 	b.until(menu)
-	steps := evaluate[int](b, fmt.Sprintf("(%s.focus(), [...%[1]s.options].findIndex((o) => o.text === %s) - %[1]s.selectedIndex)", menu, encode(option)))
+	steps := evaluate[int](b, fmt.Sprintf("(%s.focus(), [...%[1]s.options].findIndex((o) => o.text === %s) - %[1]s.selectedIndex)", menu, e2e.Encode(option)))
 	b.press(strings.Repeat(kb.ArrowDown, max(steps, 0)) + strings.Repeat(kb.ArrowUp, max(-steps, 0)))
 }
 

@@ -1,4 +1,4 @@
-package e2e
+package browser
 
 import (
 	"net/http"
@@ -9,14 +9,16 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/redactkit/redactkit/cmd/internal/e2e"
 )
 
 const markup = `<img src=x onerror=alert(1)>`
 
 func TestDashboardCustomRules(t *testing.T) {
 	t.Parallel()
-	h := newHome(t, "")
-	b := h.dashboard(t)
+	h := e2e.NewHome(t, "")
+	b := openDashboard(t, h)
 	b.fill("Admin token", "a guess")
 	b.press(kb.Enter)
 	b.see("not this server’s token")
@@ -46,24 +48,24 @@ func TestDashboardCustomRules(t *testing.T) {
 	if got := b.focused(); got != "New rule" {
 		t.Errorf("after the dialog the focus is on %q", got)
 	}
-	masked, _ := h.run("EMP-2031-4444 INV-2031-4444 mei@example.com", redactkitPath, "redact")
-	contains(t, masked, "<REDACT:CUSTOM_IMG", "INV-2031-4444", "<REDACT:EMAIL:")
-	lacks(t, h.read("redaction", "profiles", "custom.toml")+h.read("redaction", "audit.jsonl"), "0133")
+	masked, _ := h.Run("EMP-2031-4444 INV-2031-4444 mei@example.com", e2e.RedactkitPath, "redact")
+	e2e.Contains(t, masked, "<REDACT:CUSTOM_IMG", "INV-2031-4444", "<REDACT:EMAIL:")
+	e2e.Lacks(t, h.Read("redaction", "profiles", "custom.toml")+h.Read("redaction", "audit.jsonl"), "0133")
 
 	// Another editor gets in first.
 	b.click("Edit: "+markup, "Next")
 	b.fill("Pattern", `EMP-\d{4}-\d{4,5}`)
-	h.run("", redactkitPath, "rules", "disable", "img_src_x_onerror_alert_1")
+	h.Run("", e2e.RedactkitPath, "rules", "disable", "img_src_x_onerror_alert_1")
 	b.click("Next", "Save")
 	b.see("Someone else changed this")
 	b.save("Save mine over theirs")
 	b.click(markup)
-	b.until("control(" + encode(markup) + ")?.checked && !document.querySelector('tr.off')")
+	b.until("control(" + e2e.Encode(markup) + ")?.checked && !document.querySelector('tr.off')")
 
 	b.click("Import a pack")
 	upload := func(text string) {
 		b.until("control('A .toml file')")
-		b.do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{h.write(text, strconv.Itoa(len(text))+".toml")}))
+		b.do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{h.Write(text, strconv.Itoa(len(text))+".toml")}))
 	}
 	upload("[meta]\nname = \"\x8c\xba\"\n")
 	b.see("not in UTF-8")
@@ -93,36 +95,36 @@ func TestDashboardCustomRules(t *testing.T) {
 func TestDashboardMendsTheConfig(t *testing.T) {
 	t.Parallel()
 	const rest = "\n[chat]\nbot = \"hush-4471\"\n"
-	h := newHome(t, "[redaction]\nenabeld = true\n"+rest)
-	b := h.dashboard(t).signIn()
+	h := e2e.NewHome(t, "[redaction]\nenabeld = true\n"+rest)
+	b := openDashboard(t, h).signIn()
 	b.see("protection failed to start", "redaction.enabeld: unknown key")
 	b.shoot("poison")
 	b.click("Mend the config", "Check and save")
 	b.see("Nothing was saved")
-	lacks(t, evaluate[string](b, "control('Contents').value"), "hush-4471")
+	e2e.Lacks(t, evaluate[string](b, "control('Contents').value"), "hush-4471")
 	b.shoot("mend")
 	b.click("Comment it out")
 	b.save("Check and save")
 	b.see("Protection is on")
-	if got := h.read("config.toml"); got != "[redaction]\n# enabeld = true\n"+rest {
+	if got := h.Read("config.toml"); got != "[redaction]\n# enabeld = true\n"+rest {
 		t.Errorf("the config is now %q", got)
 	}
 
-	h.write("mail mei@example.com", "attachments", "note.txt")
-	client := h.pipe(redactkitPath, "mcp-server", "--agent", "helpdesk")
-	client.initialize()
-	h.configure("[redaction]\nprofiles = [\"general\", \"lost\"]\n")
-	lacks(t, client.call("file_read", `{"path":"note.txt"}`), "mei@", "REDACT:EMAIL")
+	h.Write("mail mei@example.com", "attachments", "note.txt")
+	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
+	client.Initialize()
+	h.Configure("[redaction]\nprofiles = [\"general\", \"lost\"]\n")
+	e2e.Lacks(t, client.Call("file_read", `{"path":"note.txt"}`), "mei@", "REDACT:EMAIL")
 	b.visit("Custom rules")
 	b.see("protection failed to start")
 	b.click("lost")
 	b.until("!top.innerText.includes('failed to start')")
-	contains(t, client.call("file_read", `{"path":"note.txt"}`), "REDACT:EMAIL")
+	e2e.Contains(t, client.Call("file_read", `{"path":"note.txt"}`), "REDACT:EMAIL")
 	b.visit("Activity")
 	b.see("Config broke", "Config mended")
 
 	// A mistake outside [redaction] raises no banner, so its page offers the editor.
-	h.configure("[delegation]\npolicy = 7\n")
+	h.Configure("[delegation]\npolicy = 7\n")
 	b.visit("Team")
 	b.click("Mend the config")
 	b.fill("Contents", "[delegation]\npolicy = \"hierarchy\"\n")
@@ -135,9 +137,9 @@ func TestDashboardModelDownload(t *testing.T) {
 	// It never finishes a file, so the download stays under way.
 	hub := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	t.Cleanup(hub.Close)
-	h := newHome(t, "", "HF_ENDPOINT="+hub.URL)
-	h.configure("[redaction.ner]\nruntime = " + strconv.Quote(h.write("stands for the runtime, which is then not fetched", "runtime.so")))
-	b := h.dashboard(t).signIn()
+	h := e2e.NewHome(t, "", "HF_ENDPOINT="+hub.URL)
+	h.Configure("[redaction.ner]\nruntime = " + strconv.Quote(h.Write("stands for the runtime, which is then not fetched", "runtime.so")))
+	b := openDashboard(t, h).signIn()
 	b.click("AI detection")
 	b.see("Download the model first")
 	b.save("Download")
@@ -145,7 +147,7 @@ func TestDashboardModelDownload(t *testing.T) {
 	b.shoot("download")
 	b.click("Cancel")
 	b.see("Not installed")
-	if strings.Contains(h.read("config.toml"), "ai_pii") {
+	if strings.Contains(h.Read("config.toml"), "ai_pii") {
 		t.Error("the profile was switched on without its model")
 	}
 }
