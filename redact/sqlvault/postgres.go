@@ -15,19 +15,12 @@ import (
 // What it erases stays in the server's files, as ciphertext, until a vacuum reuses the space.
 func Postgres(ctx context.Context, db *sql.DB) (redact.Vault, error) {
 	types := strings.NewReplacer("INTEGER", "BIGINT", "BLOB", "BYTEA", " WITHOUT ROWID", "")
-	err := setUp(ctx, db, func() error {
-		return (&vault{db: db}).write(ctx, func(tx *sql.Tx) error {
-			// IF NOT EXISTS fails when two hosts run it at once, so they take turns.
-			for _, statement := range append([]string{`SELECT pg_advisory_xact_lock(hashtext('redactkit'))`}, schema...) {
-				if _, err := tx.ExecContext(ctx, types.Replace(statement)); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	})
-	if err != nil {
+	tables := schema()
+	for i, statement := range tables.Statements {
+		tables.Statements[i] = types.Replace(statement)
+	}
+	if err := tables.EnsurePostgres(ctx, db, "BIGINT"); err != nil {
 		return nil, fmt.Errorf("opening the vault: %w", err)
 	}
-	return newVault(ctx, db, nil)
+	return newVault(ctx, db, false)
 }
