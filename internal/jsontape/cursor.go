@@ -3,23 +3,25 @@ package jsontape
 // A Cursor follows a stream a byte at a time and knows how many JSON strings
 // enclose the current position. The zero value is at the start of a text.
 type Cursor struct {
-	layers [MaxLayers + 2]layer
-	depth  int
-	opened bool
+	layers       [MaxLayers + 2]layer
+	depth        int
+	atValueStart bool
 	// Text, if set, receives each byte as the innermost layer reads it.
 	Text func(byte)
 }
 
+// A layer is the state of the text at one depth. Layer 0 is the stream, layer 1 is the inside of a string in it,
+// and so on.
 type layer struct {
 	grammar grammar
-	active  bool // inside JSON
-	inBare  bool
-	escape  int // bytes of an unfinished escape
-	code    int
+	inJSON  bool // inside JSON
+	inBare  bool // inside an unquoted value
+	escape  int  // how many bytes of an unfinished escape have been read
+	code    int  // the digits so far of an unfinished \uXXXX
 	loose   looseState
 }
 
-// looseState is how much of a member has been seen outside JSON.
+// looseState is how much of a loose member has been seen outside JSON.
 type looseState uint8
 
 const (
@@ -30,17 +32,17 @@ const (
 )
 
 // StartDocument says that the stream is one JSON value, which may be a scalar.
-func (c *Cursor) StartDocument() { c.layers[0].active = true }
+func (c *Cursor) StartDocument() { c.layers[0].inJSON = true }
 
 // Depth is the number of strings around the position.
 func (c *Cursor) Depth() int { return c.depth }
 
 // AtValueStart reports whether the last byte opened a string that is not a key.
-func (c *Cursor) AtValueStart() bool { return c.opened }
+func (c *Cursor) AtValueStart() bool { return c.atValueStart }
 
 // Feed moves past one byte.
 func (c *Cursor) Feed(b byte) {
-	c.opened = false
+	c.atValueStart = false
 	for i := 0; i < c.depth; i++ {
 		l := &c.layers[i]
 		decoded, state := l.decode(b)
@@ -48,17 +50,19 @@ func (c *Cursor) Feed(b byte) {
 		case unfinished:
 			return
 		case closed:
-			c.depth, l.active = i, len(l.grammar.open) > 0
+			c.depth = i
+			l.inJSON = len(l.grammar.open) > 0
 			c.emit(b)
 			return
 		case broken:
-			c.depth, l.active = i, false
+			c.depth = i
+			l.inJSON = false
 		default:
 			b = decoded
 		}
 	}
 	c.emit(b)
-	c.structure(&c.layers[c.depth], b)
+	c.followSyntax(&c.layers[c.depth], b)
 }
 
 func (c *Cursor) emit(b byte) {
@@ -67,12 +71,14 @@ func (c *Cursor) emit(b byte) {
 	}
 }
 
-func (c *Cursor) structure(l *layer, b byte) {
-	if !l.active && l.loose == afterColon && startsLooseValue(b) {
+// followSyntax moves the innermost layer, l, past a decoded byte.
+func (c *Cursor) followSyntax(l *layer, b byte) {
+	if !l.inJSON && l.loose == afterColon && startsLooseValue(b) {
 		l.grammar = grammar{open: append(l.grammar.open[:0], '{')}
-		l.active, l.inBare = true, false
+		l.inJSON = true
+		l.inBare = false
 	}
-	if l.active {
+	if l.inJSON {
 		l.loose = noKey
 		wasBare := l.inBare
 		l.inBare = isBare(b)
@@ -81,16 +87,22 @@ func (c *Cursor) structure(l *layer, b byte) {
 		}
 		isKey := l.grammar.atKey()
 		if len(l.grammar.open) <= MaxDepth && l.grammar.accept(b) {
-			l.active = len(l.grammar.open) > 0
+			l.inJSON = len(l.grammar.open) > 0
 			if b == '"' && c.depth+1 < len(c.layers) {
 				l.escape = 0
 				c.depth++
-				c.layers[c.depth].active, c.layers[c.depth].loose, c.opened = false, noKey, !isKey
+				inner := &c.layers[c.depth]
+				inner.inJSON = false
+				inner.loose = noKey
+				c.atValueStart = !isKey
 			}
 			return
 		}
 	}
-	if l.active = b == '{' || b == '['; l.active {
+
+	// The byte is prose, unless it starts JSON or continues a loose member.
+	l.inJSON = b == '{' || b == '['
+	if l.inJSON {
 		l.grammar.reset()
 		l.grammar.accept(b)
 		l.inBare = false
@@ -112,10 +124,10 @@ func (c *Cursor) structure(l *layer, b byte) {
 type decodeState uint8
 
 const (
-	ready decodeState = iota
-	unfinished
-	closed
-	broken
+	ready      decodeState = iota // a byte was decoded
+	unfinished                    // an escape needs more bytes
+	closed                        // the closing quote
+	broken                        // no JSON string can hold the byte
 )
 
 // decode reads one byte of a string. Only ASCII matters to the layers inside,
@@ -125,7 +137,8 @@ func (l *layer) decode(b byte) (byte, decodeState) {
 	case l.escape == 0 && b == '"':
 		return 0, closed
 	case l.escape == 0 && b == '\\', l.escape == 1 && b == 'u':
-		l.escape, l.code = l.escape+1, 0
+		l.escape++
+		l.code = 0
 		return 0, unfinished
 	case l.escape == 0 && b >= ' ':
 		return b, ready
@@ -141,7 +154,8 @@ func (l *layer) decode(b byte) (byte, decodeState) {
 	default:
 		return 0, broken
 	}
-	if l.escape++; l.escape < 6 {
+	l.escape++
+	if l.escape < len(`\uXXXX`) {
 		return 0, unfinished
 	}
 	l.escape = 0

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 )
 
+// shortEscapes maps the letter after a backslash to the byte that it stands for, or to 0.
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 // stringEnd returns the offset of the closing quote, or of the first byte that
@@ -26,7 +27,8 @@ func stringEnd(s string, at int) (end int, escaped, closed bool) {
 			if size == 0 {
 				return at, escaped, false
 			}
-			at, escaped = at+size, true
+			at += size
+			escaped = true
 		}
 	}
 	return at, escaped, false
@@ -53,6 +55,7 @@ func DecodeEscape(s string) (r rune, size int) {
 	return utf8.RuneError, 6
 }
 
+// codeUnit reads the \uXXXX that starts s.
 func codeUnit(s string) (rune, bool) {
 	if len(s) < 6 || s[:2] != `\u` {
 		return 0, false
@@ -102,7 +105,7 @@ func Escape(s string, layers int) string {
 // Offsets turns rising offsets in a decoded string into offsets in its raw spelling.
 type Offsets struct {
 	Raw          string
-	raw, decoded int
+	raw, decoded int // the last position, in each spelling
 }
 
 // At returns the raw offset. An offset must not be lower than the one before.
@@ -111,7 +114,8 @@ func (o *Offsets) At(decoded int) int {
 		want := decoded - o.decoded
 		plain := strings.IndexByte(o.Raw[o.raw:o.raw+want], '\\')
 		if plain < 0 {
-			o.raw, o.decoded = o.raw+want, decoded
+			o.raw += want
+			o.decoded = decoded
 			break
 		}
 		r, size := DecodeEscape(o.Raw[o.raw+plain:])

@@ -13,6 +13,7 @@ const MaxDepth = 512
 // MaxLayers is how many times JSON may be wrapped in a JSON string.
 const MaxLayers = 8
 
+// An expectation is what may come next in JSON.
 type expectation uint8
 
 const (
@@ -26,11 +27,14 @@ const (
 
 // grammar checks the order of JSON's punctuation and values.
 type grammar struct {
-	open []byte
+	open []byte // the unclosed brackets, outermost first
 	want expectation
 }
 
-func (g *grammar) reset() { g.open, g.want = g.open[:0], wantValue }
+func (g *grammar) reset() {
+	g.open = g.open[:0]
+	g.want = wantValue
+}
 
 func (g *grammar) atKey() bool { return g.want == wantKey || g.want == wantKeyOrClose }
 
@@ -50,10 +54,11 @@ func (g *grammar) accept(c byte) bool {
 	case '}', ']':
 		last := len(g.open) - 1
 		mayClose := g.want == wantValueOrClose || g.want == wantKeyOrClose || g.want == wantCommaOrClose
-		if last < 0 || g.open[last]+2 != c || !mayClose {
+		if last < 0 || g.open[last]+2 != c || !mayClose { // in ASCII, each closing bracket is its opening one plus 2
 			return false
 		}
-		g.open, g.want = g.open[:last], wantCommaOrClose
+		g.open = g.open[:last]
+		g.want = wantCommaOrClose
 	case ',':
 		if g.want != wantCommaOrClose || len(g.open) == 0 {
 			return false
@@ -80,14 +85,19 @@ func (g *grammar) accept(c byte) bool {
 	return true
 }
 
-// isBare admits more than JSON does, so that NaN or None does not hide the
-// members that follow it.
+// isBare reports whether c can be part of an unquoted value. It admits more than JSON does, so that NaN or None does
+// not hide the members that follow it.
 func isBare(c byte) bool {
 	return c-'0' < 10 || (c|0x20)-'a' < 26 || c == '-' || c == '+' || c == '.'
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
 
-// A loose member is a plain key, a colon, and a string or a number.
-func endsLooseKey(c byte) bool     { return c < ' ' || c == '\\' }
+// A loose member is a member with no brace before it, as in a line of a diff: a quoted key without escapes, a colon,
+// and a string or a number.
+
+// endsLooseKey reports whether c cannot be in a loose member's key.
+func endsLooseKey(c byte) bool { return c < ' ' || c == '\\' }
+
+// startsLooseValue reports whether a loose member's value can begin with c.
 func startsLooseValue(c byte) bool { return c == '"' || c-'0' < 10 }

@@ -3,13 +3,14 @@ package jsontape
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Kind is the type of a [Node].
 type Kind uint8
 
-// Bare is an unquoted word that is not JSON, such as NaN.
+// The kinds of node. Bare is an unquoted word that is not JSON, such as NaN.
 const (
 	Object Kind = iota
 	Array
@@ -45,12 +46,12 @@ var ErrTooDeep = fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
 // Parse reads a text that must be exactly one JSON value.
 func Parse(src string) (Tape, error) {
 	p := parser{Tape: Tape{Src: src, Pure: true}}
-	p.Nodes = make([]Node, 0, estimate(src))
+	p.Nodes = make([]Node, 0, estimateNodes(src))
 	end, err := p.value(skipSpace(src, 0))
 	if err != nil {
 		return Tape{}, err
 	}
-	if end = skipSpace(src, end); !p.Pure || len(p.Nodes) == 0 || end < len(src) {
+	if !p.Pure || len(p.Nodes) == 0 || skipSpace(src, end) < len(src) {
 		return Tape{}, errors.New("not one valid JSON value")
 	}
 	return p.Tape, nil
@@ -68,20 +69,22 @@ func Find(src string) (Tape, error) {
 	for at := skipSpace(src, 0); at < len(src); at = skipSpace(src, at) {
 		if c := src[at]; c != '{' && c != '[' {
 			p.Pure = false
-			if at = nextStart(src, at); at == len(src) {
+			at = nextStart(src, at)
+			if at == len(src) {
 				break
 			}
 		}
 		if p.Nodes == nil && p.Pure {
-			p.Nodes = make([]Node, 0, estimate(src))
+			p.Nodes = make([]Node, 0, estimateNodes(src))
 		}
 		p.grammar.reset()
-		if src[at] == '"' {
+		if src[at] == '"' { // a loose member: act as if a brace stood before it
 			p.grammar.accept('{')
-			p.Nodes, p.parents = append(p.Nodes, Node{Start: int32(at), Kind: Object}), append(p.parents, int32(len(p.Nodes)))
+			p.open(at, Object)
 		}
 		var err error
-		if at, err = p.value(at); err != nil {
+		at, err = p.value(at)
+		if err != nil {
 			return Tape{}, err
 		}
 	}
@@ -96,21 +99,34 @@ var mayStart = [256]bool{'{': true, '[': true, '"': true}
 
 // nextStart returns the offset of the next bracket or loose member.
 func nextStart(s string, at int) int {
-	for key := -1; ; key, at = at, at+1 {
+	previousQuote := -1
+	for {
 		for at < len(s) && !mayStart[s[at]] {
 			at++
 		}
 		if at == len(s) || s[at] != '"' {
 			return at
 		}
-		if key >= 0 && strings.HasPrefix(s[at:], `":`) && !strings.ContainsFunc(s[key:at], func(r rune) bool { return endsLooseKey(byte(min(r, 0x80))) }) {
-			if rest := strings.TrimLeft(s[at+2:], " "); rest != "" && startsLooseValue(rest[0]) {
-				return key
-			}
+		if previousQuote >= 0 && strings.HasPrefix(s[at:], `":`) && isLooseMember(s[previousQuote:at], s[at+2:]) {
+			return previousQuote
 		}
+		previousQuote = at
+		at++
 	}
 }
 
+// isLooseMember reports whether a key and the text after its colon make a loose member.
+func isLooseMember(key, afterColon string) bool {
+	for _, c := range []byte(key) {
+		if endsLooseKey(c) {
+			return false
+		}
+	}
+	value := strings.TrimLeft(afterColon, " ")
+	return value != "" && startsLooseValue(value[0])
+}
+
+// firstByte returns the first byte that is not white space, or 0.
 func firstByte(s string) byte {
 	if at := skipSpace(s, 0); at < len(s) {
 		return s[at]
@@ -118,10 +134,12 @@ func firstByte(s string) byte {
 	return 0
 }
 
-func estimate(src string) int {
+// estimateNodes guesses how many nodes src has, so that the tape is seldom reallocated.
+func estimateNodes(src string) int {
 	return min(strings.Count(src, ",")+strings.Count(src, ":")+strings.Count(src, "{")+2, len(src)/4+2)
 }
 
+// skipSpace skips white space, and a byte order mark at the start of s.
 func skipSpace(s string, at int) int {
 	if at == 0 && strings.HasPrefix(s, "\ufeff") {
 		at = len("\ufeff")
@@ -135,7 +153,7 @@ func skipSpace(s string, at int) int {
 type parser struct {
 	Tape
 	grammar grammar
-	parents []int32
+	parents []int32 // the containers that are open, outermost first
 }
 
 // value reads one root, and returns where it ends or stops being JSON.
@@ -162,15 +180,16 @@ func (p *parser) value(at int) (int, error) {
 			if c == '{' {
 				kind = Object
 			}
-			p.Nodes = append(p.Nodes, Node{Start: int32(at), Kind: kind})
-			p.parents = append(p.parents, self)
+			p.open(at, kind)
 			at++
 		case '}', ']':
 			at++
 			p.close(at, false)
 		case '"':
 			end, escaped, closed := stringEnd(src, at+1)
-			p.Nodes = append(p.Nodes, Node{int32(at + 1), int32(end), self + 1, String, escaped, !closed})
+			p.Nodes = append(p.Nodes, Node{
+				Start: int32(at + 1), End: int32(end), Next: self + 1, Kind: String, Escaped: escaped, Cut: !closed,
+			})
 			if !closed {
 				return p.abandon(end), nil
 			}
@@ -191,13 +210,23 @@ func (p *parser) value(at int) (int, error) {
 	return p.abandon(at), nil
 }
 
+// open adds a container, which stays open until close.
+func (p *parser) open(start int, kind Kind) {
+	p.parents = append(p.parents, int32(len(p.Nodes)))
+	p.Nodes = append(p.Nodes, Node{Start: int32(start), Kind: kind})
+}
+
+// close ends the innermost open container.
 func (p *parser) close(end int, cut bool) {
 	last := len(p.parents) - 1
 	n := &p.Nodes[p.parents[last]]
-	n.End, n.Next, n.Cut = int32(end), int32(len(p.Nodes)), cut
+	n.End = int32(end)
+	n.Next = int32(len(p.Nodes))
+	n.Cut = cut
 	p.parents = p.parents[:last]
 }
 
+// abandon marks every open container as cut off at the offset, and returns the offset.
 func (p *parser) abandon(at int) int {
 	p.Pure = false
 	for len(p.parents) > 0 {
@@ -206,25 +235,25 @@ func (p *parser) abandon(at int) int {
 	return at
 }
 
+// dropStringless removes the roots that hold no string.
 func (p *parser) dropStringless() {
 	kept := p.Nodes[:0]
 	for root := int32(0); int(root) < len(p.Nodes); {
 		nodes := p.Nodes[root:p.Nodes[root].Next]
 		shift := root - int32(len(kept))
 		root = nodes[0].Next
-		for _, probe := range nodes {
-			if probe.Kind == String {
-				for _, n := range nodes {
-					n.Next -= shift
-					kept = append(kept, n)
-				}
-				break
-			}
+		if !slices.ContainsFunc(nodes, func(n Node) bool { return n.Kind == String }) {
+			continue
+		}
+		for _, n := range nodes {
+			n.Next -= shift
+			kept = append(kept, n)
 		}
 	}
 	p.Nodes = kept
 }
 
+// bareKind returns the kind of an unquoted word.
 func bareKind(s string) Kind {
 	switch s {
 	case "true", "false":
@@ -232,7 +261,7 @@ func bareKind(s string) Kind {
 	case "null":
 		return Null
 	}
-	digits := func() bool {
+	skipDigits := func() bool { // it reports whether there were any
 		n := 0
 		for n < len(s) && s[n]-'0' < 10 {
 			n++
@@ -243,19 +272,21 @@ func bareKind(s string) Kind {
 	s = strings.TrimPrefix(s, "-")
 	if s != "" && s[0] == '0' {
 		s = s[1:]
-	} else if !digits() {
+	} else if !skipDigits() {
 		return Bare
 	}
 	if s != "" && s[0] == '.' {
-		if s = s[1:]; !digits() {
+		s = s[1:]
+		if !skipDigits() {
 			return Bare
 		}
 	}
 	if s != "" && s[0]|0x20 == 'e' {
-		if s = s[1:]; s != "" && (s[0] == '+' || s[0] == '-') {
+		s = s[1:]
+		if s != "" && (s[0] == '+' || s[0] == '-') {
 			s = s[1:]
 		}
-		if !digits() {
+		if !skipDigits() {
 			return Bare
 		}
 	}

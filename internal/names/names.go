@@ -14,19 +14,11 @@ import (
 // Fold returns the form in which column names are compared: NFKC, case folded,
 // trimmed, unquoted, and with one space for each run of white space.
 func Fold(name string) string {
-	plain := true
-	for _, c := range []byte(name) {
-		plain = plain && (c-'a' < 26 || c-'0' < 10 || c == '_')
-	}
-	if plain {
+	if isSnakeCase(name) {
 		return name
 	}
-	name = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
-			return -1
-		}
-		return r
-	}, cases.Fold().String(norm.NFKC.String(name)))
+	name = cases.Fold().String(norm.NFKC.String(name))
+	name = strings.Map(dropInvisible, name)
 	name = strings.Join(strings.Fields(name), " ")
 	for _, quotes := range []string{`""`, "``", "[]", "''"} {
 		if len(name) >= 2 && name[0] == quotes[0] && name[len(name)-1] == quotes[1] {
@@ -34,6 +26,23 @@ func Fold(name string) string {
 		}
 	}
 	return name
+}
+
+// isSnakeCase reports whether a name has only a-z, 0-9 and _, which Fold leaves alone.
+func isSnakeCase(name string) bool {
+	for _, c := range []byte(name) {
+		if c-'a' >= 26 && c-'0' >= 10 && c != '_' {
+			return false
+		}
+	}
+	return true
+}
+
+func dropInvisible(r rune) rune {
+	if unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return r
 }
 
 // FoldTable is [Fold] for each part of a dotted name.
@@ -60,8 +69,8 @@ func SameTable(a, b string) bool {
 	return ok && (prefix == "" || strings.ContainsAny(prefix[len(prefix)-1:], `./\`))
 }
 
-// Glob reports whether a name equals a pattern, or starts with what stands
-// before the pattern's last character, a star.
+// Glob reports whether a name equals a pattern. A pattern that ends in a star matches by prefix:
+// get_* matches get_user.
 func Glob(pattern, name string) bool {
 	if prefix, ok := strings.CutSuffix(pattern, "*"); ok {
 		return strings.HasPrefix(name, prefix)
@@ -69,7 +78,7 @@ func Glob(pattern, name string) bool {
 	return pattern == name
 }
 
-// ValidGlob reports whether a pattern has a star at most at its end.
+// ValidGlob reports whether a pattern for [Glob] is not blank and has no star before its end.
 func ValidGlob(pattern string) bool {
 	return strings.TrimSpace(pattern) != "" && !strings.Contains(strings.TrimSuffix(pattern, "*"), "*")
 }

@@ -6,25 +6,27 @@ import (
 	"sync"
 )
 
-// CoversTable reports whether a rule's table covers a table or a file. Both are
-// folded. The rule's may be a glob, and the file may be named as a copy is.
+// CoversTable reports whether the table that a rule names covers a table or a file. Both names must be folded. The
+// rule's may be a glob. A copy of a file is covered too: staff.csv covers "staff (1).csv".
 func CoversTable(rule, table string) bool {
 	for _, name := range []string{table, original(table)} {
-		if SameTable(rule, name) {
+		if SameTable(rule, name) || IsGlob(rule) && globCovers(rule, name) {
 			return true
-		}
-		for rest := name; IsGlob(rule); {
-			if Match(rule, rest, '*', '?') {
-				return true
-			}
-			cut := strings.IndexAny(rest, `./\`)
-			if cut < 0 {
-				break
-			}
-			rest = rest[cut+1:]
 		}
 	}
 	return false
+}
+
+// globCovers reports whether a glob matches a name, with or without its leading schemas and folders.
+func globCovers(glob, name string) bool {
+	for !Match(glob, name, '*', '?') {
+		separator := strings.IndexAny(name, `./\`)
+		if separator < 0 {
+			return false
+		}
+		name = name[separator+1:]
+	}
+	return true
 }
 
 // IsGlob reports whether a table's name has a * or a ?.
@@ -32,7 +34,11 @@ func IsGlob(table string) bool { return strings.ContainsAny(table, "*?") }
 
 // copyMarks are what browsers, Finder, Explorer and cloud drives add to a name.
 var copyMarks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:copy of |コピー ~ )*(.+?)(?: ?\(\d+\)|(?: - | )(?:copy|コピー|複製|副本|拷貝)(?: \d+)?| ?の(?:コピー|副本) ?\d*| ?的副本)*(\.\w+)$`)
+	const (
+		before = `copy of |コピー ~ `
+		after  = ` ?\(\d+\)|(?: - | )(?:copy|コピー|複製|副本|拷貝)(?: \d+)?| ?の(?:コピー|副本) ?\d*| ?的副本`
+	)
+	return regexp.MustCompile(`^(?:` + before + `)*(.+?)(?:` + after + `)*(\.\w+)$`)
 })
 
 // original returns the name of the file that a folded name is a copy of.
@@ -46,18 +52,24 @@ func original(file string) string {
 // Match reports whether a whole text fits a pattern, in which many stands for
 // any run of characters and one for a single character.
 func Match(pattern, text string, many, one rune) bool {
-	p, t := []rune(pattern), []rune(text)
-	i, afterMany, resume := 0, -1, 0
+	p := []rune(pattern)
+	t := []rune(text)
+	i := 0          // the position in p, as j is in t
+	afterMany := -1 // the position in p after the latest many
+	manyEnd := 0    // the position in t up to which that many has matched
 	for j := 0; j < len(t); {
 		switch {
 		case i < len(p) && p[i] == many:
 			i++
-			afterMany, resume = i, j
+			afterMany = i
+			manyEnd = j
 		case i < len(p) && (p[i] == one || p[i] == t[j]):
-			i, j = i+1, j+1
-		case afterMany >= 0:
-			resume++
-			i, j = afterMany, resume
+			i++
+			j++
+		case afterMany >= 0: // backtrack: many takes one more character
+			manyEnd++
+			i = afterMany
+			j = manyEnd
 		default:
 			return false
 		}

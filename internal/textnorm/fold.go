@@ -8,17 +8,18 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// A treatment is what normalising does to one character.
 type treatment uint8
 
 const (
 	keep    treatment = iota
 	replace           // by Fold
 	drop
-	combine // with the character before it
-	lengthener
+	combine        // with the character before it
+	prolongedSound // ー, whose spelling depends on the character before it
 )
 
-// treatments covers the Basic Multilingual Plane.
+// treatments caches treatmentOf for the Basic Multilingual Plane.
 var treatments = sync.OnceValue(func() *[0x10000]treatment {
 	var table [0x10000]treatment
 	for r := rune(utf8.RuneSelf); r < 0x10000; r++ {
@@ -33,10 +34,10 @@ var treatments = sync.OnceValue(func() *[0x10000]treatment {
 func treatmentOf(r rune) treatment {
 	switch {
 	case r == 'ー' || r == 'ｰ':
-		return lengthener
+		return prolongedSound
 	case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
 		return drop
-	case r >= 0x300 && r < 0x370, r == 0x3099, r == 0x309a, r == 'ﾞ', r == 'ﾟ':
+	case r >= 0x300 && r < 0x370, r == 0x3099, r == 0x309a, r == 'ﾞ', r == 'ﾟ': // accents and kana voicing marks
 		return combine
 	case Fold(r) != "":
 		return replace
@@ -44,6 +45,7 @@ func treatmentOf(r rune) treatment {
 	return keep
 }
 
+// printable is the ASCII characters that have full-width forms, in order.
 const printable = `!"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_` + "`abcdefghijklmnopqrstuvwxyz{|}~"
 
 // Fold returns what a character is matched as, or "" if that is itself.
@@ -65,8 +67,9 @@ func Fold(r rune) string {
 	if norm.NFKC.IsNormalString(s) {
 		return ""
 	}
-	isForm := r >= 0x2f00 && r <= 0x2fdf || r >= 0xfe50 && r <= 0xffef // Kangxi radicals, which PDFs emit; small and half-width forms
-	if isForm || unicode.IsDigit(r) || unicode.IsLetter(r) && r != 'º' && r != 'ª' {
+	isKangxiRadical := r >= 0x2f00 && r <= 0x2fdf // PDFs emit these for ideographs
+	isWidthForm := r >= 0xfe50 && r <= 0xffef     // small and half-width forms
+	if isKangxiRadical || isWidthForm || unicode.IsDigit(r) || unicode.IsLetter(r) && r != 'º' && r != 'ª' {
 		return norm.NFKC.String(s)
 	}
 	return ""

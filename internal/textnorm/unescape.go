@@ -10,13 +10,14 @@ import (
 	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
-// Unescaped returns a second reading of each run of lines that holds
-// percent-encoding, backslash escapes or HTML entities. The first reading
-// still counts, because a password may hold %20 or \n and mean just that.
+// Unescaped returns a decoded view of each line that holds percent-encoding, backslash escapes or HTML entities.
+// Rules must still match on v itself, because a password may hold %20 or \n and mean just that.
 func (v *View) Unescaped() []View {
 	s := v.Text
 	var views []View
-	var next [4]int
+	// next remembers where each kind of escape is next found, so that the text is searched once for each.
+	const escapeStarts = `%\&+`
+	var next [len(escapeStarts)]int
 	for i := range next {
 		next[i] = -1
 	}
@@ -24,7 +25,7 @@ func (v *View) Unescaped() []View {
 		first := len(s)
 		for i := range next {
 			if next[i] < from {
-				next[i] = findEscape(s, from, `%\&+`[i])
+				next[i] = findEscape(s, from, escapeStarts[i])
 			}
 			first = min(first, next[i])
 		}
@@ -32,7 +33,6 @@ func (v *View) Unescaped() []View {
 	}
 	for at := nextEscape(0); at < len(s); {
 		start := strings.LastIndexByte(s[:at], '\n') + 1
-
 		end := lineEnd(s, at)
 		b := builder{src: s[start:end]}
 		for at < end {
@@ -41,7 +41,8 @@ func (v *View) Unescaped() []View {
 			at = nextEscape(at + size)
 		}
 		decoded := b.view()
-		decoded.base, decoded.source = start, new(*v) // a copy, so that v can stay on the stack
+		decoded.base = start
+		decoded.source = new(*v) // a copy, so that v can stay on the stack
 		folded := Of(decoded.Text)
 		folded.source = &decoded
 		views = append(views, folded)
@@ -49,8 +50,8 @@ func (v *View) Unescaped() []View {
 	return views
 }
 
-// Splits reports whether an offset of the first reading falls inside one of
-// the escapes that this second reading decoded.
+// Splits reports whether an offset falls inside one of the escapes that v decoded. v must come from
+// [View.Unescaped], and the offset is in the view that it came from.
 func (v *View) Splits(at int) bool {
 	shifts := v.source.shifts
 	at -= v.source.base
@@ -58,9 +59,9 @@ func (v *View) Splits(at int) bool {
 	return i < len(shifts) && int(shifts[i].rawStart) < at
 }
 
-// FirstSpan maps a range of a second reading to the first reading.
+// FirstSpan maps a range of v, which must come from [View.Unescaped], to the view that it came from.
 func (v *View) FirstSpan(start, end int) (int, int) {
-	return v.source.start(v.start(start)), v.source.end(v.end(end))
+	return v.source.sourceStart(v.sourceStart(start)), v.source.sourceEnd(v.sourceEnd(end))
 }
 
 func lineEnd(s string, at int) int {
@@ -70,6 +71,7 @@ func lineEnd(s string, at int) int {
 	return len(s)
 }
 
+// findEscape returns the offset of the next valid escape that begins with c, or len(s).
 func findEscape(s string, at int, c byte) int {
 	for {
 		n := strings.IndexByte(s[at:], c)
@@ -83,17 +85,18 @@ func findEscape(s string, at int, c byte) int {
 	}
 }
 
+// decodeEscape returns the character that the escape at s[at] stands for. The size is 0 if there is no valid escape.
 func decodeEscape(s string, at int) (text string, size int) {
 	switch rest := s[at:]; rest[0] {
 	case '%':
-		return percent(rest)
+		return decodePercent(rest)
 	case '+':
 		if inQuery(s, at) {
 			return " ", 1
 		}
 	case '&':
 		if semi := strings.IndexByte(rest[:min(len(rest), 10)], ';'); semi > 2 {
-			if text = html.UnescapeString(rest[:semi+1]); utf8.RuneCountInString(text) == 1 {
+			if text := html.UnescapeString(rest[:semi+1]); utf8.RuneCountInString(text) == 1 {
 				return text, semi + 1
 			}
 		}
@@ -110,8 +113,8 @@ func decodeEscape(s string, at int) (text string, size int) {
 	return "", 0
 }
 
-// percent decodes the %XX groups of one character.
-func percent(s string) (string, int) {
+// decodePercent decodes the %XX groups of one character.
+func decodePercent(s string) (string, int) {
 	var raw []byte
 	for at := 0; at+3 <= len(s) && s[at] == '%' && !utf8.FullRune(raw); at += 3 {
 		n, err := strconv.ParseUint(s[at+1:at+3], 16, 8)

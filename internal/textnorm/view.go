@@ -16,7 +16,7 @@ import (
 // Hole stands for a token in a view, so that no rule reads the token itself.
 const Hole = "\ufffc"
 
-// A View is a text, respelled.
+// A View is a respelled text that can map its offsets back to the original.
 type View struct {
 	Text   string
 	shifts []shift
@@ -24,19 +24,21 @@ type View struct {
 	source *View // when the source is itself a view
 }
 
-// A shift is one stretch that was respelled.
+// A shift is one range that was respelled: start and end are in the view, rawStart and rawEnd in its source.
 type shift struct{ start, end, rawStart, rawEnd int32 }
 
 // Span maps a range of Text to the original, widening it to whole characters.
 func (v *View) Span(start, end int) (int, int) {
-	start, end = v.start(start), v.end(end)
+	start = v.sourceStart(start)
+	end = v.sourceEnd(end)
 	if v.source != nil {
 		return v.source.Span(start, end)
 	}
 	return start, end
 }
 
-func (v *View) start(at int) int {
+// sourceStart maps the start of a range to v's source.
+func (v *View) sourceStart(at int) int {
 	i := sort.Search(len(v.shifts), func(i int) bool { return int(v.shifts[i].start) > at }) - 1
 	if i < 0 {
 		return v.base + at
@@ -48,7 +50,8 @@ func (v *View) start(at int) int {
 	return v.base + int(s.rawEnd) + at - int(s.end)
 }
 
-func (v *View) end(at int) int {
+// sourceEnd maps the end of a range to v's source.
+func (v *View) sourceEnd(at int) int {
 	i := sort.Search(len(v.shifts), func(i int) bool { return int(v.shifts[i].start) >= at }) - 1
 	if i < 0 {
 		return v.base + at
@@ -57,14 +60,15 @@ func (v *View) end(at int) int {
 	return v.base + int(s.rawEnd) + max(at-int(s.end), 0)
 }
 
-// builder copies nothing until something is respelled.
+// A builder makes a View. It copies nothing until something is respelled.
 type builder struct {
 	src    string
-	done   int
+	done   int // how much of src is in out
 	out    []byte
 	shifts []shift
 }
 
+// put respells src[start:end] as text. Ranges must come in order.
 func (b *builder) put(start, end int, text string) {
 	if b.shifts == nil {
 		b.out = make([]byte, 0, len(b.src))
@@ -84,6 +88,7 @@ func (b *builder) view() View {
 	return View{Text: unsafe.String(unsafe.SliceData(b.out), len(b.out)), shifts: b.shifts}
 }
 
+// special marks the bytes that can begin a token, an escape or a character that is respelled.
 var special = func() (table [256]bool) {
 	for c := range table {
 		table[c] = c == 0 || c >= utf8.RuneSelf || strings.IndexByte(`<%\&+`, byte(c)) >= 0
@@ -91,7 +96,7 @@ var special = func() (table [256]bool) {
 	return table
 }()
 
-// IsPlain is a quick test for a short text that has no other reading than itself.
+// IsPlain reports whether s is short and certainly has nothing to normalise or unescape. False proves nothing.
 func IsPlain(s string) bool {
 	if len(s) > 64 {
 		return false
@@ -128,15 +133,17 @@ func Of(s string) View {
 	return b.view()
 }
 
+// fold normalises src[at:end], which holds no token.
 func (b *builder) fold(at, end int) {
 	s := b.src[:end]
 	table := treatments()
 	for at < end {
 		c := s[at]
-		if c-1 < utf8.RuneSelf-1 {
+		if c-1 < utf8.RuneSelf-1 { // ASCII other than NUL
 			at += 1 + asciiPrefix(s[at+1:])
 			continue
 		}
+		// Most CJK text is three-byte characters that stay as they are, so those are decoded in place.
 		if c&0xf0 == 0xe0 && at+2 < end && table[uint16(c)<<12|uint16(s[at+1]&0x3f)<<6|uint16(s[at+2]&0x3f)] == keep {
 			at += 3
 			continue
@@ -161,15 +168,22 @@ func (b *builder) fold(at, end int) {
 			b.put(at, at+size, "")
 		case combine:
 			b.combine(at, at+size)
-		case lengthener:
-			// Japanese keyboards give ー for the hyphen in a number.
-			if before, _ := utf8.DecodeLastRuneInString(s[:at]); before >= '0' && before <= '9' || before >= '０' && before <= '９' {
-				b.put(at, at+size, "-")
-			} else if r != 'ー' {
-				b.put(at, at+size, "ー")
-			}
+		case prolongedSound:
+			b.foldProlongedSound(r, at, at+size)
 		}
 		at += size
+	}
+}
+
+// foldProlongedSound respells the mark r at src[at:end]. After a digit it becomes a hyphen, because Japanese
+// keyboards give ー for the hyphen in a number.
+func (b *builder) foldProlongedSound(r rune, at, end int) {
+	before, _ := utf8.DecodeLastRuneInString(b.src[:at])
+	switch {
+	case before >= '0' && before <= '9', before >= '０' && before <= '９':
+		b.put(at, end, "-")
+	case r != 'ー':
+		b.put(at, end, "ー")
 	}
 }
 
@@ -179,24 +193,29 @@ func (b *builder) combine(at, end int) {
 	joined := norm.NFKC.String(b.src[at-size : end])
 	switch {
 	case size == 0 || utf8.RuneCountInString(joined) != 1:
+		// There is no composed form.
 	case b.done <= at-size:
 		b.put(at-size, end, joined)
 	case b.done == at && len(Fold(base)) == len(joined):
 		// The base was folded a moment ago, as half-width kana are.
 		last := &b.shifts[len(b.shifts)-1]
-		last.rawEnd, b.done = int32(end), end
+		last.rawEnd = int32(end)
+		b.done = end
 		copy(b.out[last.start:], joined)
 	}
 }
 
 // asciiPrefix counts the leading bytes that are ASCII and not NUL.
 func asciiPrefix(s string) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	const (
+		ones  = 0x0101010101010101
+		highs = 0x8080808080808080
+	)
 	n := 0
 	for ; n+8 <= len(s); n += 8 {
 		w := uint64(s[n]) | uint64(s[n+1])<<8 | uint64(s[n+2])<<16 | uint64(s[n+3])<<24 |
 			uint64(s[n+4])<<32 | uint64(s[n+5])<<40 | uint64(s[n+6])<<48 | uint64(s[n+7])<<56
-		if (w|(w-ones))&highs != 0 {
+		if (w|(w-ones))&highs != 0 { // one of the eight bytes is beyond ASCII, or is 0 and borrows
 			break
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"iter"
+	"math/bits"
 	"regexp"
 	"strings"
 )
@@ -23,6 +24,7 @@ type Token struct {
 	Hash     uint64
 }
 
+// String returns the token's plain spelling.
 func (t Token) String() string {
 	var raw [8]byte
 	var digits [hashDigits]byte
@@ -34,6 +36,7 @@ func (t Token) String() string {
 // ValidCategory reports whether s is 1 to 32 of A-Z, 0-9 and _.
 func ValidCategory(s string) bool { return s != "" && categoryLen(s) == len(s) }
 
+// categoryLen returns the length of the category that starts s.
 func categoryLen(s string) int {
 	n := 0
 	for n < len(s) && n < maxCategory && (s[n]-'A' < 26 || s[n]-'0' < 10 || s[n] == '_') {
@@ -46,7 +49,7 @@ func categoryLen(s string) int {
 // value that replaces it needs the same treatment.
 type Encoding uint8
 
-// The encodings that models and their clients apply.
+// The encodings that LLMs and their clients apply.
 const (
 	Plain Encoding = iota
 	HTML
@@ -56,7 +59,7 @@ const (
 // A Match is a token as it was found in a text.
 type Match struct {
 	Token
-	Len      int
+	Len      int // in bytes, as it was spelled
 	Encoding Encoding
 	// Layers is the depth of JSON escaping that \u003c and the like imply.
 	Layers int
@@ -65,10 +68,10 @@ type Match struct {
 // Status is the outcome of [Read].
 type Status uint8
 
-// Unfinished means that the text ends where a token could still follow.
+// The outcomes, from the worst to the best.
 const (
-	Absent Status = iota
-	Unfinished
+	Absent     Status = iota
+	Unfinished        // the text ends where a token could still follow
 	Found
 )
 
@@ -81,6 +84,7 @@ func MayHold(text string) bool { return strings.Contains(text, keyword) }
 // MayHoldBytes is [MayHold] for bytes, such as raw JSON.
 func MayHoldBytes(text []byte) bool { return bytes.Contains(text, []byte(keyword)) }
 
+// spellings are the ways in which a token's punctuation comes back from an LLM.
 var spellings = [...]struct {
 	open, colon, close string
 	encoding           Encoding
@@ -113,7 +117,7 @@ func Read(s string) (Match, Status) {
 		}
 		r := reader{rest: s[slashes:], status: Found}
 		r.expect(sp.open, true)
-		r.expect("REDACT", false)
+		r.expect(keyword, false)
 		r.expect(sp.colon, true)
 		category := r.category()
 		r.expect(sp.colon, true)
@@ -121,17 +125,19 @@ func Read(s string) (Match, Status) {
 		r.expect(s[:slashes], false)
 		r.expect(sp.close, true)
 		if r.status == Found {
-			m := Match{Token: Token{category, hash}, Len: len(s) - len(r.rest), Encoding: sp.encoding}
-			for ; slashes > 0; slashes /= 2 {
-				m.Layers++
-			}
-			return m, Found
+			return Match{
+				Token:    Token{Category: category, Hash: hash},
+				Len:      len(s) - len(r.rest),
+				Encoding: sp.encoding,
+				Layers:   bits.Len(uint(slashes)), // each layer doubles the backslashes
+			}, Found
 		}
 		best = max(best, r.status)
 	}
 	return Match{}, best
 }
 
+// A reader consumes the parts of a token in turn. Once its status is not Found, its methods do nothing.
 type reader struct {
 	rest   string
 	status Status
@@ -156,7 +162,8 @@ func (r *reader) category() string {
 		return ""
 	}
 	category := r.rest[:categoryLen(r.rest)]
-	if r.rest = r.rest[len(category):]; category == "" && r.rest != "" {
+	r.rest = r.rest[len(category):]
+	if category == "" && r.rest != "" {
 		r.status = Absent
 	}
 	return category
@@ -184,26 +191,31 @@ func (r *reader) hash() (hash uint64) {
 func All(s string) iter.Seq2[int, Match] {
 	return func(yield func(int, Match) bool) {
 		for done := 0; ; {
-			skip := strings.Index(s[done:], "REDACT")
+			skip := strings.Index(s[done:], keyword)
 			if skip < 0 {
 				return
 			}
 			word := done + skip
 			start, m, ok := around(s, done, word)
-			done = word + len("REDACT")
-			if ok {
-				if done = start + m.Len; !yield(start, m) {
-					return
-				}
+			if !ok {
+				done = word + len(keyword)
+				continue
 			}
+			if !yield(start, m) {
+				return
+			}
+			done = start + m.Len
 		}
 	}
 }
 
-// around finds the token whose word REDACT is at the given offset.
+// around finds the token whose keyword is at the offset word, and which starts at floor or later.
 func around(s string, floor, word int) (int, Match, bool) {
+	// Further back than the longest opening bracket, only its backslashes can belong to the token.
+	bracket := word - len("u0026lt;")
+	floor = max(floor, bracket-maxBackslashes)
 	for start := word - 1; start >= floor; start-- {
-		if start < word-len("u0026lt;") && s[start] != '\\' || start < word-maxBackslashes-len("u0026lt;") {
+		if start < bracket && s[start] != '\\' {
 			break
 		}
 		if MayStart(s[start]) {
@@ -215,15 +227,19 @@ func around(s string, floor, word int) (int, Match, bool) {
 	return 0, Match{}, false
 }
 
-var damaged = regexp.MustCompile(`(?:<|&lt;|\\u003[cC]) ?REDACT ?: ?([A-Z0-9_]{1,32}) ?[:>]|(?i:REDACT ?: ?([A-Z0-9_]{1,32}) ?: ?[0-9a-f]{6}|<REDACT: ?[0-9a-f]{8})`)
+// damaged matches the remains of a token. Group 1 or 2 is its category, if that is left.
+var damaged = regexp.MustCompile(
+	`(?:<|&lt;|\\u003[cC]) ?REDACT ?: ?([A-Z0-9_]{1,32}) ?[:>]` + // a bracket and a category
+		`|(?i:REDACT ?: ?([A-Z0-9_]{1,32}) ?: ?[0-9a-f]{6}` + // a category and part of a hash
+		`|<REDACT: ?[0-9a-f]{8})`) // a bracket and part of a hash
 
-// Damaged reports whether s holds the remains of a token that is no longer
-// whole. The pattern that we describe tokens by does not count.
+// Damaged reports whether s holds the remains of a token that is no longer whole. The placeholder
+// <REDACT:CATEGORY:HASH>, by which instructions to an LLM describe tokens, does not count.
 func Damaged(s string) (category string, found bool) {
 	if !strings.Contains(s, "EDACT") && !strings.Contains(s, "edact") {
 		return "", false
 	}
-	var rest strings.Builder
+	var rest strings.Builder // s with a NUL for each whole token
 	done := 0
 	for start, m := range All(s) {
 		rest.WriteString(s[done:start] + "\x00")
@@ -231,7 +247,7 @@ func Damaged(s string) (category string, found bool) {
 	}
 	rest.WriteString(s[done:])
 	for _, m := range damaged.FindAllStringSubmatch(rest.String(), -1) {
-		if category = strings.ToUpper(m[1] + m[2]); category != "CATEGORY" {
+		if category := strings.ToUpper(m[1] + m[2]); category != "CATEGORY" {
 			return category, true
 		}
 	}

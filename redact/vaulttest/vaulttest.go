@@ -16,13 +16,22 @@ import (
 // on one new, empty store, as two processes would have. They may be the same.
 func Run(t *testing.T, open func(t *testing.T) (a, b redact.Vault)) {
 	t.Helper()
-	for name, test := range map[string]func(*testing.T, redact.Vault, redact.Vault){
-		"ReadsWhatWasCommitted": readsWhatWasCommitted, "KeepsLogsApart": keepsLogsApart, "PagesALongLog": pagesALongLog,
-		"Forgets": forgets, "Purges": purges, "SkipsNothingUnderConcurrency": skipsNothing, "ServesTwoManagers": servesTwoManagers,
-	} {
-		t.Run(name, func(t *testing.T) {
+	tests := []struct {
+		name string
+		run  func(t *testing.T, a, b redact.Vault)
+	}{
+		{"ReadsWhatWasCommitted", readsWhatWasCommitted},
+		{"KeepsLogsApart", keepsLogsApart},
+		{"PagesALongLog", pagesALongLog},
+		{"Forgets", forgets},
+		{"Purges", purges},
+		{"SkipsNothingUnderConcurrency", skipsNothing},
+		{"ServesTwoManagers", servesTwoManagers},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
 			a, b := open(t)
-			test(t, a, b)
+			test.run(t, a, b)
 		})
 	}
 }
@@ -43,21 +52,27 @@ func commit(t *testing.T, v redact.Vault, log redact.LogID, values string) redac
 	return at
 }
 
-func readAll(t *testing.T, v redact.Vault, log redact.LogID, after redact.Position) (batches []redact.Batch, end redact.Position) {
+// readAll returns the batches after a position, from as many pages as it takes, and the log's end.
+func readAll(t *testing.T, v redact.Vault, log redact.LogID, after redact.Position) ([]redact.Batch, redact.Position) {
 	t.Helper()
-	for page := (redact.Page{End: after, More: true}); page.More; end = page.End {
-		var err error
-		page, err = v.Read(t.Context(), log, page.End)
+	var batches []redact.Batch
+	for {
+		page, err := v.Read(t.Context(), log, after)
 		check(t, err)
 		batches = append(batches, page.Batches...)
+		if !page.More {
+			return batches, page.End
+		}
+		after = page.End
 	}
-	return batches, end
 }
 
+// expect fails unless the batches after a position hold the wanted values. It returns the log's end.
 func expect(t *testing.T, v redact.Vault, log redact.LogID, after redact.Position, want ...string) redact.Position {
 	t.Helper()
 	batches, end := readAll(t, v, log, after)
-	if !slices.EqualFunc(batches, want, func(b redact.Batch, values string) bool { return string(b.Values) == values }) {
+	holds := func(b redact.Batch, values string) bool { return string(b.Values) == values }
+	if !slices.EqualFunc(batches, want, holds) {
 		t.Fatalf("log %q after %v has %d batches that are not the %d committed", log, after, len(batches), len(want))
 	}
 	return end
@@ -68,7 +83,8 @@ func readsWhatWasCommitted(t *testing.T, a, b redact.Vault) {
 		t.Fatalf("a log that does not exist ends at %v", end)
 	}
 	const binary = "\x00\xff'\"\\"
-	first, second := commit(t, a, chat, binary), commit(t, b, chat, "two")
+	first := commit(t, a, chat, binary)
+	second := commit(t, b, chat, "two")
 	if first.Epoch == 0 || first.Seq != 1 || second != (redact.Position{Epoch: first.Epoch, Seq: 2}) {
 		t.Fatalf("two commits are at %v and %v", first, second)
 	}
@@ -80,7 +96,13 @@ func readsWhatWasCommitted(t *testing.T, a, b redact.Vault) {
 }
 
 func keepsLogsApart(t *testing.T, a, b redact.Vault) {
-	logs := []redact.LogID{{Owner: "a", Session: "bc"}, {Owner: "ab", Session: "c"}, {Owner: "A", Session: "bc"}, {Owner: "a"}, {Owner: "王'", Session: "%"}}
+	logs := []redact.LogID{
+		{Owner: "a", Session: "bc"},
+		{Owner: "ab", Session: "c"},
+		{Owner: "A", Session: "bc"},
+		{Owner: "a"},
+		{Owner: "王'", Session: "%"},
+	}
 	for _, log := range logs {
 		commit(t, a, log, fmt.Sprint(log))
 	}
@@ -101,7 +123,8 @@ func pagesALongLog(t *testing.T, a, b redact.Vault) {
 }
 
 func forgets(t *testing.T, a, b redact.Vault) {
-	other, bob := redact.LogID{Owner: "alice"}, redact.LogID{Owner: "bob", Session: "chat"}
+	other := redact.LogID{Owner: "alice"}
+	bob := redact.LogID{Owner: "bob", Session: "chat"}
 	old := commit(t, a, chat, "old")
 	commit(t, a, other, "other")
 	commit(t, a, bob, "bob")
@@ -123,7 +146,8 @@ func forgets(t *testing.T, a, b redact.Vault) {
 func purges(t *testing.T, a, b redact.Vault) {
 	expires := time.Now().Add(time.Hour).Truncate(time.Second)
 	purge := expires.Add(time.Hour)
-	_, err := a.Commit(t.Context(), chat, redact.Batch{Values: []byte("brief"), Tokens: []byte("kept"), Expires: expires, Purge: purge})
+	brief := redact.Batch{Values: []byte("brief"), Tokens: []byte("kept"), Expires: expires, Purge: purge}
+	_, err := a.Commit(t.Context(), chat, brief)
 	check(t, err)
 	commit(t, a, chat, "lasting")
 	step := func(now time.Time, wantExpired, wantRemoved int, want ...string) {
@@ -137,7 +161,8 @@ func purges(t *testing.T, a, b redact.Vault) {
 	}
 	step(expires.Add(-time.Second), 0, 0, "brief", "lasting")
 	step(expires, 1, 0, "", "lasting")
-	if batches, _ := readAll(t, a, chat, redact.Position{}); string(batches[0].Tokens) != "kept" ||
+	batches, _ := readAll(t, a, chat, redact.Position{})
+	if string(batches[0].Tokens) != "kept" ||
 		!batches[0].Expires.Equal(expires) || !batches[0].Purge.Equal(purge) || !batches[1].Expires.IsZero() {
 		t.Fatal("an expired batch lost its tokens or its times")
 	}
@@ -146,20 +171,29 @@ func purges(t *testing.T, a, b redact.Vault) {
 }
 
 func skipsNothing(t *testing.T, a, b redact.Vault) {
-	const writers, each = 4, 50
+	const (
+		writers = 4
+		each    = 50
+	)
 	var group sync.WaitGroup
 	for w := range writers {
+		vault := []redact.Vault{a, b}[w%2]
 		group.Go(func() {
 			for i := range each {
-				if _, err := []redact.Vault{a, b}[w%2].Commit(t.Context(), chat, redact.Batch{Values: fmt.Append(nil, w, i)}); err != nil {
+				if _, err := vault.Commit(t.Context(), chat, redact.Batch{Values: fmt.Append(nil, w, i)}); err != nil {
 					t.Error(err)
 				}
 			}
 		})
 	}
 	done := make(chan struct{})
-	go func() { group.Wait(); close(done) }()
-	seen, total := map[string]bool{}, 0
+	go func() {
+		group.Wait()
+		close(done)
+	}()
+
+	seen := map[string]bool{}
+	total := 0
 	var at redact.Position
 	for writing := true; writing; {
 		select {
@@ -170,11 +204,13 @@ func skipsNothing(t *testing.T, a, b redact.Vault) {
 		var batches []redact.Batch
 		batches, at = readAll(t, b, chat, at)
 		for _, batch := range batches {
-			seen[string(batch.Values)], total = true, total+1
+			seen[string(batch.Values)] = true
+			total++
 		}
 	}
 	if len(seen) != writers*each || total != len(seen) {
-		t.Fatalf("a reader that followed the log saw %d batches, %d of them distinct, of %d", total, len(seen), writers*each)
+		t.Fatalf("a reader that followed the log saw %d batches, %d of them distinct, of %d",
+			total, len(seen), writers*each)
 	}
 }
 
@@ -186,7 +222,8 @@ func servesTwoManagers(t *testing.T, a, b redact.Vault) {
 		t.Cleanup(func() { check(t, m.Close()) })
 		return m.Session("alice", "chat")
 	}
-	one := session(a, redact.Config{Rules: map[string]redact.Rule{"k": {Type: "keyword", Category: "K", Values: []string{"Orca"}}}})
+	keyword := redact.Rule{Type: "keyword", Category: "K", Values: []string{"Orca"}}
+	one := session(a, redact.Config{Rules: map[string]redact.Rule{"k": keyword}})
 	two := session(b, redact.Config{})
 	owner := redact.Recipient{ID: "alice"}
 	token, err := one.Redact(t.Context(), "Orca")

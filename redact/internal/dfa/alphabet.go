@@ -14,15 +14,15 @@ import (
 // An alphabet sorts the characters beyond ASCII into classes that no pattern
 // tells apart.
 type alphabet struct {
-	basic   [0x10000]uint16
-	bounds  []rune // where each stretch of one class begins
-	classes []uint16
-	count   int
+	basic   [0x10000]uint16 // the class of each character of the Basic Multilingual Plane
+	bounds  []rune          // where each range of characters of one class begins
+	classes []uint16        // the class of each of those ranges
+	count   int             // the number of classes
 }
 
-func newAlphabet(patterns []*Pattern) (*alphabet, error) {
-	// Each distinct set of characters toggles its hash at its edges, so the
-	// running XOR identifies which sets a stretch belongs to.
+// setEdges returns the characters at which one of the patterns' character sets begins or has just ended. Each
+// distinct set XORs its hash into both of its edges, so a running XOR identifies the sets that a character is in.
+func setEdges(patterns []*Pattern) map[rune]uint64 {
 	toggles := map[rune]uint64{utf8.RuneSelf: 0}
 	seen := map[uint64]bool{}
 	seed := maphash.MakeSeed()
@@ -31,17 +31,25 @@ func newAlphabet(patterns []*Pattern) (*alphabet, error) {
 		for _, r := range ranges {
 			id = maphash.Comparable(seed, [2]uint64{id, uint64(r)})
 		}
-		for i := 0; i < len(ranges) && !seen[id]; i += 2 {
-			if ranges[i+1] >= utf8.RuneSelf {
-				toggles[max(ranges[i], utf8.RuneSelf)] ^= id
-				toggles[ranges[i+1]+1] ^= id
-			}
+		if seen[id] {
+			return
 		}
 		seen[id] = true
+		for i := 0; i < len(ranges); i += 2 {
+			if high := ranges[i+1]; high >= utf8.RuneSelf {
+				toggles[max(ranges[i], utf8.RuneSelf)] ^= id
+				toggles[high+1] ^= id
+			}
+		}
 	}
 	for _, p := range patterns {
 		eachSet(p.tree, add)
 	}
+	return toggles
+}
+
+func newAlphabet(patterns []*Pattern) (*alphabet, error) {
+	toggles := setEdges(patterns)
 	a := &alphabet{bounds: slices.Sorted(maps.Keys(toggles))}
 	bySets := map[uint64]int{}
 	var sets uint64
@@ -61,7 +69,8 @@ func newAlphabet(patterns []*Pattern) (*alphabet, error) {
 			a.basic[r] = uint16(class)
 		}
 	}
-	if a.count = len(bySets); a.count > math.MaxUint16 {
+	a.count = len(bySets)
+	if a.count > math.MaxUint16 {
 		return nil, errors.New("the patterns tell too many characters apart")
 	}
 	return a, nil
@@ -75,11 +84,15 @@ func eachSet(node *syntax.Regexp, visit func([]rune)) {
 	if node.Op == syntax.OpCharClass {
 		visit(node.Rune)
 	}
-	for i := 0; node.Op == syntax.OpLiteral && i < len(node.Rune); i++ {
-		first := node.Rune[i]
+	if node.Op != syntax.OpLiteral {
+		return
+	}
+	for _, first := range node.Rune {
 		set := []rune{first, first}
-		for r := unicode.SimpleFold(first); r != first && node.Flags&syntax.FoldCase != 0; r = unicode.SimpleFold(r) {
-			set = append(set, r, r)
+		if node.Flags&syntax.FoldCase != 0 {
+			for r := unicode.SimpleFold(first); r != first; r = unicode.SimpleFold(r) {
+				set = append(set, r, r)
+			}
 		}
 		if slices.Max(set) >= utf8.RuneSelf {
 			visit(set)
@@ -87,6 +100,7 @@ func eachSet(node *syntax.Regexp, visit func([]rune)) {
 	}
 }
 
+// class returns the class of a character beyond ASCII.
 func (a *alphabet) class(r rune) int32 {
 	if r < rune(len(a.basic)) {
 		return int32(a.basic[r])

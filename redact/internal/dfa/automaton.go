@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// A state is the offset of its row in the table. A row has a column for each
-// ASCII character and the few below. An entry is 0 until it is first needed,
-// and has its sign bit set if the state it leads to has matches or is dead.
+// A state is the offset of its row in the transition table. A row has a column for each ASCII character, and the
+// three below. An entry holds the next state: it is 0 until it is first needed, and has the flagged bit set if
+// that state has matches or is dead.
 const (
 	columnEnd    = utf8.RuneSelf + iota // the text ends
 	columnInject                        // a new match may begin here
@@ -21,22 +21,25 @@ const (
 	stateMask = math.MaxInt32
 )
 
+// endOfText stands for the character before a text's start or after its end.
 const endOfText rune = -1
 
+// A mode says which matches an automaton looks for.
 type mode uint8
 
 const (
 	everywhere mode = iota // all matches, starting at any position
-	injected               // all matches, starting where told
+	injected               // all matches that start where inject is called
 	preferred              // the match that regexp prefers, from one start
 )
 
-// An nfa is one or more programs laid end to end. InstMatch's Arg says which.
+// An nfa is one or more programs laid end to end. An InstMatch's Arg is the index of its program.
 type nfa struct {
 	insts  []syntax.Inst
 	starts []uint32
 }
 
+// link joins programs into one nfa, relocating their jumps.
 func link(progs ...*syntax.Prog) *nfa {
 	n := &nfa{}
 	for id, prog := range progs {
@@ -56,28 +59,32 @@ func link(progs ...*syntax.Prog) *nfa {
 	return n
 }
 
+// A stateInfo is what a DFA state stands for.
 type stateInfo struct {
-	threads []uint32
-	// matches ended before the character that led here: \b and $ need to see
-	// that character first.
+	threads []uint32 // the NFA instructions that are waiting for the next character
+	// matches are the programs that matched just before the character that led here. They are reported one
+	// character late because \b and $ need to see that character.
 	matches  []uint32
-	previous rune // stands for its kind: word, newline, other or none
+	previous rune // the character that led here, as one of kindSamples
 }
 
-// An automaton builds its states as a text calls for them.
+// An automaton is a lazy DFA: it builds a state when a text first reaches it.
 type automaton struct {
 	nfa      *nfa
 	mode     mode
 	alphabet *alphabet
 
-	table, wide []int32
-	states      []stateInfo
-	index       map[string]int32
-	initial     [4]int32
-	openings    map[[2]rune][]uint32
-	bytes       int
+	// The cache, which clear empties.
+	table    []int32              // transitions on ASCII characters
+	wide     []int32              // transitions on the alphabet's classes, for the states that have needed one
+	states   []stateInfo          // one for each row of table
+	index    map[string]int32     // the table entry of each state, by its encoded stateInfo
+	initial  [4]int32             // the start state after each kind of character
+	openings map[[2]rune][]uint32 // the results of opening
+	bytes    int                  // the cache's approximate size
 
-	visited          []uint32
+	// Scratch space for step and intern.
+	visited          []uint32 // for each instruction, the last value of visit at which it was reached
 	visit            uint32
 	threads, matches []uint32
 	stack            []uint32
@@ -92,15 +99,21 @@ func newAutomaton(n *nfa, m mode, a *alphabet) *automaton {
 
 // clear forgets every state. Row 0 of both tables stays empty.
 func (d *automaton) clear() {
-	d.table, d.wide = make([]int32, stride, 16*stride), make([]int32, d.alphabet.count)
-	d.states, d.index, d.initial = make([]stateInfo, 1), map[string]int32{}, [4]int32{}
-	d.openings, d.bytes = map[[2]rune][]uint32{}, 0
+	d.table = make([]int32, stride, 16*stride)
+	d.wide = make([]int32, d.alphabet.count)
+	d.states = make([]stateInfo, 1)
+	d.index = map[string]int32{}
+	d.initial = [4]int32{}
+	d.openings = map[[2]rune][]uint32{}
+	d.bytes = 0
 }
 
 func (d *automaton) info(state int32) *stateInfo { return &d.states[state/stride] }
 
-var kinds = [4]rune{endOfText, '\n', 'a', ' '}
+// kindSamples holds one character of each kind that ^, $ and \b can tell apart.
+var kindSamples = [4]rune{endOfText, '\n', 'a', ' '}
 
+// kindOf returns the index in kindSamples of r's kind.
 func kindOf(r rune) int {
 	switch {
 	case syntax.IsWordChar(r):
@@ -121,11 +134,12 @@ func (d *automaton) start(previous rune) int32 {
 		if d.mode != everywhere {
 			threads = d.nfa.starts
 		}
-		d.initial[kind] = d.intern(threads, nil, kinds[kind]) & stateMask
+		d.initial[kind] = d.intern(threads, nil, kindSamples[kind]) & stateMask
 	}
 	return d.initial[kind]
 }
 
+// intern returns the table entry that leads to a state, adding the state if it is new.
 func (d *automaton) intern(threads, matches []uint32, previous rune) int32 {
 	key := binary.AppendUvarint(append(d.key[:0], byte(previous)), uint64(len(threads)))
 	for _, list := range [][]uint32{threads, matches} {
@@ -138,7 +152,8 @@ func (d *automaton) intern(threads, matches []uint32, previous rune) int32 {
 		return entry
 	}
 	entry := int32(len(d.table))
-	if len(matches) > 0 || len(threads) == 0 && d.mode != everywhere {
+	isDead := len(threads) == 0 && d.mode != everywhere
+	if len(matches) > 0 || isDead {
 		entry |= flagged
 	}
 	d.table = append(d.table, make([]int32, stride)...)
@@ -156,7 +171,7 @@ func (d *automaton) next(state int32, r rune) int32 {
 			column = columnEnd
 		}
 		if d.table[state+column] == 0 {
-			entry := d.build(state, r)
+			entry := d.build(state, r) // build may reallocate d.table
 			d.table[state+column] = entry
 		}
 		return d.table[state+column]
@@ -192,6 +207,7 @@ func (d *automaton) restart(state int32) int32 {
 	return d.intern(info.threads, nil, info.previous) & stateMask
 }
 
+// build computes the table entry for a state and a character.
 func (d *automaton) build(state int32, r rune) int32 {
 	info := *d.info(state)
 	var opening []uint32
@@ -205,7 +221,7 @@ func (d *automaton) build(state int32, r rune) int32 {
 		d.threads = slices.Compact(d.threads)
 		slices.Sort(d.matches)
 	}
-	return d.intern(d.threads, d.matches, kinds[kindOf(r)])
+	return d.intern(d.threads, d.matches, kindSamples[kindOf(r)])
 }
 
 // opening returns the threads of the matches that begin with r. They are the
@@ -228,8 +244,10 @@ func (d *automaton) opening(previous, r rune) []uint32 {
 // step moves threads past r, in order of preference, into d.threads and d.matches.
 func (d *automaton) step(threads []uint32, previous, r rune) {
 	context := syntax.EmptyOpContext(previous, r)
-	d.threads, d.matches = d.threads[:0], d.matches[:0]
-	if d.visit++; d.visit == 0 {
+	d.threads = d.threads[:0]
+	d.matches = d.matches[:0]
+	d.visit++
+	if d.visit == 0 { // the counter wrapped around
 		clear(d.visited)
 		d.visit++
 	}

@@ -7,17 +7,16 @@ import (
 	"unicode/utf8"
 )
 
-// Each calls found with each match of one pattern in the scanned text, as
-// regexp's FindAll would give them.
-// The search goes on from the
-// offset that found returns, or from just after the match's start if that is later.
+// Each calls found with each match of one pattern in the scanned text, as regexp's FindAll would give them. The
+// search goes on from the offset that found returns, or from just after the match's start if that is later.
 func (m *Matcher) Each(ctx context.Context, pattern int, found func(start, end int) (resume int)) error {
 	ends := m.ends[pattern]
 	if len(ends) == 0 {
 		return nil
 	}
 	p := m.set.patterns[pattern]
-	if err := m.findStarts(ctx, m.exact(m.backward, pattern, p.backward, injected), ends); err != nil {
+	backward := m.exact(m.backward, pattern, p.backward, injected)
+	if err := m.findStarts(ctx, backward, ends); err != nil {
 		return err
 	}
 	forward := m.exact(m.forward, pattern, p.forward, preferred)
@@ -29,7 +28,8 @@ func (m *Matcher) Each(ctx context.Context, pattern int, found func(start, end i
 			if err != nil {
 				return err
 			}
-			if budget -= read; budget < 0 {
+			budget -= read
+			if budget < 0 {
 				return ErrTooCostly
 			}
 			resume = max(start+1, found(start, end))
@@ -38,6 +38,7 @@ func (m *Matcher) Each(ctx context.Context, pattern int, found func(start, end i
 	return nil
 }
 
+// exact returns a pattern's automaton from cache, making it on first use.
 func (m *Matcher) exact(cache []*automaton, pattern int, prog func() *syntax.Prog, how mode) *automaton {
 	if cache[pattern] == nil {
 		cache[pattern] = newAutomaton(link(prog()), how, m.set.alphabet)
@@ -56,7 +57,8 @@ func (m *Matcher) advance(ctx context.Context, d *automaton, state int32, r rune
 				other.clear()
 			}
 		}
-		state, m.exactBytes = d.restart(state), 0
+		state = d.restart(state)
+		m.exactBytes = 0
 	}
 	before := d.bytes
 	entry := d.next(state, r)
@@ -64,8 +66,8 @@ func (m *Matcher) advance(ctx context.Context, d *automaton, state int32, r rune
 	return entry, nil
 }
 
-// findStarts fills m.starts, last first. It reads no byte twice: an end that
-// it passes on the way joins the search under way.
+// findStarts runs a pattern's backward automaton from each of its ends, and fills m.starts, last first. It reads no
+// byte twice: an end that it passes is injected into the search that is under way.
 func (m *Matcher) findStarts(ctx context.Context, d *automaton, ends []Range) error {
 	text := m.text
 	m.starts = m.starts[:0]
@@ -90,20 +92,23 @@ func (m *Matcher) findStarts(ctx context.Context, d *automaton, ends []Range) er
 				var r rune
 				var err error
 				r, size = runeBefore(text, at)
-				if entry, err = m.advance(ctx, d, state, r); err != nil {
+				entry, err = m.advance(ctx, d, state, r)
+				if err != nil {
 					return err
 				}
 			}
-			if state = entry & stateMask; entry < 0 {
+			state = entry & stateMask
+			if entry < 0 {
 				info := d.info(state)
 				if len(info.matches) > 0 {
 					m.addStart(int32(at))
 				}
 				alive = len(info.threads) > 0
 			}
-			if at -= size; size == 0 {
+			if size == 0 { // the start of the text
 				return nil
 			}
+			at -= size
 		}
 	}
 	return nil
@@ -128,7 +133,8 @@ func (m *Matcher) findEnd(ctx context.Context, d *automaton, start int) (end, re
 		if err != nil {
 			return 0, 0, err
 		}
-		if state = entry & stateMask; entry < 0 {
+		state = entry & stateMask
+		if entry < 0 {
 			info := d.info(state)
 			if len(info.matches) > 0 {
 				end = at

@@ -22,7 +22,10 @@ func NewSet(patterns []*Pattern) (*Set, error) {
 		progs[i] = p.loose
 	}
 	a, err := newAlphabet(patterns)
-	return &Set{patterns, link(progs...), a}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Set{patterns: patterns, all: link(progs...), alphabet: a}, nil
 }
 
 // The caches are emptied when they pass these sizes: the shared automaton's,
@@ -42,33 +45,39 @@ type Range struct{ First, Last int32 }
 // A Matcher searches one text at a time. It grows faster with use, so keep it.
 type Matcher struct {
 	set               *Set
-	shared            *automaton
-	forward, backward []*automaton
-	exactBytes        int
+	shared            *automaton   // runs every pattern's loose program at once
+	forward, backward []*automaton // the exact automata, by pattern; nil until needed
+	exactBytes        int          // the size of the exact automata's caches
 
+	// The results for the scanned text.
 	text       string
-	ends       [][]Range
-	candidates []int
-	starts     []Range
+	ends       [][]Range // by pattern
+	candidates []int     // the patterns that have ends
+	starts     []Range   // of the pattern that Each is working on, last first
 }
 
 // NewMatcher returns a Matcher for one goroutine.
 func (s *Set) NewMatcher() *Matcher {
 	n := len(s.patterns)
 	return &Matcher{
-		set: s, shared: newAutomaton(s.all, everywhere, s.alphabet),
-		forward: make([]*automaton, n), backward: make([]*automaton, n), ends: make([][]Range, n),
+		set:      s,
+		shared:   newAutomaton(s.all, everywhere, s.alphabet),
+		forward:  make([]*automaton, n),
+		backward: make([]*automaton, n),
+		ends:     make([][]Range, n),
 	}
 }
 
-// Release lets go of the last text.
+// Release drops the Matcher's reference to the scanned text, and its results.
 func (m *Matcher) Release() {
 	for _, id := range m.candidates {
-		if m.ends[id] = m.ends[id][:0]; cap(m.ends[id]) > 1<<16 {
+		m.ends[id] = m.ends[id][:0]
+		if cap(m.ends[id]) > 1<<16 { // too large to keep for reuse
 			m.ends[id] = nil
 		}
 	}
-	m.text, m.candidates = "", m.candidates[:0]
+	m.text = ""
+	m.candidates = m.candidates[:0]
 }
 
 // Scan reads a text once and returns, in order, the patterns that may match it.
@@ -85,9 +94,10 @@ func (m *Matcher) Scan(ctx context.Context, text string) ([]int, error) {
 		if entry < 0 {
 			m.record(d.info(state).matches, int32(at))
 		}
-		if at += size; size == 0 {
+		if r == endOfText {
 			break
 		}
+		at += size
 		if d.bytes > sharedCacheBytes {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -101,9 +111,12 @@ func (m *Matcher) Scan(ctx context.Context, text string) ([]int, error) {
 	return m.candidates, nil
 }
 
-// run is the hot loop. It stops before a character whose entry is missing or flagged.
+// run is the hot loop. It follows cached transitions from text[at], and returns the state and the offset before the
+// first character whose entry is missing or flagged, or which takes four bytes.
 func (d *automaton) run(state int32, text string, at int) (int32, int) {
-	table, wide, classes := d.table, d.wide, &d.alphabet.basic
+	table := d.table
+	wide := d.wide
+	classes := &d.alphabet.basic
 	for at < len(text) {
 		c := text[at]
 		if c < utf8.RuneSelf {
@@ -115,13 +128,15 @@ func (d *automaton) run(state int32, text string, at int) (int32, int) {
 			at++
 			continue
 		}
+		// Two- and three-byte UTF-8 is decoded in place, to keep a call out of the loop.
 		var r uint16
 		size := 3
 		switch {
 		case c&0xf0 == 0xe0 && at+2 < len(text):
 			r = uint16(c)<<12 | uint16(text[at+1]&0x3f)<<6 | uint16(text[at+2]&0x3f)
 		case c&0xe0 == 0xc0 && at+1 < len(text):
-			r, size = uint16(c&0x1f)<<6|uint16(text[at+1]&0x3f), 2
+			r = uint16(c&0x1f)<<6 | uint16(text[at+1]&0x3f)
+			size = 2
 		default:
 			return state, at
 		}
@@ -135,6 +150,7 @@ func (d *automaton) run(state int32, text string, at int) (int32, int) {
 	return state, at
 }
 
+// record notes that each of the patterns may have a match that ends at end.
 func (m *Matcher) record(patterns []uint32, end int32) {
 	for _, id := range patterns {
 		ends := m.ends[id]

@@ -22,10 +22,11 @@ const maxInstructions = 20000
 // A Pattern is one parsed expression.
 type Pattern struct {
 	tree              *syntax.Regexp
-	loose             *syntax.Prog
-	forward, backward func() *syntax.Prog
-	groups            []int
-	// exact has a form for each of: nothing before the match, nothing after.
+	loose             *syntax.Prog        // for the shared pass: it misses no match, but may find false ones
+	forward, backward func() *syntax.Prog // for the exact passes, compiled on first use
+	groups            []int               // the indexes of the groups named "value"
+	// exact matches a known match again, to locate its groups. It also takes the character on each side, which \b
+	// needs. Bit 0 of the index is set if there is a character before the match, and bit 1 if there is one after.
 	exact [4]func() *regexp.Regexp
 }
 
@@ -40,8 +41,10 @@ func NewPattern(tree *syntax.Regexp) (*Pattern, error) {
 	}
 	// A match starts wherever one of its shortest beginnings does, and one of
 	// those ends wherever one of its shortest endings does.
-	beginning := shorten(rewrite(tree, func(*syntax.Regexp) {}), true)
-	p := &Pattern{tree: tree, loose: compile(rewrite(shorten(beginning, false), loosen))}
+	withoutGroups := rewrite(tree, func(*syntax.Regexp) {})
+	beginning := shorten(withoutGroups, atTail)
+	core := shorten(beginning, atHead)
+	p := &Pattern{tree: tree, loose: compile(rewrite(core, loosen))}
 	p.forward = sync.OnceValue(func() *syntax.Prog { return compile(tree) })
 	p.backward = sync.OnceValue(func() *syntax.Prog { return compile(rewrite(beginning, mirror)) })
 	for i, name := range tree.CapNames() {
@@ -69,7 +72,8 @@ func (p *Pattern) Value(text string, start, end int) (int, int) {
 	_, before := utf8.DecodeLastRuneInString(text[:start])
 	_, after := utf8.DecodeRuneInString(text[end:])
 	from := start - before
-	found := p.exact[min(before, 1)|min(after, 1)<<1]().FindStringSubmatchIndex(text[from : end+after])
+	exact := p.exact[min(before, 1)|min(after, 1)<<1]()
+	found := exact.FindStringSubmatchIndex(text[from : end+after])
 	for _, group := range p.groups {
 		if found != nil && found[2*group] >= 0 {
 			return from + found[2*group], from + found[2*group+1]
@@ -83,7 +87,7 @@ func compile(tree *syntax.Regexp) *syntax.Prog {
 	return prog
 }
 
-// rewrite copies a tree, changing each node after its children.
+// rewrite copies a tree without its capture groups, changing each node after its children.
 func rewrite(tree *syntax.Regexp, change func(*syntax.Regexp)) *syntax.Regexp {
 	node := *tree
 	node.Sub = make([]*syntax.Regexp, len(tree.Sub))
@@ -97,30 +101,41 @@ func rewrite(tree *syntax.Regexp, change func(*syntax.Regexp)) *syntax.Regexp {
 	return &node
 }
 
-// shorten cuts what is optional from the tail of a tree, or else from its head.
-func shorten(tree *syntax.Regexp, tail bool) *syntax.Regexp {
+// A side is one end of a pattern.
+type side uint8
+
+const (
+	atHead side = iota
+	atTail
+)
+
+// shorten cuts what is optional from one end of a tree: at its tail, ab+c* becomes ab.
+func shorten(tree *syntax.Regexp, where side) *syntax.Regexp {
 	node := *tree
 	switch node.Op {
 	case syntax.OpStar, syntax.OpQuest:
 		return &syntax.Regexp{Op: syntax.OpEmptyMatch}
 	case syntax.OpPlus:
-		return shorten(node.Sub[0], tail)
+		return shorten(node.Sub[0], where)
 	case syntax.OpRepeat:
-		if node.Max = node.Min; node.Min == 0 {
+		if node.Min == 0 {
 			return &syntax.Regexp{Op: syntax.OpEmptyMatch}
 		}
+		node.Max = node.Min
 	case syntax.OpAlternate:
 		node.Sub = slices.Clone(node.Sub)
 		for i, sub := range node.Sub {
-			node.Sub[i] = shorten(sub, tail)
+			node.Sub[i] = shorten(sub, where)
 		}
 	case syntax.OpConcat:
-		for node.Sub = slices.Clone(node.Sub); len(node.Sub) > 0; {
+		node.Sub = slices.Clone(node.Sub)
+		for len(node.Sub) > 0 {
 			edge := 0
-			if tail {
+			if where == atTail {
 				edge = len(node.Sub) - 1
 			}
-			if node.Sub[edge] = shorten(node.Sub[edge], tail); node.Sub[edge].Op != syntax.OpEmptyMatch {
+			node.Sub[edge] = shorten(node.Sub[edge], where)
+			if node.Sub[edge].Op != syntax.OpEmptyMatch {
 				return &node
 			}
 			node.Sub = slices.Delete(node.Sub, edge, edge+1)
@@ -135,7 +150,8 @@ func shorten(tree *syntax.Regexp, tail bool) *syntax.Regexp {
 func loosen(node *syntax.Regexp) {
 	const counted = 12
 	if node.Op == syntax.OpRepeat && (node.Min > counted || node.Max > counted || node.Max-node.Min > counted/2) {
-		node.Min, node.Max = min(node.Min, counted), -1
+		node.Min = min(node.Min, counted)
+		node.Max = -1 // no upper bound
 	}
 }
 
@@ -144,6 +160,7 @@ var mirrored = map[syntax.Op]syntax.Op{
 	syntax.OpBeginText: syntax.OpEndText, syntax.OpEndText: syntax.OpBeginText,
 }
 
+// mirror changes a node to match its text read backward.
 func mirror(node *syntax.Regexp) {
 	switch node.Op {
 	case syntax.OpConcat:
@@ -185,6 +202,7 @@ func shortest(node *syntax.Regexp) int {
 	return 0
 }
 
+// size estimates how many instructions a tree compiles to.
 func size(node *syntax.Regexp) int {
 	total := 1
 	if node.Op == syntax.OpLiteral {

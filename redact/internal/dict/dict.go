@@ -22,14 +22,32 @@ type Dict[V comparable] struct {
 	// Substrings makes every character an atom. Set it before the first Add.
 	Substrings bool
 
-	chunks [][]item[V] // so that growing copies nothing
-	places slots.Table[uint32]
-	filter []uint64
-	marks  int
-	seed   uint64
-	// starts has a bit for the first two bytes of each term.
-	starts *[1 << 16 / 64]uint64
-	least  int
+	chunks     [][]item[V]         // the items, in chunks so that growing copies nothing
+	byTerm     slots.Table[uint32] // each item's index, by the hash of its term
+	filter     []uint64            // a Bloom filter of the terms and of their prefixes at checkpoints
+	filterLen  int                 // how many hashes the filter holds
+	seed       uint64              // the rolling hash's initial value
+	starts     *bytePairs          // the first two bytes of each term
+	minTermLen int                 // the length of the shortest term
+}
+
+// bytePairs is a set of two-byte strings, with a bit for each.
+type bytePairs [1 << 16 / 64]uint64
+
+func (p *bytePairs) add(first, second byte) {
+	pair := uint(first)<<8 | uint(second)
+	p[pair/64] |= 1 << (pair % 64)
+}
+
+// addStartOf adds every pair with which an occurrence of term can begin.
+func (p *bytePairs) addStartOf(term string) {
+	if len(term) > 1 {
+		p.add(term[0], term[1])
+		return
+	}
+	for second := range 256 {
+		p.add(term[0], byte(second))
+	}
 }
 
 // ErrTooCostly stops a search that would take more than linear time, which
@@ -37,9 +55,11 @@ type Dict[V comparable] struct {
 var ErrTooCostly = errors.New("the text repeats part of a long known value or keyword too often")
 
 const (
+	// The salts keep a prefix and a whole term apart in the filter.
 	prefixSalt = 0
 	termSalt   = 0x9e3779b97f4a7c15
-	prime      = 0x100000001b3
+
+	prime = 0x100000001b3 // FNV-1a's multiplier
 )
 
 type item[V any] struct {
@@ -49,23 +69,23 @@ type item[V any] struct {
 
 const chunkItems = 1024
 
-func (d *Dict[V]) at(place uint32) *item[V] { return &d.chunks[place/chunkItems][place%chunkItems] }
+func (d *Dict[V]) at(index uint32) *item[V] { return &d.chunks[index/chunkItems][index%chunkItems] }
 
 // Len is the number of values.
-func (d *Dict[V]) Len() int { return d.places.Len() }
+func (d *Dict[V]) Len() int { return d.byTerm.Len() }
 
 // Get yields the values added under a term.
 func (d *Dict[V]) Get(term string) iter.Seq[V] {
 	return func(yield func(V) bool) {
-		for place := range d.places.Near(slots.Hash(term)) {
-			if it := d.at(place); it.term == term && !yield(it.value) {
+		for index := range d.byTerm.Near(slots.Hash(term)) {
+			if it := d.at(index); it.term == term && !yield(it.value) {
 				return
 			}
 		}
 	}
 }
 
-// Add files a value under a term, unless it is there.
+// Add adds a value under a term. It does nothing if the term is empty or already has that value.
 func (d *Dict[V]) Add(term string, value V) {
 	if term == "" {
 		return
@@ -76,35 +96,37 @@ func (d *Dict[V]) Add(term string, value V) {
 		}
 	}
 	if d.chunks == nil {
-		d.filter, d.seed, d.least, d.starts = make([]uint64, 64), rand.Uint64(), len(term), new([1 << 16 / 64]uint64)
+		d.filter = make([]uint64, 64)
+		d.seed = rand.Uint64()
+		d.minTermLen = len(term)
+		d.starts = new(bytePairs)
 	}
-	place := d.Len()
-	if place%chunkItems == 0 {
-		d.chunks = append(d.chunks, make([]item[V], 0, min(max(place, 4), chunkItems)))
+	index := d.Len()
+	if index%chunkItems == 0 {
+		d.chunks = append(d.chunks, make([]item[V], 0, min(max(index, 4), chunkItems)))
 	}
-	d.chunks[place/chunkItems] = append(d.chunks[place/chunkItems], item[V]{term, value})
-	d.places.Add(uint32(place), func(place uint32) uint64 { return slots.Hash(d.at(place).term) })
-	for second := range 256 {
-		if len(term) > 1 {
-			second = int(term[1])
-		}
-		pair := int(term[0])<<8 | second
-		if d.starts[pair/64] |= 1 << (pair % 64); len(term) > 1 {
-			break
-		}
-	}
-	d.least = min(d.least, len(term))
-	d.mark(term)
-	// At up to four marks a word, about one probe in a hundred passes wrongly.
-	if d.marks > 4*len(d.filter) {
-		d.filter, d.marks = make([]uint64, 2*len(d.filter)), 0
-		for place := range uint32(d.Len()) {
-			d.mark(d.at(place).term)
-		}
+	d.chunks[index/chunkItems] = append(d.chunks[index/chunkItems], item[V]{term, value})
+	d.byTerm.Add(uint32(index), func(index uint32) uint64 { return slots.Hash(d.at(index).term) })
+	d.starts.addStartOf(term)
+	d.minTermLen = min(d.minTermLen, len(term))
+	d.addToFilter(term)
+	// At up to four hashes a word, about one probe in a hundred is a false positive.
+	if d.filterLen > 4*len(d.filter) {
+		d.growFilter()
 	}
 }
 
-func (d *Dict[V]) mark(term string) {
+// growFilter rebuilds the filter at twice its size.
+func (d *Dict[V]) growFilter() {
+	d.filter = make([]uint64, 2*len(d.filter))
+	d.filterLen = 0
+	for index := range uint32(d.Len()) {
+		d.addToFilter(d.at(index).term)
+	}
+}
+
+// addToFilter adds the hashes of a term and of its prefixes.
+func (d *Dict[V]) addToFilter(term string) {
 	hash := d.seed
 	for at, atoms := 0, 1; at < len(term); atoms++ {
 		hash, at = d.roll(hash, term, at)
@@ -115,28 +137,30 @@ func (d *Dict[V]) mark(term string) {
 	d.set(hash + termSalt)
 }
 
-// isCheckpoint says after which atoms a prefix is filed: a long term costs
-// the filter only the logarithm of its length.
+// isCheckpoint reports whether the filter holds the prefixes of that many atoms: 1 to 4, 8, 16, 32 and so on. A long
+// term thus costs the filter only the logarithm of its length.
 func isCheckpoint(atoms int) bool { return atoms <= 4 || atoms&(atoms-1) == 0 }
 
-func (d *Dict[V]) slot(hash uint64) (*uint64, uint64) {
+// filterBits returns the word of the filter that a hash belongs to, and a mask of its three bits there.
+func (d *Dict[V]) filterBits(hash uint64) (*uint64, uint64) {
 	hi, lo := bits.Mul64(hash, 0xd6e8feb86659fd93)
 	h := hi ^ lo
 	return &d.filter[h&uint64(len(d.filter)-1)], 1<<(h>>58) | 1<<(h>>52&63) | 1<<(h>>46&63)
 }
 
 func (d *Dict[V]) set(hash uint64) {
-	if word, mask := d.slot(hash); *word&mask != mask {
+	if word, mask := d.filterBits(hash); *word&mask != mask {
 		*word |= mask
-		d.marks++
+		d.filterLen++
 	}
 }
 
 func (d *Dict[V]) has(hash uint64) bool {
-	word, mask := d.slot(hash)
+	word, mask := d.filterBits(hash)
 	return *word&mask == mask
 }
 
+// alnum marks the ASCII letters and digits.
 var alnum = func() (table [256]bool) {
 	for c := range table {
 		table[c] = byte(c)-'0' < 10 || (byte(c)|0x20)-'a' < 26
@@ -177,9 +201,9 @@ func (d *Dict[V]) Each(s string, found func(start, end int, value V)) error {
 		return nil
 	}
 	budget := 1<<20 + 64*len(s)
-	for start := d.skip(s, 0); start+d.least <= len(s); start = d.skip(s, start) {
+	for start := d.skip(s, 0); start+d.minTermLen <= len(s); start = d.skip(s, start) {
 		if start > 0 && alnum[s[start]] && alnum[s[start-1]] && !d.Substrings {
-			start++
+			start++ // no term starts inside a word
 			continue
 		}
 		hash, next := d.roll(d.seed, s, start)
@@ -196,7 +220,8 @@ func (d *Dict[V]) Each(s string, found func(start, end int, value V)) error {
 			}
 			hash, end = d.roll(hash, s, end)
 		}
-		if budget -= end - start; budget < 0 {
+		budget -= end - start
+		if budget < 0 {
 			return ErrTooCostly
 		}
 		start = next

@@ -18,48 +18,59 @@ const (
 	maxSteps = 64
 )
 
+// A step leads from a node to some of its children.
 type step struct {
 	kind    stepKind
-	key     string
-	index   int
-	descend bool
+	key     string // a member's folded name
+	index   int    // an element's position
+	descend bool   // the step applies at any depth below the node, as in ..key
 }
 
 type stepKind uint8
 
 const (
-	member stepKind = iota
-	element
-	every
+	member  stepKind = iota // .key or ['key']
+	element                 // [n]
+	every                   // .* or [*]
 )
 
 // A Path is a parsed expression. The empty Path selects the root.
 type Path []step
 
-// grammar is narrower than what the parser takes, which has filters and slices.
-var grammar = regexp.MustCompile(`^\$(?:\.\.?[A-Za-z0-9_-]+|\.\*|\[\*\]|\[[0-9]{1,9}\]|(?:\.\.)?\['[^'\r\n]+'\])*$`)
+var (
+	// grammar is the subset of JSONPath that is accepted. Package jp would also take filters and slices.
+	grammar = regexp.MustCompile(`^\$(?:\.\.?[A-Za-z0-9_-]+|\.\*|\[\*\]|\[[0-9]{1,9}\]|(?:\.\.)?\['[^'\r\n]+'\])*$`)
+	// anyKey matches a key in either spelling.
+	anyKey = regexp.MustCompile(`\['[^']*'\]|\.[A-Za-z0-9_-]+`)
+	// loneDot is what quoting leaves of "..key".
+	loneDot = regexp.MustCompile(`([$\]*])\.\['`)
+)
 
-var bareKey = regexp.MustCompile(`\['[^']*'\]|\.[A-Za-z0-9_-]+`)
+var errSyntax = errors.New(
+	"a path is $ followed by .key, ..key, .*, [*], [n] or ['key']; a key beyond ASCII needs the quoted form")
+
+// quoteKeys respells every key as ['key'], so that jp gives no meaning to its hyphens and backslashes.
+func quoteKeys(text string) string {
+	quoted := anyKey.ReplaceAllStringFunc(text, func(key string) string {
+		if key[0] == '.' {
+			return "['" + key[1:] + "']"
+		}
+		return strings.ReplaceAll(key, `\`, `\\`)
+	})
+	return loneDot.ReplaceAllString(quoted, "$1..['")
+}
 
 // Parse reads a path. Its keys are stored as fold spells them.
 func Parse(text string, fold func(string) string) (Path, error) {
 	if len(text) > maxBytes {
 		return nil, fmt.Errorf("a path is longer than %d bytes", maxBytes)
 	}
-	invalid := errors.New("a path is $ followed by .key, ..key, .*, [*], [n] or ['key']; a key beyond ASCII needs the quoted form")
 	if !grammar.MatchString(text) {
-		return nil, invalid
+		return nil, errSyntax
 	}
-	// Quoting every key keeps hyphens and backslashes from meaning anything.
-	quoted := bareKey.ReplaceAllStringFunc(text, func(key string) string {
-		if key[0] == '.' {
-			return "['" + key[1:] + "']"
-		}
-		return strings.ReplaceAll(key, `\`, `\\`)
-	})
-	expr, err := jp.ParseString(loneDot.ReplaceAllString(quoted, "$1..['"))
+	expr, err := jp.ParseString(quoteKeys(text))
 	if err != nil {
-		return nil, invalid
+		return nil, errSyntax
 	}
 	var path Path
 	descend := false
@@ -82,9 +93,6 @@ func Parse(text string, fold func(string) string) (Path, error) {
 	}
 	return path, nil
 }
-
-// loneDot is what quoting leaves of "..key".
-var loneDot = regexp.MustCompile(`([$\]*])\.\['`)
 
 // Select returns the nodes that the path reaches from root. The function name
 // gives a key node's folded name.
@@ -110,6 +118,7 @@ func (p Path) Select(t *jsontape.Tape, root int32, name func(key int32) string) 
 	return nodes
 }
 
+// apply appends to found the children of n that the step selects.
 func (s step) apply(t *jsontape.Tape, n int32, name func(int32) string, found []int32) []int32 {
 	switch {
 	case t.Is(n, jsontape.Object) && s.kind != element:
@@ -128,7 +137,7 @@ func (s step) apply(t *jsontape.Tape, n int32, name func(int32) string, found []
 	return found
 }
 
-// Container returns the path without a last [*]: where its records are kept.
+// Container returns the path without a final wildcard. For $.rows[*] that is $.rows, the node that holds the records.
 func (p Path) Container() Path {
 	if last := len(p) - 1; last >= 0 && p[last].kind == every {
 		return p[:last]

@@ -10,20 +10,21 @@ import (
 	"math/rand/v2"
 )
 
-// A Table holds any number of items with one hash. Its zero value is empty.
+// A Table is a hash table with linear probing. Any number of its items may share a hash. Its zero value is empty.
 type Table[T any] struct {
 	tags  []uint8 // 0 for a free slot, and else a few bits of the item's hash
 	items []T
 	count int
-	// salt keeps the order of one table from piling items up at the start of another.
+	// salt differs between tables. Otherwise, copying one table into another in slot order would form long clusters.
 	salt uint64
 }
 
 var seed = maphash.MakeSeed()
 
-// Hash is for a key that is a string.
+// Hash returns the hash of a string key.
 func Hash(key string) uint64 { return maphash.String(seed, key) }
 
+// place returns the first slot to probe for a hash, and the hash's tag, which is never 0.
 func (t *Table[T]) place(hash uint64) (slot int, tag uint8) {
 	hash = (hash ^ t.salt) * 0x9e3779b97f4a7c15
 	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
@@ -33,32 +34,42 @@ func (t *Table[T]) place(hash uint64) (slot int, tag uint8) {
 // Len is the number of items.
 func (t *Table[T]) Len() int { return t.count }
 
-// Add adds an item. It needs hashOf for all the others too, when it grows.
+// Add adds an item. hashOf must work for every item in the table, since growing hashes them all again.
 func (t *Table[T]) Add(item T, hashOf func(T) uint64) {
-	if 5*t.count >= 4*len(t.tags) {
-		old, size := *t, max(16, len(t.tags)+len(t.tags)/2)
-		*t = Table[T]{tags: make([]uint8, size), items: make([]T, size), salt: cmp.Or(old.salt, rand.Uint64())}
-		for other := range old.All() {
-			t.Add(other, hashOf)
-		}
+	if 5*t.count >= 4*len(t.tags) { // at least 80% full
+		t.grow(hashOf)
 	}
 	slot, tag := t.place(hashOf(item))
 	for t.tags[slot] != 0 {
-		if slot++; slot == len(t.tags) {
+		slot++
+		if slot == len(t.tags) {
 			slot = 0
 		}
 	}
-	t.tags[slot], t.items[slot], t.count = tag, item, t.count+1
+	t.tags[slot] = tag
+	t.items[slot] = item
+	t.count++
 }
 
-// Near yields the items with a hash, and now and then another.
+// grow moves the items to a table that is half as large again.
+func (t *Table[T]) grow(hashOf func(T) uint64) {
+	old := *t
+	size := max(16, len(t.tags)+len(t.tags)/2)
+	*t = Table[T]{tags: make([]uint8, size), items: make([]T, size), salt: cmp.Or(old.salt, rand.Uint64())}
+	for item := range old.All() {
+		t.Add(item, hashOf)
+	}
+}
+
+// Near yields every item that has the hash, and sometimes others, so the caller must compare keys.
 func (t *Table[T]) Near(hash uint64) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for slot, tag := t.place(hash); t.count > 0 && t.tags[slot] != 0; {
 			if t.tags[slot] == tag && !yield(t.items[slot]) {
 				return
 			}
-			if slot++; slot == len(t.tags) {
+			slot++
+			if slot == len(t.tags) {
 				slot = 0
 			}
 		}
