@@ -11,9 +11,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -33,19 +30,18 @@ func ExampleNewClient() {
 	}
 	defer func() { _ = m.Close() }()
 
-	session := m.Session("alice", "chat-1")
-	masked := option.WithHTTPClient(llmhttp.NewClient(session))
-	client := openai.NewClient(masked, option.WithBaseURL(provider.URL))
-	reply, err := client.Chat.Completions.New(context.Background(), openai.ChatCompletionNewParams{
-		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage("Write to mei@example.com")},
-	})
+	// A provider's SDK takes this client as an option, such as option.WithHTTPClient(client).
+	client := llmhttp.NewClient(m.Session("alice", "chat-1"))
+	request := `{"messages":[{"role":"user","content":"Write to mei@example.com"}]}`
+	resp, err := client.Post(provider.URL+"/v1/chat/completions", "application/json", strings.NewReader(request))
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(reply.Choices[0].Message.Content)
+	defer func() { _ = resp.Body.Close() }()
+	_, _ = io.Copy(os.Stdout, resp.Body)
 	// Output:
 	// the provider sees <REDACT:EMAIL…
-	// I wrote to mei@example.com.
+	// {"choices":[{"message":{"content":"I wrote to mei@example.com."}}]}
 }
 
 func ExampleJapaneseLabel() {
