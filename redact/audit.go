@@ -1,82 +1,67 @@
 package redact
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/internal/token"
+	"github.com/redactkit/redactkit/redact/internal/fault"
+	"github.com/redactkit/redactkit/redact/internal/rules"
 )
 
-const auditVersion = 1
+// OpenAuditLog returns a file for [Options.Audit] that several processes may
+// share. At 10 MiB it becomes <path>.1, and so on up to keep older files (5 if
+// keep is 0). It holds no descriptor between writes, so there is nothing to close.
+func OpenAuditLog(path string, keep int) (io.Writer, error) { return audit.Open(path, keep) }
 
-// An auditLine has no field that could hold a value.
-type auditLine struct {
-	Version int    `json:"v"`
-	Time    string `json:"ts"`
-	Event   string `json:"event"`
-	Owner   string `json:"owner,omitempty"`
-	Session string `json:"session_id,omitempty"`
-	Agent   string `json:"agent_id,omitempty"`
-
-	SourceCategory string `json:"source_category,omitempty"`
-	SourceDetail   string `json:"source_detail,omitempty"`
-	RuleID         string `json:"rule_id,omitempty"`
-	Category       string `json:"category,omitempty"`
-	Token          string `json:"token,omitempty"`
-	Engine         string `json:"engine,omitempty"`
-	ModelRevision  string `json:"model_revision,omitempty"`
-	Path           string `json:"path,omitempty"`
-
-	Caller        string `json:"caller,omitempty"`
-	Target        string `json:"target,omitempty"`
-	RequiredScope string `json:"required_scope,omitempty"`
-
-	Tool           string   `json:"tool,omitempty"`
-	Reason         string   `json:"reason,omitempty"`
-	TokensSeen     *int     `json:"tokens_seen,omitempty"`
-	TokensRestored int      `json:"tokens_restored,omitempty"`
-	Tokens         []string `json:"tokens,omitempty"`
-
-	ExpiredMarked *int `json:"expired_marked,omitempty"`
-	Purged        *int `json:"purged,omitempty"`
+// auditNames has each source's name in the audit log.
+var auditNames = map[Source]string{
+	ToolResults:  "tool_result",
+	UserInput:    "user_channel_input",
+	SystemPrompt: "system_prompt",
+	SubAgent:     "sub_agent_reply",
+	CronContext:  "cron_context",
+	llmRequest:   "model_request",
 }
 
-// A minted is a new token's audit line, kept small until it is written.
-type minted struct {
-	entry *entry
-	by    *policy
+// A newToken is the audit line for one, kept small until it is written.
+type newToken struct {
+	token token.Token
+	by    *rules.Policy
 	path  string
 }
 
-func (m minted) line(in *input) auditLine {
-	line := auditLine{
-		Event: "redact", SourceCategory: auditNames[in.source], RuleID: m.by.rule, Category: m.entry.policy.category,
-		Token: m.entry.token().String(), Engine: "rule", ModelRevision: m.by.revision, Path: m.path,
-	}
-	if m.by.revision != "" {
-		line.Engine = "ner"
-	}
-	if in.call != nil {
-		line.Agent, line.SourceDetail = in.call.agent, in.call.name
-	}
-	return line
-}
+// linesPerWrite bounds the memory that the lines of a large result take.
+const linesPerWrite = 4096
 
-func (t *txn) writeAudit() error {
-	for chunk := range slices.Chunk(t.minted, 4096) {
-		lines := make([]auditLine, len(chunk))
-		for i, m := range chunk {
-			lines[i] = m.line(t.input)
+// recordTokens writes a line like the template for each new token.
+func (s *Session) recordTokens(now time.Time, template audit.Line, tokens []newToken) error {
+	for chunk := range slices.Chunk(tokens, linesPerWrite) {
+		lines := make([]audit.Line, len(chunk))
+		for i, t := range chunk {
+			line := template
+			line.RuleID = t.by.Rule
+			line.Category = t.token.Category
+			line.Token = t.token.String()
+			line.Path = t.path
+			line.Engine = "rule"
+			if t.by.Revision != "" {
+				line.Engine = "ner"
+				line.ModelRevision = t.by.Revision
+			}
+			lines[i] = line
 		}
-		if err := t.session.record(t.now, lines...); err != nil {
+		if err := s.record(now, lines...); err != nil {
 			return err
 		}
 	}
-	return t.session.record(t.now, t.audit...)
+	return nil
 }
 
+// callerName spells who asked for a value, as in "agent:billing(FinanceRead)".
 func callerName(kind, id string, scopes []string) string {
 	if len(scopes) == 0 {
 		return kind + ":" + id
@@ -84,42 +69,32 @@ func callerName(kind, id string, scopes []string) string {
 	return kind + ":" + id + "(" + strings.Join(scopes, ",") + ")"
 }
 
-func (s *Session) audited() bool { return !s.silent && s.manager.options.Audit != nil }
+func (s *Session) isAudited() bool { return !s.isDryRun && s.manager.audit != nil }
 
-func (s *Session) record(now time.Time, lines ...auditLine) error {
-	if !s.audited() {
+// record writes lines about the session.
+func (s *Session) record(now time.Time, lines ...audit.Line) error {
+	if !s.isAudited() {
 		return nil
 	}
+	id := s.values.ID()
 	for i := range lines {
-		if lines[i].Owner = s.id.Owner; s.id.Session != transientID {
-			lines[i].Session = s.id.Session
+		lines[i].Owner = id.Owner
+		if id.Session != transientID {
+			lines[i].Session = id.Session
 		}
 	}
 	return s.manager.record(now, lines...)
 }
 
-// auditChunk is how much is encoded before it is written. Each write is whole lines.
-const auditChunk = 1 << 20
-
-func (m *Manager) record(now time.Time, lines ...auditLine) error {
-	if m.options.Audit == nil || len(lines) == 0 {
-		return nil
-	}
-	stamp := now.UTC().Format("2006-01-02T15:04:05.000Z")
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	for i := range lines {
-		lines[i].Version, lines[i].Time = auditVersion, stamp
-		err := encoder.Encode(&lines[i])
-		if err == nil && (buffer.Len() >= auditChunk || i == len(lines)-1) {
-			m.auditing.Lock()
-			_, err = buffer.WriteTo(m.options.Audit)
-			m.auditing.Unlock()
-		}
-		if err != nil {
-			return fmt.Errorf("writing the audit log: %w", err)
-		}
+func (m *Manager) record(now time.Time, lines ...audit.Line) error {
+	if err := m.audit.Write(now, lines...); err != nil {
+		return &auditError{err}
 	}
 	return nil
 }
+
+// An auditError is a failed write, whose text names the host's file.
+type auditError struct{ cause error }
+
+func (e *auditError) Error() string   { return e.cause.Error() }
+func (e *auditError) Unwrap() []error { return []error{fault.ErrAuditUnavailable, e.cause} }

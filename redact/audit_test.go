@@ -3,11 +3,10 @@ package redact
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/audit"
 )
 
 func TestAuditLines(t *testing.T) {
@@ -26,7 +25,7 @@ func TestAuditLines(t *testing.T) {
 
 	var got []string
 	for text := range strings.Lines(log.String()) {
-		var line auditLine
+		var line audit.Line
 		equal(t, json.Unmarshal([]byte(text), &line), nil)
 		equal(t, line.Version == 1 && line.Time != "" && line.Owner == "alice" && line.Session == "chat", true)
 		got = append(got, strings.Join(strings.Fields(fmt.Sprint(line.Event, " ", line.Path, " ", line.Caller, " ", line.Tool)), " "))
@@ -36,35 +35,4 @@ func TestAuditLines(t *testing.T) {
 	for _, value := range []string{"kai", "Anna", "Chen"} {
 		equal(t, strings.Contains(log.String(), value), false)
 	}
-}
-
-func TestAuditLogRotatesAndLosesNothing(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "audit.jsonl")
-	equal(t, os.WriteFile(path, []byte(`{"torn`), 0o600), nil)
-	must(auditLog{path, 50, 1000}.Write([]byte("first\n")))
-	equal(t, string(must(os.ReadFile(path))), "{\"torn\nfirst\n")
-	var writers sync.WaitGroup
-	for range 4 {
-		writers.Go(func() {
-			for range 100 {
-				must(auditLog{path, 50, 1000}.Write([]byte(strings.Repeat("x", 49) + "\n")))
-			}
-		})
-	}
-	writers.Wait()
-	lines := 0
-	files := must(filepath.Glob(path + "*"))
-	for _, file := range files {
-		lines += strings.Count(string(must(os.ReadFile(file))), "x\n")
-	}
-	equal(t, lines, 400)
-	equal(t, len(files) > 10, true)
-
-	path = filepath.Join(t.TempDir(), "audit.jsonl")
-	for range 10 {
-		must(auditLog{path, 2, 1}.Write([]byte("x\n")))
-	}
-	equal(t, len(must(filepath.Glob(path+".[0-9]"))), 2)
-	_, err := OpenAuditLog(filepath.Join(path, "under-a-file"), 0)
-	failsWith(t, err, "audit log")
 }

@@ -185,7 +185,7 @@ func TestDetectorSeesShortCellsInOneBatch(t *testing.T) {
 	var log strings.Builder
 	s := newManager(t, Config{Profiles: []string{"ai_pii"}}, &Options{Detector: detector, Audit: &log}).Session("alice", "chat")
 	equal(t, categorised(redacted(t, s, `[{"c":"王小明","n":1},{"c":"王小明"},{"d":"🎉𠮷 王小明 ok"}]`)), `[{"c":"<PERSON>","n":1},{"c":"<PERSON>"},{"d":"🎉𠮷 <PERSON> ok"}]`)
-	equal(t, fmt.Sprint(asked), "[[{王小明 c 0 0} {🎉𠮷 王小明 ok d 0 0}]]")
+	equal(t, fmt.Sprint(asked), "[[{王小明 c 0 0  false} {🎉𠮷 王小明 ok d 0 0  false}]]")
 	equal(t, strings.Contains(log.String(), `"engine":"ner","model_revision":"r1"`), true)
 }
 

@@ -37,6 +37,8 @@ type Config struct {
 	// MaxSessionValues caps one session: 2,000,000 if 0.
 	MaxSessionValues int `toml:"max_session_values"`
 	// FailMode can only be "closed".
+	//
+	// Deprecated: everything always fails closed. Leave it out.
 	FailMode string `toml:"fail_mode"`
 
 	// The binaries resolve these. [New] refuses Vault, Key and Audit unless
@@ -91,7 +93,8 @@ type Rule struct {
 
 	// Fields are a db_field rule's, each "table.column" or "table.*".
 	Fields []string `toml:"fields"`
-	// Source is a db_field rule's data source: odoo by default.
+	// Source is a db_field rule's data source: odoo by default. The names
+	// that start with duduclaw_ are deprecated spellings of the built-in sources.
 	Source string `toml:"source"`
 
 	// Labels, MinChars and MaxChars are a ner rule's.
@@ -99,6 +102,9 @@ type Rule struct {
 	MinChars int      `toml:"min_chars"`
 	MaxChars int      `toml:"max_chars"`
 }
+
+// AdminScope lets its holder have any value back.
+const AdminScope = "RedactionAdmin"
 
 // A RestoreScope says who may have a value back. Kind is owner, any_scope
 // (with Scope) or all_scopes (with Scopes).
@@ -122,8 +128,9 @@ const (
 
 // A SourceMode says how one [Source] is treated.
 type SourceMode struct {
-	// Mode is on, off, inherit or selective. The last three pass text through,
-	// except that a selective system prompt gets the apply_to_system_prompt rules.
+	// Mode is on, off or selective. Selective passes text through as off does,
+	// except that a system prompt gets the apply_to_system_prompt rules. The
+	// deprecated mode inherit inherits nothing, and means off.
 	Mode              string   `toml:"mode"`
 	OnlyCategories    []string `toml:"only_categories"`
 	ExcludeCategories []string `toml:"exclude_categories"`

@@ -19,22 +19,31 @@ func ParseConfig(name string, data []byte) (Config, error) {
 	var cfg Config
 	var mistakes tomlfile.Mistakes
 	file := tomlfile.Parse(name, data, &mistakes)
-	for _, key := range slices.Sorted(maps.Keys(file.Root)) {
-		// Left alone, these would switch off what their author meant to switch on.
-		if hint := tomlfile.Suggest(key, configKey); hint != "" && key != "redaction" {
-			mistakes.Add(file, tomlfile.Key{key}, "unknown table%s", hint)
-		} else if _, isTable := file.Root[key].(map[string]any); !isTable && slices.Contains([]string{"profiles", "allow", "vault"}, key) {
-			mistakes.Add(file, tomlfile.Key{key}, "belongs under [redaction]")
-		}
-	}
+	checkTopLevel(file, &mistakes)
 	if value, ok := file.Root["redaction"]; ok {
 		table, _ := value.(map[string]any)
 		expandShorthand(table)
 		resolveConnectors(file, configKey.With("rules"), table["rules"], &mistakes)
 		file.Decode(configKey, value, &cfg, &mistakes)
 	}
-	cfg.file, cfg.mistakes = file, mistakes
+	cfg.file = file
+	cfg.mistakes = mistakes
 	return cfg, mistakes.Err()
+}
+
+// checkTopLevel finds what was meant for [redaction] and stands outside it. Left
+// alone, that would switch off what its author meant to switch on.
+func checkTopLevel(file *tomlfile.File, mistakes *tomlfile.Mistakes) {
+	for _, key := range slices.Sorted(maps.Keys(file.Root)) {
+		_, isTable := file.Root[key].(map[string]any)
+		hint := tomlfile.Suggest(key, configKey)
+		switch {
+		case hint != "" && key != "redaction":
+			mistakes.Add(file, tomlfile.Key{key}, "unknown table%s", hint)
+		case !isTable && slices.Contains([]string{"profiles", "allow", "vault"}, key):
+			mistakes.Add(file, tomlfile.Key{key}, "belongs under [redaction]")
+		}
+	}
 }
 
 // expandShorthand gives the keys that have two spellings their long one.

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/envelope"
-	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/internal/token"
-)
-
-const (
-	egressRestore     = "restore"
-	egressPassthrough = "passthrough"
+	"github.com/redactkit/redactkit/redact/internal/ledger"
+	"github.com/redactkit/redactkit/redact/internal/restore"
+	"github.com/redactkit/redactkit/redact/internal/rules"
 )
 
 // An EgressError denies a tool call for the tokens in its arguments.
@@ -29,163 +25,176 @@ type EgressError struct {
 	Reason string
 
 	code string // for the audit log
+	// unmetScope is the audit line for a token whose scope the agent lacks.
+	unmetScope *audit.Line
 }
 
 func (e *EgressError) Error() string { return "call to " + e.Tool + " denied: " + e.Reason }
+
+// Safe returns the whole message, which is written for the LLM.
+func (e *EgressError) Safe() string { return e.Error() }
 
 // BeforeCall decides on the tokens in a call's arguments. It puts their values
 // in if [Config.ToolEgress] and their scopes allow all of them, and otherwise
 // returns an [*EgressError]. Arguments without tokens pass as they are.
 func (s *Session) BeforeCall(ctx context.Context, call *ToolCall) error {
-	call.state = nil
-	c, err := s.pin(call)
-	if err != nil || c.engine.disabled || call.KeepTokens {
+	c, err := s.beginAttempt(call)
+	if err != nil {
 		return err
 	}
-	rule := c.engine.egressFor(c.name)
-	if rule.RestoreArgs == egressPassthrough {
+	rule := c.engine.rules.EgressFor(c.call.Name)
+	if c.engine.rules.Disabled || call.KeepTokens || rule.Mode == rules.EgressPassthrough {
 		return nil
 	}
-	out, err := s.release(ctx, c, c.args[0].Src, rule)
+	out, err := s.release(ctx, c, c.call.Args[0].Src, rule)
 	if err != nil || out == nil {
 		return err
 	}
-	call.Args, c.args = out, nil
-	return c.readArgs(out)
+	call.Args = out
+	c.call.Args = nil
+	return c.addArgs(out)
 }
 
-// egressFor returns the rule with the tool's name, or else with its longest prefix.
-func (e *engine) egressFor(tool string) Egress {
-	if rule, ok := e.egress[tool]; ok {
-		return rule
-	}
-	best := ""
-	for pattern := range e.egress {
-		if len(pattern) > len(best) && names.Glob(pattern, tool) {
-			best = pattern
-		}
-	}
-	return e.egress[best]
+// An egress is one agent's use of one tool, under that tool's rule.
+type egress struct {
+	tool, agent string
+	scopes      []string
+	rule        rules.Egress
 }
+
+// maxNamedCategories bounds the categories that a denial lists.
+const maxNamedCategories = 64
 
 // release restores every token in a JSON value, or none. It returns nil if there are none.
-func (s *Session) release(ctx context.Context, c *callState, doc string, rule Egress) ([]byte, error) {
+func (s *Session) release(ctx context.Context, c *callState, doc string, rule rules.Egress) ([]byte, error) {
+	x := egress{tool: c.call.Name, agent: c.agent, scopes: c.scopes, rule: rule}
 	var categories []string
-	seen := 0
-	for _, m := range token.All(doc) {
-		if seen++; len(categories) < 64 && !slices.Contains(categories, m.Category) {
-			categories = append(categories, m.Category)
+	count := 0
+	for _, match := range token.All(doc) {
+		count++
+		if len(categories) < maxNamedCategories && !slices.Contains(categories, match.Category) {
+			categories = append(categories, match.Category)
 		}
 	}
-	denial := checkRule(c.name, doc, rule, categories)
-	if denial == nil && seen == 0 {
+	if category, isDamaged := token.Damaged(doc); isDamaged {
+		return nil, s.deny(x, count, x.damaged(category))
+	}
+	if count == 0 {
 		return nil, nil
 	}
-	var out []byte
-	var lines []auditLine
-	var err error
-	if denial == nil {
-		r := newRestorer(true, false)
-		err = s.with(ctx, c.engine, nil, func(t *txn) error {
-			out = r.feed(doc, true, func(tok token.Token) (*entry, string) {
-				e, why := c.entitled(t, tok, &lines)
-				denial = cmp.Or(denial, why)
-				return e, ""
-			})
-			if denial != nil {
-				return denial
-			}
-			t.audit = c.allowedLines(r.restored, seen, rule)
-			return nil
-		})
-		c.restored = append(c.restored, r.restored...)
+	if denial := x.checkCategories(categories); denial != nil {
+		return nil, s.deny(x, count, denial)
 	}
-	if denial == nil && err != nil {
+
+	txn, err := s.lock(ctx, c.engine)
+	if err != nil {
 		return nil, err
-	} else if denial == nil {
-		return out, nil
 	}
-	denial.Tool, denial.Tokens = c.name, seen
-	lines = append(lines, auditLine{Event: "egress_deny", Agent: c.agent, Tool: c.name, Reason: denial.code, TokensSeen: &seen})
-	return nil, errors.Join(denial, s.record(time.Now(), lines...))
+	defer txn.End()
+	var denials []*EgressError
+	restorer := restore.New(restore.Options{IsJSON: true})
+	out := restorer.Feed(doc, true, func(tok token.Token) restore.Answer {
+		value, denial := x.lookup(txn, tok)
+		if denial != nil {
+			denials = append(denials, denial)
+		}
+		return restore.Answer{Value: value}
+	})
+	if denials != nil {
+		return nil, s.deny(x, count, denials...)
+	}
+	if err := s.record(txn.Now(), x.allowLines(restorer.Restored(), count)...); err != nil {
+		return nil, err
+	}
+	c.call.Restored = append(c.call.Restored, restorer.Restored()...)
+	return out, nil
 }
 
-func checkRule(tool, doc string, rule Egress, categories []string) *EgressError {
-	table := "[redaction.tool_egress." + strconv.Quote(tool) + "]"
-	category, damaged := token.Damaged(doc)
-	switch {
-	case damaged:
-		reason := fmt.Sprintf("its arguments hold a damaged %s; copy tokens exactly and whole", strings.TrimSpace(category+" token"))
-		if rule.RestoreArgs != egressRestore {
-			reason += ". To receive values at all, the tool needs " + table + " restore_args = true"
-		}
-		return &EgressError{code: "damaged_token", Reason: reason}
-	case len(categories) > 0 && rule.RestoreArgs != egressRestore:
+// deny writes the audit lines for a call with count tokens, and returns the first denial.
+func (s *Session) deny(x egress, count int, denials ...*EgressError) error {
+	first := denials[0]
+	first.Tool = x.tool
+	first.Tokens = count
+	return errors.Join(first, s.record(time.Now(), x.denyLines(count, denials)...))
+}
+
+// table is where the config says what the tool may receive.
+func (x egress) table() string { return "[redaction.tool_egress." + strconv.Quote(x.tool) + "]" }
+
+func (x egress) damaged(category string) *EgressError {
+	reason := fmt.Sprintf("its arguments hold a damaged %s; copy tokens exactly and whole",
+		strings.TrimSpace(category+" token"))
+	if x.rule.Mode != rules.EgressRestore {
+		reason += ". To receive values at all, the tool needs " + x.table() + " restore_args = true"
+	}
+	return &EgressError{code: "damaged_token", Reason: reason}
+}
+
+// checkCategories returns nil if the tool may receive values of these categories.
+func (x egress) checkCategories(categories []string) *EgressError {
+	if x.rule.Mode != rules.EgressRestore {
 		return &EgressError{code: "tool_not_allowed", Reason: fmt.Sprintf(
-			"its arguments hold a token for %s, and this tool may not receive hidden values. The operator can allow it with %s restore_args = true",
-			strings.Join(categories, ", "), table)}
+			"its arguments hold a token for %s, and this tool may not receive hidden values. "+
+				"The operator can allow it with %s restore_args = true", strings.Join(categories, ", "), x.table())}
 	}
 	for _, category := range categories {
-		if rule.Categories != nil && !slices.Contains(rule.Categories, category) {
+		if x.rule.Categories != nil && !slices.Contains(x.rule.Categories, category) {
+			needed := append(slices.Clone(x.rule.Categories), category)
 			return &EgressError{code: "category_not_allowed", Reason: fmt.Sprintf(
 				`this tool may not receive %s values. The operator can allow it with %s categories = ["%s"]`,
-				category, table, strings.Join(append(slices.Clone(rule.Categories), category), `", "`))}
+				category, x.table(), strings.Join(needed, `", "`))}
 		}
 	}
 	return nil
 }
 
-// entitled returns a token's entry if the calling agent may pass its value on.
-func (c *callState) entitled(t *txn, tok token.Token, lines *[]auditLine) (*entry, *EgressError) {
-	e, expired := t.lookup(tok)
+// lookup returns a token's value if the agent may pass it on.
+func (x egress) lookup(txn *ledger.Txn, tok token.Token) (rules.Value, *EgressError) {
+	value, expired := txn.Lookup(tok)
+	subject := "a token for " + tok.Category
 	switch {
-	case expired != 0:
-		return nil, &EgressError{code: "expired_token", Reason: "a token for " + tok.Category + " has expired (redaction.vault_ttl_hours); read the value again"}
-	case e == nil:
-		return nil, &EgressError{code: "unknown_token", Reason: "a token for " + tok.Category + " is not one of this session's; copy tokens exactly and whole"}
-	case !e.policy.scope.admits(true, c.scopes):
-		*lines = append(*lines, auditLine{
-			Event: "restore_denied", Agent: c.agent, Caller: c.caller(), Target: "tool:" + c.name,
-			Token: tok.String(), RequiredScope: e.policy.scope.String(),
-		})
-		return nil, &EgressError{code: "scope_unmet", Reason: fmt.Sprintf(
-			"a token for %s needs the scopes of its rule's restore_scope, which the agent lacks. The operator can grant them with --scope %s",
-			tok.Category, strings.Join(e.policy.scope.list(), " --scope "))}
+	case !expired.IsZero():
+		reason := subject + " has expired (redaction.vault_ttl_hours); read the value again"
+		return rules.Value{}, &EgressError{code: "expired_token", Reason: reason}
+	case value.Policy == nil:
+		reason := subject + " is not one of this session's; copy tokens exactly and whole"
+		return rules.Value{}, &EgressError{code: "unknown_token", Reason: reason}
+	case !value.Policy.Scope.Admits(true, x.scopes):
+		line := x.tokenLine(audit.EventRestoreDenied, tok)
+		line.RequiredScope = value.Policy.Scope.String()
+		reason := subject + " needs the scopes of its rule's restore_scope, which the agent lacks. " +
+			"The operator can grant them with --scope " + strings.Join(value.Policy.Scope.List(), " --scope ")
+		return rules.Value{}, &EgressError{code: "scope_unmet", Reason: reason, unmetScope: &line}
 	}
-	return e, nil
+	return value, nil
 }
 
-func (c *callState) caller() string { return callerName("agent", c.agent, c.scopes) }
+func (x egress) tokenLine(event string, tok token.Token) audit.Line {
+	caller := callerName("agent", x.agent, x.scopes)
+	return audit.Line{Event: event, Agent: x.agent, Caller: caller, Target: "tool:" + x.tool, Token: tok.String()}
+}
 
-func (c *callState) allowedLines(restored []restoredValue, count int, rule Egress) []auditLine {
-	lines := []auditLine{{Event: "egress_allow", Agent: c.agent, Tool: c.name, TokensRestored: count}}
-	for _, v := range restored {
-		tok := token.Token{Category: v.policy.category, Hash: v.hash}.String()
-		lines[0].Tokens = append(lines[0].Tokens, tok)
-		if rule.AuditReveal {
-			lines = append(lines, auditLine{Event: "restore_ok", Agent: c.agent, Caller: c.caller(), Target: "tool:" + c.name, Token: tok})
+// allowLines are the audit lines for a call in which count tokens were restored.
+func (x egress) allowLines(restored []rules.Restored, count int) []audit.Line {
+	lines := []audit.Line{{Event: audit.EventEgressAllow, Agent: x.agent, Tool: x.tool, TokensRestored: count}}
+	for _, value := range restored {
+		lines[0].Tokens = append(lines[0].Tokens, value.Token().String())
+		if x.rule.AuditReveal {
+			lines = append(lines, x.tokenLine(audit.EventRestoreOK, value.Token()))
 		}
 	}
 	return lines
 }
 
-// decideForTool is egress for a call that a model has only asked for. A token
-// that the tool may not have stays, for whoever runs the call to deny.
-func (r *reveal) decideForTool(t *txn, tok token.Token) *entry {
-	call := ToolCall{}
-	call.Server, call.Tool = envelope.SplitTool(r.tool.Name)
-	c := &callState{name: call.Name(), scopes: r.to.Scopes}
-	rule := r.engine.egressFor(c.name)
-	if call.Tool == "" || checkRule(c.name, "", rule, []string{tok.Category}) != nil {
-		return nil
+// denyLines are the audit lines for a denied call with count tokens.
+func (x egress) denyLines(count int, denials []*EgressError) []audit.Line {
+	var lines []audit.Line
+	for _, denial := range denials {
+		if denial.unmetScope != nil {
+			lines = append(lines, *denial.unmetScope)
+		}
 	}
-	var lines []auditLine
-	e, _ := c.entitled(t, tok, &lines)
-	if e != nil {
-		lines = c.allowedLines([]restoredValue{{hash: e.hash, policy: e.policy}}, 1, rule)
-	}
-	if tok.Category = strings.Clone(tok.Category); !r.audited[tok] {
-		r.audited[tok], t.audit = true, append(t.audit, lines...)
-	}
-	return e
+	return append(lines, audit.Line{
+		Event: audit.EventEgressDeny, Agent: x.agent, Tool: x.tool, Reason: denials[0].code, TokensSeen: &count,
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -267,23 +266,6 @@ func TestTokensAreOpaque(t *testing.T) {
 		head := redacted(t, newSessionOn(t, m, "1", "<REDACT:EMAIL"), "<REDACT:EMAIL")
 		equal(t, restored(t, one, head+tok[len("<REDACT:EMAIL"):], owner), tok)
 	})
-	t.Run("collisions", func(t *testing.T) {
-		m := newManager(t, Config{}, nil)
-		m.hashMask = 0xff
-		s := m.Session("alice", "chat")
-		var text strings.Builder
-		for i := range 100 {
-			fmt.Fprintf(&text, "u%d@example.org ", i)
-		}
-		equal(t, restored(t, s, redacted(t, s, text.String()), owner), text.String())
-	})
-	t.Run("a collision between processes restores neither", func(t *testing.T) {
-		l := newLedger([][]byte{testKey}, LogID{}, nil)
-		by := &policy{category: "K"}
-		first := &entry{hash: 1, value: "one", policy: by}
-		l.add(contents{entries: []*entry{first, {hash: 1, value: "two", policy: by}}}, 0)
-		equal(t, l.lookup(first.token()), nil)
-	})
 }
 
 // newSessionOn reloads a manager so that it masks one keyword.
@@ -313,19 +295,11 @@ func TestValuesAreErasedEverywhere(t *testing.T) {
 		opts := &Options{Vault: NewMemoryVault(1 << 20), Key: testKey}
 		cfg := parsed("vault_ttl_hours = 1\npurge_after_expire_days = 1")
 		here, there := newManager(t, cfg, opts), newManager(t, cfg, opts)
-		held := func(m *Manager) (n int) {
-			for _, l := range m.cache.snapshot() {
-				l.mu.Lock()
-				n += l.byValue.Len() + l.known.Len()
-				l.mu.Unlock()
-			}
-			return n
-		}
 		s := here.Session("alice", "chat")
 		tok := redacted(t, s, "kai@example.org")
 		equal(t, there.Forget(t.Context(), "alice"), nil)
 		time.Sleep(tidyEvery + time.Second)
-		equal(t, held(here), 0)
+		equal(t, here.store.Held(), 0)
 		equal(t, restored(t, s, tok, owner), tok)
 
 		redacted(t, s, "kai@example.org")
@@ -334,8 +308,8 @@ func TestValuesAreErasedEverywhere(t *testing.T) {
 			time.Sleep(time.Minute)
 			redacted(t, s, map[bool]string{true: "mei@example.com"}[minute == 40]) // in use all the while
 		}
-		equal(t, held(here), 2)
-		equal(t, len(must(opts.Vault.Read(t.Context(), s.id, Position{})).Batches[0].Values), 0)
+		equal(t, here.store.Held(), 1)
+		equal(t, len(must(opts.Vault.Read(t.Context(), LogID{"alice", "chat"}, Position{})).Batches[0].Values), 0)
 		for _, s := range []*Session{s, there.Session("alice", "chat")} {
 			equal(t, restored(t, s, tok+" "+renewed, owner), "[expired PII · 2000-01-01] mei@example.com")
 		}

@@ -11,7 +11,7 @@ import (
 
 var (
 	owner    = Recipient{ID: "alice"}
-	testKey  = bytes.Repeat([]byte{7}, keyBytes)
+	testKey  = bytes.Repeat([]byte{7}, 32)
 	anyToken = regexp.MustCompile(`<REDACT:(\w+):[0-9a-f]{16}>`)
 )
 

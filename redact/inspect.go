@@ -4,10 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/token"
+	"github.com/redactkit/redactkit/redact/internal/find"
+	"github.com/redactkit/redactkit/redact/internal/restore"
 )
 
 // A Span is a range of a text's bytes that redaction would replace.
@@ -22,21 +23,16 @@ type Span struct {
 // nothing, and reports what a block rule finds instead of refusing.
 func (m *Manager) Scan(ctx context.Context, text string) ([]Span, error) {
 	e, err := m.engine()
-	if err != nil || e.passes(ToolResults) {
-		return nil, err
-	}
-	p, err := e.find(ctx, input{text: text, source: ToolResults})
-	if err == nil {
-		err = p.recall(nil, time.Now().Unix())
-	}
 	if err != nil {
 		return nil, err
 	}
-	splice := splicer{replace: func(*verdict, identity, *pointer) string { return "" }}
-	edits := splice.layer(&pointer{layer: p.top})
+	edits, err := m.Transient("scan").newRedaction(e, text, false).preview(ctx)
+	if err != nil || e.rules.Passes(string(ToolResults)) {
+		return nil, err
+	}
 	spans := make([]Span, len(edits))
-	for i, e := range edits {
-		spans[i] = Span{int(e.start), int(e.end), e.by.category, e.by.rule}
+	for i, edit := range edits {
+		spans[i] = Span{Start: int(edit.Start), End: int(edit.End), Category: edit.By.Category, RuleID: edit.By.Rule}
 	}
 	return spans, nil
 }
@@ -56,7 +52,7 @@ type Hit struct {
 	Pointer  string `json:"pointer"`
 	RuleID   string `json:"rule_id"`
 	Category string `json:"category"`
-	// Token is what the model would see.
+	// Token is what the LLM would see.
 	Token string `json:"token"`
 	// Preview is the value's first character and stars for the rest.
 	Preview string `json:"preview"`
@@ -64,57 +60,90 @@ type Hit struct {
 
 // DryRun redacts a sample as if the session were empty, restores it again, and
 // reports on both. It stores and logs nothing. The sample is JSON or text, and
-// the call, if not nil, is the one that it is the result of.
+// the call, if not nil, is the one that it is the result of. What its tool has
+// declared through [Session.Masking] counts, as it does in AfterCall.
 func (s *Session) DryRun(ctx context.Context, call *ToolCall, sample []byte) (*Report, error) {
-	e, err := s.manager.engine()
+	e, err := s.engine()
 	if err != nil {
 		return nil, err
 	}
 	dry := s.unstored()
-	dry.silent = true
-	in := input{text: string(sample), isJSON: json.Valid(sample), source: s.source}
+	dry.isDryRun = true
+	r := dry.newRedaction(e, string(sample), json.Valid(sample))
 	if call != nil {
-		if in.call, err = newCallState(dry, e, call); err != nil {
+		c, err := dry.dryState(*call)
+		if err != nil {
 			return nil, err
 		}
-		in.failed = call.Failed
+		r.answers(&c.call, c.agent, call.Failed)
+		r.source = s.source
 	}
 	report := &Report{Hits: []Hit{}}
-	values := map[string]string{}
-	out, err := dry.redact(ctx, e, in, func(v *verdict, value, replacement string, at *pointer) {
-		category := v.category
-		if m, status := token.Read(replacement); status == token.Found {
-			values[replacement], category = value, m.Category
+	values := map[string]string{} // by token
+	r.observe = func(found *find.Finding, replacement string) {
+		hit := Hit{
+			Pointer:  found.Pointer(),
+			RuleID:   found.Policy.Rule,
+			Category: found.Policy.Category,
+			Token:    replacement,
+			Preview:  preview(found.Key.Text),
 		}
-		report.Hits = append(report.Hits, Hit{at.String(), v.rule, category, replacement, preview(value)})
-	})
+		if match, status := token.Read(replacement); status == token.Found {
+			values[replacement] = found.Key.Text
+			hit.Category = match.Category
+		}
+		report.Hits = append(report.Hits, hit)
+	}
+	out, err := r.run(ctx)
 	if err != nil {
 		return nil, err
 	}
 	report.TokenCount = len(values)
-	report.RestoredOK, err = dry.restoresAll(ctx, e, out, in.isJSON, values)
-	return report, err
+	report.RestoredOK, err = dry.restoresAll(ctx, e, out, r.input.IsJSON, values)
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
-func (s *Session) restoresAll(ctx context.Context, e *engine, redacted []byte, isJSON bool, values map[string]string) (bool, error) {
+// dryState begins an attempt on a copy of a call, with the origins that its tool declared.
+func (s *Session) dryState(call ToolCall) (*callState, error) {
+	tried := s.knownState(&call)
+	c, err := s.beginAttempt(&call)
+	if err != nil || tried == nil {
+		return c, err
+	}
+	tried.mu.Lock()
+	defer tried.mu.Unlock()
+	c.call.Origins = tried.call.Origins
+	c.call.Computed = tried.call.Computed
+	return c, nil
+}
+
+// restoresAll reports whether each of the tokens gives its value back, and leaves valid JSON valid.
+func (s *Session) restoresAll(
+	ctx context.Context, e *engine, redacted []byte, isJSON bool, values map[string]string,
+) (bool, error) {
+	txn, err := s.lock(ctx, e)
+	if err != nil {
+		return false, err
+	}
+	defer txn.End()
 	ok := true
-	r := newRestorer(isJSON, false)
-	err := s.with(ctx, e, nil, func(t *txn) error {
-		out := r.feed(string(redacted), true, func(tok token.Token) (*entry, string) {
-			found, _ := t.lookup(tok)
-			if want, ours := values[tok.String()]; ours {
-				ok = ok && found != nil && found.value == want
-			}
-			return found, ""
-		})
-		for _, m := range token.All(string(out)) {
-			_, left := values[m.String()]
-			ok = ok && !left
+	restorer := restore.New(restore.Options{IsJSON: isJSON})
+	out := restorer.Feed(string(redacted), true, func(tok token.Token) restore.Answer {
+		value, _ := txn.Lookup(tok)
+		if want, isOurs := values[tok.String()]; isOurs && value.Text != want {
+			ok = false
 		}
-		ok = ok && (!isJSON || json.Valid(out))
-		return nil
+		return restore.Answer{Value: value}
 	})
-	return ok, err
+	for _, match := range token.All(string(out)) {
+		if _, isLeft := values[match.String()]; isLeft {
+			ok = false
+		}
+	}
+	return ok && (!isJSON || json.Valid(out)), nil
 }
 
 func preview(value string) string {

@@ -10,14 +10,17 @@ import (
 	"io/fs"
 	"log/slog"
 	"maps"
-	"math"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
 
-// Options are a [Manager]'s parts that are not rules. Any may be left out.
+// Options configures a Manager's storage, keys, audit log and detector. A nil
+// *Options keeps values in memory under a random key, so tokens cannot be
+// restored after a restart.
 type Options struct {
 	// Vault keeps the sealed values. The default is 256 MiB of memory.
 	Vault Vault
@@ -46,75 +49,82 @@ func (o *Options) warn(message string) {
 	if o.Warn != nil {
 		o.Warn(message)
 	}
+	if o.Logger != nil {
+		o.Logger.Warn(message)
+	}
+}
+
+// masterKeys returns copies of the keys, the current one first.
+func (o *Options) masterKeys() ([][]byte, error) {
+	if o.Key == nil && o.Vault != nil {
+		return nil, errors.New("a vault needs Options.Key, or nothing could open it again")
+	}
+	current := bytes.Clone(o.Key)
+	if current == nil {
+		current = make([]byte, ledger.KeyBytes)
+		rand.Read(current)
+	}
+	keys := [][]byte{current}
+	for _, key := range o.PreviousKeys {
+		keys = append(keys, bytes.Clone(key))
+	}
+	for _, key := range keys {
+		if len(key) != ledger.KeyBytes {
+			return nil, fmt.Errorf("the master key must be %d bytes", ledger.KeyBytes)
+		}
+	}
+	return keys, nil
 }
 
 // A Manager holds the rules and the sessions' values. It is safe for concurrent use.
 type Manager struct {
 	options Options
-	rules   atomic.Pointer[ruleSet]
-	// hashMask lets a test make collisions likely.
-	hashMask uint64
+	store   *ledger.Store
+	audit   *audit.Writer
 
 	reloading sync.Mutex
-	auditing  sync.Mutex
-	cache     ledgerCache
-	stop      context.CancelFunc
-	stopped   chan struct{}
+	loaded    atomic.Pointer[loadResult]
+
+	stopUpkeep    context.CancelFunc
+	upkeepStopped chan struct{}
 }
 
-// A ruleSet is an engine, or why there is none.
-type ruleSet struct {
+// A loadResult is the engine in force, or why there is none.
+type loadResult struct {
 	engine *engine
 	err    error
-	// withDefaults adds the default profiles, whatever the config says of them.
-	withDefaults func() (*engine, error)
-}
-
-func (m *Manager) load(cfg Config) error {
-	e, err := compile(cfg, &m.options)
-	m.rules.Store(&ruleSet{e, err, sync.OnceValues(func() (*engine, error) {
-		if full, changed := cfg.withDefaults(); changed && err == nil {
-			return compile(full, &m.options)
-		}
-		return e, err
-	})})
-	return err
 }
 
 // New compiles a config. Its error lists every mistake, one to a line. The
 // Manager runs a goroutine that erases expired values until it is closed.
 func New(cfg Config, opts *Options) (*Manager, error) {
-	m := &Manager{options: orDefault(opts, Options{}), hashMask: math.MaxUint64, stopped: make(chan struct{})}
-	err := m.load(cfg)
-	o := &m.options
-	switch {
-	case err != nil:
+	m := &Manager{options: orDefault(opts, Options{}), upkeepStopped: make(chan struct{})}
+	if err := m.load(cfg); err != nil {
 		return nil, err
-	case o.Key == nil && o.Vault != nil:
-		return nil, errors.New("a vault needs Options.Key, or nothing could open it again")
-	case o.Key != nil && len(o.Key) != keyBytes, slices.ContainsFunc(o.PreviousKeys, func(key []byte) bool { return len(key) != keyBytes }):
-		return nil, fmt.Errorf("the master key must be %d bytes", keyBytes)
 	}
-	if o.Key = bytes.Clone(o.Key); o.Key == nil {
-		o.Key = make([]byte, keyBytes)
-		rand.Read(o.Key)
+	keys, err := m.options.masterKeys()
+	if err != nil {
+		return nil, err
 	}
-	vault := o.Vault
+	vault := m.options.Vault
 	if vault == nil {
 		vault = NewMemoryVault(defaultMemoryVaultBytes)
 	}
-	m.cache = ledgerCache{vault: vault, keys: [][]byte{o.Key}, ledgers: map[LogID]*ledger{}}
-	for _, key := range o.PreviousKeys {
-		m.cache.keys = append(m.cache.keys, bytes.Clone(key))
-	}
-	ctx, stop := context.WithCancel(context.Background())
-	if err := m.purge(ctx); err != nil {
-		stop()
+	m.store = ledger.NewStore(hostVault{vault}, keys)
+	m.audit = audit.NewWriter(m.options.Audit)
+	if err := m.purge(context.Background()); err != nil {
 		return nil, err
 	}
-	m.stop = stop
-	go m.tidy(ctx)
+	ctx, stop := context.WithCancel(context.Background())
+	m.stopUpkeep = stop
+	go m.upkeep(ctx)
 	return m, nil
+}
+
+func (m *Manager) load(cfg Config) error {
+	e, err := newEngine(cfg, &m.options)
+	m.loaded.Store(&loadResult{engine: e, err: err})
+	return err
 }
 
 // Reload swaps the rules. Calls under way finish with the old ones. If the
@@ -123,15 +133,15 @@ func New(cfg Config, opts *Options) (*Manager, error) {
 func (m *Manager) Reload(cfg Config) error {
 	m.reloading.Lock()
 	defer m.reloading.Unlock()
-	if errors.Is(m.rules.Load().err, ErrClosed) {
+	if errors.Is(m.loaded.Load().err, ErrClosed) {
 		return ErrClosed
 	}
 	return m.load(cfg)
 }
 
 func (m *Manager) engine() (*engine, error) {
-	rules := m.rules.Load()
-	return rules.engine, rules.err
+	loaded := m.loaded.Load()
+	return loaded.engine, loaded.err
 }
 
 // Labels returns the display names that the profiles in force give to categories.
@@ -140,16 +150,15 @@ func (m *Manager) Labels() (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return maps.Clone(e.labels), nil
+	return maps.Clone(e.rules.Labels), nil
 }
 
-// Forget erases all of an owner's values, in every session.
+// Forget erases all of an owner's values, in every session, transient ones too.
 func (m *Manager) Forget(ctx context.Context, owner string) error {
-	if err := m.cache.vault.ForgetOwner(ctx, owner); err != nil {
-		return fmt.Errorf("erasing from the vault: %w", err)
+	if err := m.store.ForgetOwner(ctx, owner); err != nil {
+		return err
 	}
-	m.cache.erase(func(id LogID) bool { return id.Owner == owner })
-	return m.record(time.Now(), auditLine{Event: "forget", Owner: owner})
+	return m.record(time.Now(), audit.Line{Event: audit.EventForget, Owner: owner})
 }
 
 // Close drops the values from memory and refuses new calls. It closes nothing
@@ -157,10 +166,10 @@ func (m *Manager) Forget(ctx context.Context, owner string) error {
 func (m *Manager) Close() error {
 	m.reloading.Lock()
 	defer m.reloading.Unlock()
-	m.rules.Store(&ruleSet{err: ErrClosed})
-	m.stop()
-	<-m.stopped
-	m.cache.erase(func(LogID) bool { return true })
+	m.loaded.Store(&loadResult{err: ErrClosed})
+	m.stopUpkeep()
+	<-m.upkeepStopped
+	m.store.Close()
 	return nil
 }
 
@@ -170,10 +179,11 @@ const (
 	purgeEvery = 10 * time.Minute
 )
 
-func (m *Manager) tidy(ctx context.Context) {
-	defer close(m.stopped)
-	tidy, purge := time.NewTicker(tidyEvery), time.NewTicker(purgeEvery)
+func (m *Manager) upkeep(ctx context.Context) {
+	defer close(m.upkeepStopped)
+	tidy := time.NewTicker(tidyEvery)
 	defer tidy.Stop()
+	purge := time.NewTicker(purgeEvery)
 	defer purge.Stop()
 	for {
 		select {
@@ -182,9 +192,9 @@ func (m *Manager) tidy(ctx context.Context) {
 		case now := <-tidy.C:
 			var afterExpiry time.Duration
 			if e, err := m.engine(); err == nil {
-				afterExpiry = e.afterExpiry
+				afterExpiry = e.rules.Limits.AfterExpiry
 			}
-			m.cache.tidy(ctx, now, afterExpiry)
+			m.store.Tidy(ctx, now, afterExpiry)
 		case <-purge.C:
 			if err := m.purge(ctx); err != nil && ctx.Err() == nil {
 				m.options.warn(err.Error())
@@ -195,12 +205,9 @@ func (m *Manager) tidy(ctx context.Context) {
 
 func (m *Manager) purge(ctx context.Context) error {
 	now := time.Now()
-	expired, removed, err := m.cache.vault.Purge(ctx, now)
-	if err != nil {
-		return fmt.Errorf("purging the vault: %w", err)
+	expired, removed, err := m.store.Purge(ctx, now)
+	if err != nil || expired+removed == 0 {
+		return err
 	}
-	if expired+removed == 0 {
-		return nil
-	}
-	return m.record(now, auditLine{Event: "vault_gc", ExpiredMarked: &expired, Purged: &removed})
+	return m.record(now, audit.Line{Event: audit.EventVaultGC, ExpiredMarked: &expired, Purged: &removed})
 }

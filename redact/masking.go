@@ -1,142 +1,128 @@
 package redact
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/internal/safeerr"
 	"github.com/redactkit/redactkit/internal/token"
-	"github.com/redactkit/redactkit/redact/internal/jsonpath"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 	"github.com/redactkit/redactkit/registry"
 )
 
 // Masking returns what the called tool may ask about redaction. Use it between
-// BeforeCall and AfterCall.
+// BeforeCall and AfterCall. The value is also a [registry.FileMasking].
 func (s *Session) Masking(call *ToolCall) (registry.Masking, error) {
-	c, err := s.pin(call)
+	c, err := s.stateOf(call)
 	if err != nil {
 		return nil, err
 	}
-	return masking{s, c}, nil
+	e, err := s.withOptions(c.engine)
+	if err != nil {
+		return nil, err
+	}
+	return masking{session: s, state: c, engine: e}, nil
 }
 
 type masking struct {
 	session *Session
-	call    *callState
+	state   *callState
+	engine  *engine
+	// inPerson is set if the columns are those of a table of people, where "name" is a cue.
+	inPerson bool
 }
 
-func (m masking) Masked(ctx context.Context, col registry.Column) (bool, error) {
-	policies, err := m.policies(ctx, col)
+var _ registry.FileMasking = masking{}
+
+// filter returns the one for tool results, or nil if they are not masked at all.
+func (m masking) filter() *rules.Filter {
+	if m.engine.rules.Passes(string(ToolResults)) {
+		return nil
+	}
+	return new(m.engine.rules.Filters[string(ToolResults)])
+}
+
+func (m masking) Masked(ctx context.Context, column registry.Column) (bool, error) {
+	policies, err := m.policies(ctx, column)
 	return len(policies) > 0, err
 }
 
-func (m masking) Origin(ctx context.Context, key string, col registry.Column) error {
-	if col == (registry.Column{}) {
-		m.call.mu.Lock()
-		defer m.call.mu.Unlock()
-		m.call.computed = append(m.call.computed, names.Fold(key))
+func (m masking) Origin(ctx context.Context, key string, column registry.Column) error {
+	if column == (registry.Column{}) {
+		m.state.mu.Lock()
+		defer m.state.mu.Unlock()
+		m.state.call.Computed = append(m.state.call.Computed, names.Fold(key))
 		return nil
 	}
-	policies, err := m.policies(ctx, col)
+	policies, err := m.policies(ctx, column)
 	if len(policies) == 0 {
 		return err
 	}
-	rows, _ := jsonpath.Parse("$.rows[*]", names.Fold)
-	b := &columnRules{Source: registry.Source{Tools: []string{m.call.name}, Table: col.Table}, records: []jsonpath.Path{rows}}
-	for _, p := range policies {
-		b.columns = append(b.columns, column{p, names.FoldTable(col.Table), []string{names.Fold(key)}})
-	}
-	m.call.mu.Lock()
-	defer m.call.mu.Unlock()
-	m.call.aliased = append(m.call.aliased, b)
+	m.state.mu.Lock()
+	defer m.state.mu.Unlock()
+	m.state.call.AddOrigin(key, column.Table, policies)
 	return nil
 }
 
-// policies returns the rules that mask a column. Field rules are asked by
-// running them on a made-up result, so the answer cannot differ from what they do.
-func (m masking) policies(ctx context.Context, col registry.Column) (found []*policy, err error) {
-	e := m.call.engine
-	if e.passes(ToolResults) {
+// policies returns the field rules and the cues that mask a column.
+func (m masking) policies(ctx context.Context, column registry.Column) ([]*rules.Policy, error) {
+	if m.filter() == nil {
 		return nil, nil
 	}
-	probe, _ := json.Marshal(map[string]any{"table": col.Table, "rows": []any{map[string]string{col.Name: "\x7f"}}})
-	for _, call := range m.callsFor(col) {
-		p, err := e.find(ctx, input{text: string(probe), isJSON: true, source: ToolResults, call: call, failed: true})
-		if err != nil {
-			return nil, err
-		}
-		for _, mark := range p.top.marks {
-			if p.top.Src[mark.start:mark.end] == "\x7f" && !slices.Contains(found, mark.policy) {
-				found = append(found, mark.policy)
-			}
-		}
-	}
-	search := e.scanner.Begin(ctx)
+	search := m.engine.rules.Scanner.Begin(ctx)
 	defer search.End()
-	key, err := search.Key(nil, col.Name)
+	key, err := search.Key(nil, column.Name)
 	if err != nil {
 		return nil, err
 	}
-	filter := pass{mode: e.sources[ToolResults]}
-	for _, rule := range key.Rules() {
-		if filter.admits(e.policies[rule]) {
-			found = append(found, e.policies[rule])
+	policies := m.cues(key)
+	for _, rule := range m.fieldRules(column) {
+		if !slices.Contains(policies, rule.Policy) {
+			policies = append(policies, rule.Policy)
 		}
 	}
-	return found, nil
+	return policies, nil
 }
 
-// callsFor returns this call, and one to each tool of the column's source, all
-// as if they asked for the column's table.
-func (m masking) callsFor(col registry.Column) (calls []*callState) {
-	like := func(name, tool, tableArg string) {
-		args := map[string]json.RawMessage{}
-		m.call.mu.Lock()
-		_ = json.Unmarshal([]byte(m.call.args[0].Src), &args) // anything but an object has no arguments to keep
-		m.call.mu.Unlock()
-		if args == nil {
-			args = map[string]json.RawMessage{}
-		}
-		args[cmp.Or(tableArg, "table")], _ = json.Marshal(col.Table)
-		encoded, _ := json.Marshal(args)
-		c := &callState{name: name, tool: tool}
-		if c.readArgs(encoded) == nil {
-			calls = append(calls, c)
+func (m masking) fieldRules(column registry.Column) []rules.ColumnRule {
+	m.state.mu.Lock()
+	defer m.state.mu.Unlock()
+	return m.engine.rules.ForColumn(&m.state.call, m.filter(), column)
+}
+
+// cues returns the rules that mask values for standing under a key.
+func (m masking) cues(key *scan.Key) []*rules.Policy {
+	numbers := key.Rules()
+	if m.inPerson {
+		numbers = append(numbers, key.PersonRules()...)
+	}
+	filter := m.filter()
+	var policies []*rules.Policy
+	for _, number := range numbers {
+		if by := m.engine.rules.Policies[number]; filter.Admits(by) {
+			policies = append(policies, by)
 		}
 	}
-	like(m.call.name, m.call.tool, "")
-	bindings := registry.BuiltIn(col.Source)
-	for _, b := range m.call.engine.columns {
-		if b.name == col.Source && bindings == nil {
-			bindings = []registry.Source{b.Source}
-		}
-	}
-	for _, b := range bindings {
-		for _, tool := range b.Tools {
-			tool = strings.TrimSuffix(tool, "*")
-			like(tool, tool, b.TableArg)
-		}
-	}
-	return calls
+	return policies
 }
 
 func (m masking) Resolve(ctx context.Context, text string) (json.RawMessage, error) {
-	if m.call.engine.disabled {
+	if m.engine.rules.Disabled {
 		return nil, nil
 	}
 	text = strings.TrimSpace(text)
-	for _, found := range token.All(text) {
-		if found.Len != len(text) {
-			return nil, errors.New("a filter value must be exactly one token, or hold none")
+	for _, match := range token.All(text) {
+		if match.Len != len(text) {
+			return nil, safeerr.New("a filter value must be exactly one token, or hold none")
 		}
-		text = found.String()
+		text = match.String()
 	}
-	quoted, _ := json.Marshal(text)
-	m.call.mu.Lock()
-	defer m.call.mu.Unlock()
-	return m.session.release(ctx, m.call, string(quoted), Egress{RestoreArgs: egressRestore})
+	quoted, _ := json.Marshal(text) // a string always encodes
+	m.state.mu.Lock()
+	defer m.state.mu.Unlock()
+	return m.session.release(ctx, m.state, string(quoted), rules.Egress{Mode: rules.EgressRestore})
 }

@@ -6,77 +6,100 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 	"github.com/redactkit/redactkit/registry"
 )
 
-// These are what the file readers ask beyond [registry.Masking]: a database
-// states its columns, but a file's header has to be found.
+// These are the methods of [registry.FileMasking], which documents them.
 
-// FileColumns returns the folded columns that db_field rules name in a file,
-// and whether any is named for this very file and not through a glob.
-func (m masking) FileColumns(file string) (columns []string, exact bool) {
-	e := m.call.engine
-	if e.passes(ToolResults) {
-		return nil, false
+func (m masking) FileRules(file string) registry.FileRules {
+	var found registry.FileRules
+	filter := m.filter()
+	if filter == nil {
+		return found
 	}
-	filter, tables := pass{mode: e.sources[ToolResults]}, []string{names.FoldTable(file)}
-	for _, b := range e.columns {
-		for _, c := range b.columns {
-			if b.name == registry.Files && c.keys != nil && c.isIn(tables) && filter.admits(c.policy) {
-				columns, exact = append(columns, c.keys...), exact || !names.IsGlob(c.table)
+	tables := []string{names.FoldTable(file)}
+	for _, b := range m.engine.rules.Bindings {
+		for _, column := range b.Columns {
+			if b.Name == registry.Files && column.Keys != nil && column.IsIn(tables) && filter.Admits(column.Policy) {
+				found.Columns = append(found.Columns, column.Keys...)
+				found.Exact = found.Exact || !names.IsGlob(column.Table)
 			}
 		}
 	}
-	return columns, exact
+	found.AllColumns = m.masksAllColumns(file)
+	// Only a rule for every file covers one whose name is a star.
+	found.AllFiles = found.AllColumns && m.masksAllColumns("*")
+	return found
 }
 
-// ReadHeader returns the columns, such as "name", that are cues only because
-// another, such as "birthday", shows that the rows are people; and whether the
-// header makes any difference to what the cues and patterns mask.
-func (m masking) ReadHeader(ctx context.Context, header []string) (people []int, matters bool, _ error) {
-	if m.call.engine.passes(ToolResults) {
-		return nil, false, nil
+func (m masking) masksAllColumns(file string) bool {
+	return slices.ContainsFunc(m.fieldRules(registry.Column{Source: registry.Files, Table: file}),
+		func(rule rules.ColumnRule) bool { return !rule.ByName })
+}
+
+func (m masking) Header(ctx context.Context, file string, labels []string) (registry.Header, error) {
+	header := registry.Header{Named: make([]bool, len(labels)), Masking: m}
+	if m.filter() == nil {
+		return header, nil
 	}
-	search := m.call.engine.scanner.Begin(ctx)
+	search := m.engine.rules.Scanner.Begin(ctx)
 	defer search.End()
-	evidence := false
-	for i, name := range header {
-		key, err := search.Key(nil, name)
+	keys := make([]*scan.Key, len(labels))
+	for i, label := range labels {
+		key, err := search.Key(nil, label)
 		if err != nil {
-			return nil, false, err
+			return registry.Header{}, err
 		}
-		if evidence = evidence || key.Evidence; key.NeedsPerson() {
+		keys[i] = key
+	}
+	m.inPerson = slices.ContainsFunc(keys, func(key *scan.Key) bool { return key.Evidence })
+	header.Masking = m
+	isByName := func(rule rules.ColumnRule) bool { return rule.ByName }
+	for i, key := range keys {
+		column := registry.Column{Source: registry.Files, Table: file, Name: labels[i]}
+		header.Named[i] = len(m.cues(key)) > 0 || slices.ContainsFunc(m.fieldRules(column), isByName)
+		if key.Means() && (m.inPerson || !key.NeedsPerson()) {
+			header.Hints = true
+		}
+	}
+	return header, nil
+}
+
+// FileColumns is FileRules for readers that have not moved to it.
+func (m masking) FileColumns(file string) (columns []string, exact bool) {
+	found := m.FileRules(file)
+	return found.Columns, found.Exact
+}
+
+// ReadHeader is Header for readers that have not moved to it.
+func (m masking) ReadHeader(ctx context.Context, labels []string) (people []int, matters bool, _ error) {
+	header, err := m.Header(ctx, "", labels)
+	if err != nil || m.filter() == nil {
+		return nil, false, err
+	}
+	search := m.engine.rules.Scanner.Begin(ctx)
+	defer search.End()
+	for i, label := range labels {
+		if key, _ := search.Key(nil, label); key.NeedsPerson() && header.Masking.(masking).inPerson {
 			people = append(people, i)
-		} else if key.Means() {
-			matters = true
 		}
 	}
-	if !evidence {
-		people = nil
-	}
-	return people, matters || people != nil, nil
+	return people, header.Hints, nil
 }
 
 // cueReach is how far after a value the words that give it away may stand.
 const cueReach = 64
 
-// Cut returns where, at or before an offset, a text can end without splitting
-// a value or parting it from the words after it.
 func (m masking) Cut(ctx context.Context, text string, at int) (int, error) {
-	e := m.call.engine
-	if e.passes(ToolResults) {
-		return at, nil
-	}
-	p, err := e.find(ctx, input{text: text, source: ToolResults})
+	edits, err := m.session.From(ToolResults).newRedaction(m.engine, text, false).preview(ctx)
 	if err != nil {
 		return 0, err
 	}
-	if err := m.session.with(ctx, e, nil, func(t *txn) error { return p.recall(t.ledgers(), t.now.Unix()) }); err != nil {
-		return 0, err
-	}
-	splice := splicer{replace: func(*verdict, identity, *pointer) string { return "" }}
-	for _, found := range slices.Backward(splice.layer(&pointer{layer: p.top})) {
-		start, end := int(found.start), int(found.end)
+	for _, edit := range slices.Backward(edits) {
+		start := int(edit.Start)
+		end := int(edit.End)
 		if start < at && (end >= at || at-end < cueReach && !strings.Contains(text[end:at], "\n")) {
 			at = start
 		}

@@ -35,6 +35,13 @@ type numberedBatch struct {
 	seq int64
 }
 
+func (b Batch) clone() Batch {
+	b.Values = bytes.Clone(b.Values)
+	b.Tokens = bytes.Clone(b.Tokens)
+	return b
+}
+
+// footprint is roughly the memory that a batch takes.
 func (b Batch) footprint() int { return len(b.Values) + len(b.Tokens) + 128 }
 
 func (v *memoryVault) Commit(ctx context.Context, id LogID, batch Batch) (Position, error) {
@@ -44,7 +51,8 @@ func (v *memoryVault) Commit(ctx context.Context, id LogID, batch Batch) (Positi
 		return Position{}, err
 	}
 	if v.used+batch.footprint() > v.limit {
-		return Position{}, fmt.Errorf("the memory vault is full at %d bytes; forget finished sessions, or use a larger vault", v.limit)
+		return Position{}, fmt.Errorf(
+			"the memory vault is full at %d bytes; forget finished sessions, or use a larger vault", v.limit)
 	}
 	log := v.logs[id]
 	if log == nil {
@@ -52,9 +60,8 @@ func (v *memoryVault) Commit(ctx context.Context, id LogID, batch Batch) (Positi
 		log = &memoryLog{end: Position{Epoch: v.epoch}}
 		v.logs[id] = log
 	}
-	batch.Values, batch.Tokens = bytes.Clone(batch.Values), bytes.Clone(batch.Tokens)
 	log.end.Seq++
-	log.batches = append(log.batches, numberedBatch{batch, log.end.Seq})
+	log.batches = append(log.batches, numberedBatch{batch.clone(), log.end.Seq})
 	v.used += batch.footprint()
 	return log.end, nil
 }
@@ -70,9 +77,11 @@ func (v *memoryVault) Read(ctx context.Context, id LogID, after Position) (Page,
 		after.Seq = 0
 	}
 	page := Page{End: log.end}
-	first, _ := slices.BinarySearchFunc(log.batches, after.Seq+1, func(b numberedBatch, seq int64) int { return int(b.seq - seq) })
+	first, _ := slices.BinarySearchFunc(log.batches, after.Seq+1, func(b numberedBatch, seq int64) int {
+		return int(b.seq - seq)
+	})
 	for _, b := range log.batches[first:] {
-		page.Batches = append(page.Batches, Batch{bytes.Clone(b.Values), bytes.Clone(b.Tokens), b.Expires, b.Purge})
+		page.Batches = append(page.Batches, b.clone())
 	}
 	return page, ctx.Err()
 }

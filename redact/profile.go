@@ -110,7 +110,7 @@ func (c *compiler) readProfile(name string, rules map[string]declared) {
 	}
 	for category, label := range profile.Meta.Labels {
 		c.checkCategory(file, tomlfile.Key{"meta", "labels", category}, category)
-		c.engine.labels[category] = label
+		c.set.Labels[category] = label
 	}
 	for id, r := range profile.Rules {
 		rules[id] = declared{Rule: r, id: id, file: file, key: tomlfile.Key{"rules", id}}

@@ -138,19 +138,6 @@ func FuzzRoundTrip(f *testing.F) {
 	})
 }
 
-func FuzzDecodeContents(f *testing.F) {
-	seed, _ := contents{[]*entry{{hash: 1, value: "v", policy: &policy{category: "K", priority: -3}}}, []replay{{1, []replayed{{1, true}}, 0}}}.encode()
-	f.Add(seed)
-	intern := func(p policy) *policy { return &p }
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if c, err := decodeContents(data, intern); err == nil {
-			encoded, _ := c.encode()
-			again, _ := must(decodeContents(encoded, intern)).encode()
-			equal(t, string(again), string(encoded))
-		}
-	})
-}
-
 func TestSessionsAndReloadsRunTogether(t *testing.T) {
 	m := newManager(t, Config{}, nil)
 	var group sync.WaitGroup

@@ -3,13 +3,16 @@ package redact
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"strings"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/envelope"
+	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/internal/safeerr"
 	"github.com/redactkit/redactkit/internal/token"
+	"github.com/redactkit/redactkit/redact/internal/ledger"
+	"github.com/redactkit/redactkit/redact/internal/restore"
+	"github.com/redactkit/redactkit/redact/internal/rules"
 )
 
 // A Recipient is the person who will read restored text.
@@ -18,7 +21,7 @@ type Recipient struct {
 	ID     string
 	Scopes []string
 	// SkipURLs leaves tokens in link and image URLs, where rendering the text
-	// would send the value to another host. Set it for a model's reply.
+	// would send the value to another host. Set it for an LLM's reply.
 	SkipURLs bool
 }
 
@@ -26,28 +29,28 @@ type Recipient struct {
 // stays as it is, except that an expired one becomes a note that says so.
 // Inside JSON, or HTML-escaped, a value is escaped as its place requires.
 func (s *Session) Restore(ctx context.Context, text string, to Recipient) (string, error) {
-	out, err := s.newReveal(ctx, to, false).feed(text, true)
+	out, err := s.newRestoration(ctx, to, false).feed(text, true)
 	return borrow(out), err
 }
 
 // RestoreJSON is [Session.Restore] for one JSON value.
 func (s *Session) RestoreJSON(ctx context.Context, doc []byte, to Recipient) ([]byte, error) {
 	if !json.Valid(doc) {
-		return nil, errors.New("not one valid JSON value")
+		return nil, safeerr.Newf(ErrInvalidInput, "not one valid JSON value")
 	}
-	return s.newReveal(ctx, to, true).feed(borrow(doc), true)
+	return s.newRestoration(ctx, to, true).feed(borrow(doc), true)
 }
 
 // RestoreWriter is [Session.Restore] for a stream, which may be cut at any
 // byte. It holds back only an unfinished token, or the quote before one. Close
 // writes the rest and leaves w open. After an error nothing more is written.
 func (s *Session) RestoreWriter(ctx context.Context, w io.Writer, to Recipient) io.WriteCloser {
-	return &restoreWriter{reveal: s.newReveal(ctx, to, false), w: w}
+	return &restoreWriter{restoration: s.newRestoration(ctx, to, false), out: w}
 }
 
 type restoreWriter struct {
-	*reveal
-	w      io.Writer
+	*restoration
+	out    io.Writer
 	closed bool
 }
 
@@ -72,79 +75,149 @@ func (w *restoreWriter) Close() error {
 func (w *restoreWriter) send(piece string, final bool) error {
 	out, err := w.feed(piece, final)
 	if err == nil && len(out) > 0 {
-		_, w.err = w.w.Write(out)
+		_, w.err = w.out.Write(out)
 	}
 	return w.err
 }
 
-// A reveal is one text being restored for one recipient.
-type reveal struct {
+// A restoration is one text being restored for one recipient.
+type restoration struct {
 	ctx      context.Context
 	session  *Session
 	engine   *engine
 	to       Recipient
-	restorer *restorer
-	audited  map[token.Token]bool
-	tool     *envelope.ToolUse // set if the text is a call's arguments
-	err      error
+	restorer *restore.Restorer
+	// audited has the tokens that have their audit lines already.
+	audited map[token.Token]bool
+	// err is the first failure, after which nothing is restored.
+	err error
+
+	// txn is open from a piece's first whole token to that piece's end, and lines
+	// are written when it commits. A piece with no whole token never reads the vault.
+	txn   *ledger.Txn
+	lines []audit.Line
 }
 
-func (s *Session) newReveal(ctx context.Context, to Recipient, isJSON bool) *reveal {
-	r := &reveal{ctx: ctx, session: s, to: to, restorer: newRestorer(isJSON, to.SkipURLs), audited: map[token.Token]bool{}}
-	r.tool = envelope.ToolUseFrom(ctx)
+func (s *Session) newRestoration(ctx context.Context, to Recipient, isJSON bool) *restoration {
+	r := &restoration{ctx: ctx, session: s.withEnvelope(ctx), to: to, audited: map[token.Token]bool{}}
+	r.restorer = restore.New(restore.Options{IsJSON: isJSON, SkipURLs: to.SkipURLs})
 	r.engine, r.err = s.manager.engine()
 	return r
 }
 
-func (r *reveal) feed(piece string, final bool) (out []byte, _ error) {
+// feed restores the next piece of the text.
+func (r *restoration) feed(piece string, final bool) ([]byte, error) {
 	if r.err == nil {
 		r.err = r.ctx.Err()
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	if !strings.Contains(r.restorer.input+piece, "REDACT") && (!final || len(r.restorer.restored) == 0) {
-		return r.restorer.feed(piece, final, nil), nil
+	defer r.endTxn()
+	out := r.restorer.Feed(piece, final, r.resolve)
+	if final && len(r.restorer.Restored()) > 0 {
+		r.beginTxn()
 	}
-	r.err = r.session.with(r.ctx, r.engine, nil, func(t *txn) error {
-		out = r.restorer.feed(piece, final, func(tok token.Token) (*entry, string) { return r.decide(t, tok) })
-		if r.tool != nil {
-			t.remember(fingerprint(callKey(r.tool.ID)), r.restorer.restored)
-		} else if final {
-			t.remember(r.restorer.fingerprint, r.restorer.restored)
-		}
-		return nil
-	})
+	if r.txn != nil {
+		r.err = r.commit(final)
+	}
 	if r.err != nil {
 		return nil, r.err
 	}
 	return out, nil
 }
 
-func (r *reveal) decide(t *txn, tok token.Token) (e *entry, stand string) {
-	if r.tool != nil {
-		return r.decideForTool(t, tok), ""
+func (r *restoration) beginTxn() {
+	if r.txn == nil && r.err == nil {
+		r.txn, r.err = r.session.lock(r.ctx, r.engine)
 	}
-	isOwner := r.to.ID == r.session.id.Owner
-	line := auditLine{Event: "restore_ok", Target: "user_channel"}
-	e, expired := t.lookup(tok)
+}
+
+func (r *restoration) endTxn() {
+	if r.txn != nil {
+		r.txn.End()
+	}
+	r.txn = nil
+	r.lines = nil
+}
+
+// commit records what was restored, so that it is masked when the text comes back.
+func (r *restoration) commit(final bool) error {
+	if call := r.session.options.ForTool; call != nil {
+		r.txn.Remember(rules.CallFingerprint(call.ID), r.restorer.Restored())
+	} else if final {
+		r.txn.Remember(r.restorer.Fingerprint(), r.restorer.Restored())
+	}
+	return r.txn.Commit(r.ctx, func() error { return r.session.record(r.txn.Now(), r.lines...) })
+}
+
+func (r *restoration) resolve(tok token.Token) restore.Answer {
+	r.beginTxn()
+	if r.err != nil {
+		return restore.Answer{}
+	}
+	var answer restore.Answer
+	var lines func() []audit.Line
+	if call := r.session.options.ForTool; call != nil {
+		answer, lines = r.resolveForTool(call, tok)
+	} else {
+		answer, lines = r.resolveForPerson(tok)
+	}
+	if r.session.isAudited() && !r.audited[tok] {
+		tok.Category = strings.Clone(tok.Category) // it lies in the caller's buffer
+		r.audited[tok] = true
+		r.lines = append(r.lines, lines()...)
+	}
+	return answer
+}
+
+// resolveForPerson decides on a token, and returns how to make its audit lines.
+func (r *restoration) resolveForPerson(tok token.Token) (restore.Answer, func() []audit.Line) {
+	isOwner := r.to.ID == r.session.Owner()
+	var answer restore.Answer
+	event := audit.EventRestoreOK
+	target := "user_channel"
+	value, expired := r.txn.Lookup(tok)
 	switch {
-	case expired != 0:
-		line.Event, line.Target = "restore_miss", "user_channel#expired"
-		stand = "[expired PII · " + time.Unix(expired, 0).UTC().Format(time.DateOnly) + "]"
-	case e == nil:
-		line.Event = "restore_miss"
-	case !e.policy.scope.admits(isOwner, r.to.Scopes):
-		line.Event, line.RequiredScope, e = "restore_denied", e.policy.scope.String(), nil
+	case !expired.IsZero():
+		event = audit.EventRestoreMiss
+		target += "#expired"
+		answer.Note = "[expired PII · " + expired.UTC().Format(time.DateOnly) + "]"
+	case value.Policy == nil:
+		event = audit.EventRestoreMiss
+	case !value.Policy.Scope.Admits(isOwner, r.to.Scopes):
+		event = audit.EventRestoreDenied
+	default:
+		answer.Value = value
 	}
-	if r.session.audited() && !r.audited[tok] {
+	return answer, func() []audit.Line {
 		kind := "user"
 		if isOwner {
 			kind = "owner"
 		}
-		line.Token, line.Caller = tok.String(), callerName(kind, r.to.ID, r.to.Scopes)
-		tok.Category = strings.Clone(tok.Category)
-		r.audited[tok], t.audit = true, append(t.audit, line)
+		line := audit.Line{Event: event, Target: target, Token: tok.String(), Caller: callerName(kind, r.to.ID, r.to.Scopes)}
+		if event == audit.EventRestoreDenied {
+			line.RequiredScope = value.Policy.Scope.String()
+		}
+		return []audit.Line{line}
 	}
-	return e, stand
+}
+
+// resolveForTool is egress for a call that an LLM has only asked for. A token
+// that the tool may not have stays, for whoever runs the call to deny.
+func (r *restoration) resolveForTool(call *ToolCall, tok token.Token) (restore.Answer, func() []audit.Line) {
+	x := egress{tool: call.Name(), scopes: r.to.Scopes, rule: r.engine.rules.EgressFor(call.Name())}
+	if call.Tool == "" || x.checkCategories([]string{tok.Category}) != nil {
+		return restore.Answer{}, func() []audit.Line { return nil }
+	}
+	value, denial := x.lookup(r.txn, tok)
+	return restore.Answer{Value: value}, func() []audit.Line {
+		switch {
+		case denial == nil:
+			return x.allowLines([]rules.Restored{{Value: value}}, 1)
+		case denial.unmetScope != nil:
+			return []audit.Line{*denial.unmetScope}
+		}
+		return nil
+	}
 }

@@ -3,6 +3,8 @@ package redact
 import (
 	"context"
 	"time"
+
+	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
 
 // A Vault keeps sealed batches in one log for each session. It never sees a
@@ -56,4 +58,28 @@ type Page struct {
 	End Position
 	// More is set if the log may go on beyond End.
 	More bool
+}
+
+// hostVault gives package ledger a host's Vault.
+type hostVault struct{ Vault }
+
+func (v hostVault) Commit(ctx context.Context, log ledger.LogID, batch ledger.Batch) (ledger.Position, error) {
+	at, err := v.Vault.Commit(ctx, LogID(log), Batch(batch))
+	return ledger.Position(at), err
+}
+
+func (v hostVault) Read(ctx context.Context, log ledger.LogID, after ledger.Position) (ledger.Page, error) {
+	page, err := v.Vault.Read(ctx, LogID(log), Position(after))
+	if err != nil {
+		return ledger.Page{}, err
+	}
+	batches := make([]ledger.Batch, len(page.Batches))
+	for i, batch := range page.Batches {
+		batches[i] = ledger.Batch(batch)
+	}
+	return ledger.Page{Batches: batches, End: ledger.Position(page.End), More: page.More}, nil
+}
+
+func (v hostVault) Forget(ctx context.Context, log ledger.LogID) error {
+	return v.Vault.Forget(ctx, LogID(log))
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/shape"
 )
 
 // A Request says that the JSON to redact is a request to a model, and how to
@@ -33,11 +35,7 @@ type Passage struct {
 type Exchange struct{ ID, Server, Name, Args, Failed, Result string }
 
 // An Unsupported error refuses what cannot be inspected. It quotes nothing from the request.
-type Unsupported struct{ What string }
-
-func (u *Unsupported) Error() string {
-	return u.What + " cannot be inspected, so the request was not sent"
-}
+type Unsupported = shape.Unsupported
 
 // A ToolUse says that the text to restore is the arguments of a call that a
 // model asks for. It then gets only what tool_egress allows that tool.

@@ -1,0 +1,177 @@
+package find
+
+import (
+	"strings"
+
+	"github.com/redactkit/redactkit/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/safeerr"
+	"github.com/redactkit/redactkit/internal/textnorm"
+	"github.com/redactkit/redactkit/redact/internal/dict"
+	"github.com/redactkit/redactkit/redact/internal/fault"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+)
+
+// Known is what a pass may ask of a session. Package ledger's Txn documents the methods.
+type Known interface {
+	Whole(text string) *rules.Policy
+	HasKnown() bool
+	EachKnown(text string, found func(start, end int, by *rules.Policy)) error
+	Covers(term string, by *rules.Policy) bool
+	HasReplays() bool
+	Replayed(fingerprint uint64) []rules.Restored
+	IsStored() bool
+}
+
+// markIfWhollyKnown spares a value from being scanned if the session has a token
+// for all of it. Where every rule and value is plainly the owner's, nothing that
+// a rule could find in it would change that token. BenchmarkKnownRows shows the gain.
+func (p *Pass) markIfWhollyKnown(l *layer, node int32) bool {
+	if p.rules.HasCustomPolicy {
+		return false
+	}
+	value := l.Raw(node)
+	by := p.known.Whole(value)
+	if by == nil || !p.masksKnown(by, value) {
+		return false
+	}
+	l.leaves[node] = leafKnown
+	l.markIn(node, 0, len(value), by, true)
+	return true
+}
+
+// masksKnown applies the source's categories and the allow list to a known value.
+func (p *Pass) masksKnown(by *rules.Policy, value string) bool {
+	return p.Filter.AdmitsCategory(by.Category) && !p.rules.Allow.Has(value)
+}
+
+// A knownValueSearch marks, everywhere in an input, the values that are masked
+// anywhere: in the session so far, or in this input itself.
+type knownValueSearch struct {
+	*Pass
+	// learnt has the input's own values that propagate.
+	learnt dict.Dict[*rules.Policy]
+	// local has those that do not, if [knownValueSearch.lacksReplays].
+	local []rules.Restored
+	// clean has some texts that were searched in vain.
+	clean map[string]bool
+}
+
+// MarkKnown marks the values that propagate, and those that were restored into
+// the input. The caller must hold the session's lock.
+func (p *Pass) MarkKnown() error {
+	s := &knownValueSearch{Pass: p}
+	p.top.each(s.learn)
+	var restored []*restoredMatcher
+	if p.Call != nil && len(p.Call.Restored) > 0 {
+		restored = append(restored, newRestoredMatcher(p.Call.Restored))
+	}
+	if s.learnt.Len()+len(s.local)+len(restored) > 0 || p.known.HasKnown() || p.known.HasReplays() {
+		s.clean = map[string]bool{}
+		s.searchLayer(p.top, restored)
+	}
+	return p.err
+}
+
+// learn notes the values that the rules marked in a layer.
+func (s *knownValueSearch) learn(l *layer) {
+	for _, m := range l.marks {
+		value := l.Src[m.start:m.end]
+		switch {
+		case m.isKnown:
+		case m.policy.Propagates(value):
+			term := rules.Term(value)
+			if !s.known.Covers(term, m.policy) && !strings.Contains(term, textnorm.Hole) {
+				s.learnt.Add(term, m.policy)
+			}
+		case s.lacksReplays():
+			s.local = append(s.local, rules.Restored{Value: rules.Value{Text: value, Policy: m.policy}})
+		}
+	}
+}
+
+func (s *knownValueSearch) searchLayer(l *layer, restored []*restoredMatcher) {
+	restored = s.withReplay(restored, l.Src)
+	if !l.Pure {
+		s.searchText(l.Src, restored, func(start, end int, by *rules.Policy) { l.markText(start, end, by, true) })
+	}
+	var turns *turnWalk
+	if l == s.top && s.IsRequest {
+		turns = s.newTurnWalk(restored)
+	}
+	inner := l.inner
+	for i, state := range l.leaves {
+		node := int32(i)
+		if turns != nil {
+			restored = turns.restoredAt(node)
+		}
+		var decoded *layer
+		if len(inner) > 0 && inner[0].node == node {
+			decoded = inner[0]
+			inner = inner[1:]
+		}
+		switch {
+		case state != leafOpen || l.Nodes[i].Kind == jsontape.Bool && restored == nil:
+		case decoded != nil:
+			s.searchLayer(decoded, restored)
+		default:
+			s.searchLeaf(l, node, restored)
+		}
+	}
+}
+
+func (s *knownValueSearch) searchLeaf(l *layer, node int32, restored []*restoredMatcher) {
+	text := l.Raw(node)
+	isCacheable := len(text) >= shortestCached && len(restored) == 0
+	if isCacheable && s.clean[text] {
+		return
+	}
+	marksBefore := len(l.marks)
+	s.searchText(text, s.withReplay(restored, text), func(start, end int, by *rules.Policy) {
+		l.markIn(node, start, end, by, true)
+	})
+	if isCacheable && len(l.marks) == marksBefore && len(s.clean) < maxCachedTexts {
+		s.clean[text] = true
+	}
+}
+
+// A foundFunc is told of a range of a text, and of the rule that masks it.
+type foundFunc = func(start, end int, by *rules.Policy)
+
+// searchText searches a text as it is normalised, and again with its escapes decoded.
+func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, found foundFunc) {
+	if textnorm.IsPlain(text) {
+		s.searchView(&textnorm.View{Text: text}, text, restored, found)
+		return
+	}
+	view := textnorm.Of(text)
+	s.searchView(&view, text, restored, found)
+	decoded := view.Unescaped()
+	for i := range decoded {
+		s.searchView(&decoded[i], text, restored, found)
+	}
+}
+
+func (s *knownValueSearch) searchView(view *textnorm.View, text string, restored []*restoredMatcher, found foundFunc) {
+	foundKnown := func(start, end int, by *rules.Policy) {
+		start, end = view.Span(start, end)
+		if s.masksKnown(by, text[start:end]) {
+			found(start, end, by)
+		}
+	}
+	s.check(s.known.EachKnown(view.Text, foundKnown))
+	s.check(s.learnt.Each(view.Text, foundKnown))
+	for _, matcher := range restored {
+		// No filter or allow list applies: the LLM has never seen these.
+		s.check(matcher.each(view.Text, func(start, end int, by *rules.Policy) {
+			start, end = view.Span(start, end)
+			found(start, end, by)
+		}))
+	}
+}
+
+// check notes a search that gave up, which only [dict.ErrTooCostly] makes it do.
+func (s *knownValueSearch) check(err error) {
+	if err != nil {
+		s.fail(safeerr.Newf(fault.ErrTooLarge, "%v", err))
+	}
+}

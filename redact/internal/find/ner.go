@@ -1,0 +1,139 @@
+package find
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/internal/jsontape"
+	"github.com/redactkit/redactkit/internal/textnorm"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+)
+
+// A passage is a text for the ner rules: a leaf, or with None a layer's whole text.
+type passage struct {
+	layer *layer
+	node  int32
+	key   *keyInfo
+}
+
+func (s passage) text() string {
+	if s.node == jsontape.None {
+		return s.layer.Src
+	}
+	return s.layer.Raw(s.node)
+}
+
+// isClaimed reports whether a field rule masks the passage, or a string that it is in.
+func (s passage) isClaimed() bool {
+	node := s.node
+	for l := s.layer; l != nil; l = l.parent {
+		if node != jsontape.None && l.leaves[node] == leafClaimed {
+			return true
+		}
+		node = l.node
+	}
+	return false
+}
+
+// addPassage notes a text that was just scanned, unless one of the marks that it
+// got masks all of it and no ner rule could change how.
+func (p *Pass) addPassage(s passage, marks []mark) {
+	if len(p.rules.NER) == 0 || p.isRemainder {
+		return
+	}
+	for _, m := range marks {
+		addsToMark := func(r *rules.NERRule) bool { return r.AddsTo(m.policy) }
+		if int(m.end-m.start) == len(s.text()) && !slices.ContainsFunc(p.rules.NER, addsToMark) {
+			return
+		}
+	}
+	p.passages = append(p.passages, s)
+}
+
+// addKeyPassages notes the keys that are no identifiers, as in totals by customer.
+func (p *Pass) addKeyPassages(l *layer) {
+	isProse := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf }
+	for object := range int32(len(l.Nodes)) {
+		if !l.Is(object, jsontape.Object) {
+			continue
+		}
+		for name := range l.Members(object) {
+			if l.leaves[name] != leafOpen || !strings.ContainsFunc(l.Text(name), isProse) {
+				continue
+			}
+			if decoded := l.innerAt(name); decoded != nil {
+				p.addPassage(passage{layer: decoded, node: jsontape.None}, nil)
+			} else {
+				p.addPassage(passage{layer: l, node: name}, nil)
+			}
+		}
+	}
+}
+
+// runNERRules sends the detector each distinct text that is not masked already, in one batch.
+func (p *Pass) runNERRules(ctx context.Context) error {
+	if !slices.ContainsFunc(p.rules.NER, p.mayAdmit) {
+		return nil
+	}
+	p.top.each(p.addKeyPassages)
+	return p.detect(ctx, detection{detector: p.finder.detector, policiesFor: p.nerPolicies, allow: &p.rules.Allow}, p.nerBatch())
+}
+
+// mayAdmit reports whether the source's filter lets a rule mask anything.
+func (p *Pass) mayAdmit(r *rules.NERRule) bool {
+	categories := r.Categories
+	if categories == nil {
+		categories = slices.AppendSeq(slices.Clone(p.Filter.Only), maps.Values(rules.LabelCategories))
+	}
+	return slices.ContainsFunc(categories, func(category string) bool {
+		by := *r.Policy
+		by.Category = category
+		return p.Filter.Admits(&by)
+	})
+}
+
+func (p *Pass) nerPolicies(category string) []rules.Policy {
+	var policies []rules.Policy
+	for _, r := range p.rules.NER {
+		if r.Masks(category) {
+			policies = append(policies, *r.Policy)
+		}
+	}
+	return policies
+}
+
+// nerBatch has each passage as it is normalised, and again with its escapes decoded.
+func (p *Pass) nerBatch() *batch {
+	var sample Sample
+	for _, r := range p.rules.NER {
+		if r.MinChars != 0 && (sample.MinChars == 0 || r.MinChars < sample.MinChars) {
+			sample.MinChars = r.MinChars
+		}
+		sample.MaxChars = max(sample.MaxChars, r.MaxChars)
+	}
+	b := &batch{}
+	add := func(s passage, view *textnorm.View) {
+		if strings.ContainsFunc(view.Text, isLetterOrDigit) {
+			sample.Text = view.Text
+			b.add(sample, place{layer: s.layer, node: s.node, view: view})
+		}
+	}
+	for _, s := range p.passages {
+		if s.isClaimed() {
+			continue
+		}
+		sample.Key = ""
+		if s.key != nil {
+			sample.Key = s.key.name
+		}
+		view := textnorm.Of(s.text())
+		add(s, &view)
+		for _, decoded := range view.Unescaped() {
+			add(s, &decoded)
+		}
+	}
+	return b
+}

@@ -1,0 +1,163 @@
+package find
+
+import (
+	"github.com/redactkit/redactkit/internal/jsontape"
+	"github.com/redactkit/redactkit/redact/internal/field"
+	"github.com/redactkit/redactkit/redact/internal/scan"
+)
+
+// maxCachedKeys bounds the caches of one pass, for objects keyed by ids.
+const maxCachedKeys = 1 << 14
+
+// A keyInfo is a key at one place in a document's shape. Every row of a table
+// shares the same ones, so each key is judged once.
+type keyInfo struct {
+	key      *scan.Key
+	name     string
+	isClean  bool // no rule matches the key's own text
+	children map[string]*keyInfo
+}
+
+// cues returns what the rules make of the key, or nil for no key.
+func (k *keyInfo) cues() *scan.Key {
+	if k == nil {
+		return nil
+	}
+	return k.key
+}
+
+func (p *Pass) childKey(parent *keyInfo, name string) *keyInfo {
+	if parent == nil {
+		parent = &p.rootKey
+	}
+	if child := parent.children[name]; child != nil {
+		return child
+	}
+	key, err := p.search.Key(parent.key, name)
+	if err != nil {
+		p.fail(err)
+		key = &scan.Key{}
+	}
+	child := &keyInfo{key: key, name: name}
+	if p.cachedKeys < maxCachedKeys {
+		p.cachedKeys++
+		if parent.children == nil {
+			parent.children = map[string]*keyInfo{}
+		}
+		parent.children[name] = child
+	}
+	return child
+}
+
+// readData scans a JSON value in which nothing is trusted, its keys included.
+// The parent is the object that it is a member of, or None.
+func (p *Pass) readData(l *layer, parent, node int32, key *keyInfo, inPerson bool) {
+	if p.err != nil {
+		return
+	}
+	switch l.Nodes[node].Kind {
+	case jsontape.Object:
+		if p.Layout == nil || !p.withholdMedia(l, node) {
+			p.readRecord(l, node, key)
+		}
+	case jsontape.Array:
+		if grid, ok := field.FindGrid(&l.Tape, parent, node); ok {
+			p.readGrid(l, grid, key)
+			return
+		}
+		for child := range l.Children(node) {
+			p.readData(l, jsontape.None, child, key, inPerson)
+		}
+	default:
+		p.readLeaf(l, node, key, inPerson, parent != jsontape.None || key != nil)
+	}
+}
+
+func (p *Pass) readRecord(l *layer, record int32, key *keyInfo) {
+	person := personTest{record: record, key: key}
+	next := record + 1
+	for name, value := range l.Members(record) {
+		member := p.readKey(l, name, key)
+		inPerson := p.isInPerson(l, &person, member)
+		if !p.readBase64(l, record, name) {
+			p.readData(l, record, value, member, inPerson)
+		}
+		next = l.Nodes[value].Next
+	}
+	if next < l.Nodes[record].Next { // a last key whose value was cut off
+		p.readKey(l, next, key)
+	}
+}
+
+// readKey scans a key's own text, and returns what it says of its value.
+func (p *Pass) readKey(l *layer, node int32, parent *keyInfo) *keyInfo {
+	info := p.childKey(parent, l.Text(node))
+	if info.isClean {
+		l.leaves[node] = leafOpen
+		return info
+	}
+	marksBefore := len(l.marks)
+	innerBefore := len(l.inner)
+	passagesBefore := len(p.passages)
+	p.readLeaf(l, node, nil, false, true)
+	info.isClean = len(l.marks) == marksBefore && len(l.inner) == innerBefore
+	p.passages = p.passages[:passagesBefore] // addKeyPassages chooses among the keys
+	return info
+}
+
+// A personTest finds out, at most once, whether a record is a person's.
+type personTest struct {
+	record       int32
+	key          *keyInfo
+	done, result bool
+}
+
+// isInPerson runs the test if a member, such as "name", is a cue only in a person's record.
+func (p *Pass) isInPerson(l *layer, test *personTest, member *keyInfo) bool {
+	if !test.done && member.key.NeedsPerson() {
+		test.done = true
+		test.result = p.isPerson(l, test.record, test.key)
+	}
+	return test.result
+}
+
+// isPerson reports whether a record has a key such as "birthday", or a type such as "customer".
+func (p *Pass) isPerson(l *layer, record int32, key *keyInfo) bool {
+	for name, value := range l.Members(record) {
+		member := p.childKey(key, l.Text(name)).key
+		if member.Evidence {
+			return true
+		}
+		if member.NamesType && l.Is(value, jsontape.String) && p.childKey(nil, l.Text(value)).key.IsPersonType() {
+			return true
+		}
+	}
+	return false
+}
+
+// readGrid reads a table whose rows are lists, each cell under its column's name.
+func (p *Pass) readGrid(l *layer, grid field.Grid, key *keyInfo) {
+	l.grids = append(l.grids, grid)
+	columns := make([]*keyInfo, len(grid.Header))
+	inPerson := false
+	for i, name := range grid.Header {
+		columns[i] = p.childKey(key, l.Text(name))
+		inPerson = inPerson || columns[i].key.Evidence
+	}
+	for row := range l.Children(grid.Rows) {
+		if !l.Is(row, jsontape.Array) || grid.InFirstRow && row == grid.Rows+1 {
+			p.readData(l, jsontape.None, row, key, false)
+			continue
+		}
+		i := 0
+		for cell := range l.Children(row) {
+			// A list of pairs is not a table, so its own key still counts.
+			column := key
+			if i < len(columns) && (columns[i].key.Means() || !key.cues().Means()) {
+				column = columns[i]
+			}
+			p.readData(l, jsontape.None, cell, column, inPerson)
+			i++
+		}
+	}
+}

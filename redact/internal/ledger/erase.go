@@ -1,0 +1,84 @@
+package ledger
+
+import (
+	"context"
+	"time"
+)
+
+// Forget erases the session's values. A stored session's cross-session values
+// belong to its owner, and stay.
+func (s Session) Forget(ctx context.Context) error {
+	ledgers, err := s.acquire()
+	if err != nil {
+		return err
+	}
+	defer s.release(ledgers)
+	if !s.IsStored() {
+		if err := ledgers.stable.erase(ctx); err != nil {
+			return err
+		}
+		return ledgers.own.erase(ctx)
+	}
+	if err := s.store.vault.Forget(ctx, s.id); err != nil {
+		return vaultError(ctx, "erasing from the vault", err)
+	}
+	return ledgers.own.erase(ctx)
+}
+
+// ForgetOwner erases an owner's values in every session, stored or transient.
+func (s *Store) ForgetOwner(ctx context.Context, owner string) error {
+	if err := s.vault.ForgetOwner(ctx, owner); err != nil {
+		return vaultError(ctx, "erasing from the vault", err)
+	}
+	for _, l := range s.open() {
+		if l.id.Owner != owner {
+			continue
+		}
+		if err := l.erase(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close drops every value from memory, once the calls under way have ended.
+func (s *Store) Close() {
+	for _, l := range s.open() {
+		_ = l.erase(context.Background()) // only a context that ends makes it fail
+	}
+}
+
+// Tidy drops idle ledgers, and erases from the others what has expired or was
+// forgotten by another process, without waiting for their sessions' next calls.
+func (s *Store) Tidy(ctx context.Context, now time.Time, afterExpiry time.Duration) {
+	s.mu.Lock()
+	s.dropIdle(now.Add(-idleLedgerLife))
+	s.mu.Unlock()
+	for _, l := range s.open() {
+		if ctx.Err() == nil {
+			l.tidy(ctx, now.Unix(), afterExpiry)
+		}
+	}
+}
+
+// tidy does what it can in time. What it leaves is done by the next round.
+func (l *ledger) tidy(ctx context.Context, now int64, afterExpiry time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, backgroundTimeout)
+	defer cancel()
+	if l.refresh(ctx, now) != nil {
+		// The vault may have erased them, so the values must not outlive it here.
+		_ = l.erase(ctx)
+	}
+	_ = l.eraseExpired(ctx, now, afterExpiry)
+}
+
+// Purge has the vault erase what has expired. It gives up after a while.
+func (s *Store) Purge(ctx context.Context, now time.Time) (expired, removed int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 6*backgroundTimeout)
+	defer cancel()
+	expired, removed, err = s.vault.Purge(ctx, now)
+	if err != nil {
+		return 0, 0, vaultError(ctx, "purging the vault", err)
+	}
+	return expired, removed, nil
+}

@@ -1,0 +1,74 @@
+package ledger
+
+import (
+	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/slots"
+)
+
+// The methods here, with those in replay.go, are package find's view of a session.
+
+// Whole returns the policy of a value that propagates and is exactly this text,
+// or nil. It answers only while every value is plainly the owner's, and it may
+// be called before [Txn.Lock].
+func (t *Txn) Whole(text string) *rules.Policy {
+	if t.ownerHasStable {
+		return nil
+	}
+	l := t.pinned.own
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if l.hasRestricted {
+		return nil
+	}
+	for e := range l.byText.Near(slots.Hash(text)) {
+		if e.text == text && e.isLive(t.now.Unix()) && e.propagates() {
+			return e.policy
+		}
+	}
+	return nil
+}
+
+// IsStored reports whether the session's values outlive its handle.
+func (t *Txn) IsStored() bool { return t.session.IsStored() }
+
+// HasKnown reports whether any of the session's values propagates.
+func (t *Txn) HasKnown() bool {
+	for _, l := range t.locked {
+		if l.known.Len() > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// EachKnown reports where in a normalised text the values that propagate stand.
+func (t *Txn) EachKnown(text string, found func(start, end int, by *rules.Policy)) error {
+	now := t.now.Unix()
+	for _, l := range t.locked {
+		err := l.known.Each(text, func(start, end int, e *entry) {
+			if e.isLive(now) {
+				found(start, end, e.policy)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Covers reports whether [Txn.EachKnown] finds a term already, and masks it just
+// as a rule would.
+func (t *Txn) Covers(term string, by *rules.Policy) bool {
+	if by.Action != rules.ActionToken {
+		return false
+	}
+	for _, l := range t.locked {
+		for e := range l.known.Get(term) {
+			if e.isLive(t.now.Unix()) && e.policy.Scope == by.Scope && (e.policy.Stable || !by.Stable) {
+				return true
+			}
+		}
+	}
+	return false
+}

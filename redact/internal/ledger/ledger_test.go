@@ -1,0 +1,70 @@
+package ledger
+
+import (
+	"bytes"
+	"fmt"
+	"testing"
+
+	"github.com/redactkit/redactkit/internal/token"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+)
+
+var testKeys = [][]byte{bytes.Repeat([]byte{7}, KeyBytes)}
+
+func TestValuesWhoseHashesCollideGetDistinctTokens(t *testing.T) {
+	store := NewStore(nil, testKeys)
+	store.hashMask = 0xff
+	set := &rules.Set{Limits: rules.Limits{MaxValues: 100}}
+	txn, err := store.Transient(LogID{"alice", "chat"}).Begin(t.Context(), set)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer txn.End()
+	if err := txn.Lock(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	values := map[token.Token]string{}
+	for i := range 100 {
+		text := fmt.Sprint("value ", i)
+		tok, _ := txn.TokenFor(rules.ValueKey{Text: text}, &rules.Policy{Category: "K"}, true)
+		values[tok] = text
+	}
+	if err := txn.Commit(t.Context(), func() error { return nil }); err != nil || len(values) != 100 {
+		t.Fatal(len(values), err)
+	}
+	for tok, want := range values {
+		if got, _ := txn.Lookup(tok); got.Text != want {
+			t.Errorf("got %q, want %q", got.Text, want)
+		}
+	}
+}
+
+func TestACollisionBetweenProcessesRestoresNeither(t *testing.T) {
+	h := newHoldings()
+	by := &rules.Policy{Category: "K"}
+	first := &entry{hash: 1, text: "one", policy: by}
+	h.add(contents{entries: []*entry{first, {hash: 1, text: "two", policy: by}}}, 0)
+	if e := h.withToken(first.token()); e != nil {
+		t.Errorf("the token restores %q", e.text)
+	}
+}
+
+func FuzzDecodeContents(f *testing.F) {
+	seed, _ := contents{
+		entries: []*entry{{hash: 1, text: "v", policy: &rules.Policy{Category: "K", Priority: -3}}},
+		replays: []replay{{fingerprint: 1, values: []replayed{{1, true}}}},
+	}.encode()
+	f.Add(seed)
+	intern := func(p rules.Policy) *rules.Policy { return &p }
+	f.Fuzz(func(t *testing.T, data []byte) {
+		first, err := decodeContents(data, intern)
+		if err != nil {
+			return
+		}
+		encoded, _ := first.encode()
+		second, err := decodeContents(encoded, intern)
+		if again, _ := second.encode(); err != nil || !bytes.Equal(again, encoded) {
+			t.Errorf("%x became %x, %v", encoded, again, err)
+		}
+	})
+}

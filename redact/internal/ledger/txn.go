@@ -1,0 +1,242 @@
+package ledger
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/redactkit/redactkit/internal/safeerr"
+	"github.com/redactkit/redactkit/internal/token"
+	"github.com/redactkit/redactkit/redact/internal/fault"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+)
+
+const maxSessionBytes = 1 << 30
+
+// A Txn is one call's use of a session. It gathers what the call adds; nothing
+// is added, and no token may leave, until [Txn.Commit].
+//
+//	txn, err := session.Begin(ctx, set)
+//	defer txn.End()
+//	// Slow work goes here, and may ask only txn.Whole.
+//	err = txn.Lock(ctx)
+//	// Every other method may be used.
+//	err = txn.Commit(ctx, writeAudit)
+type Txn struct {
+	session Session
+	rules   *rules.Set
+	now     time.Time
+	pinned  pair
+	// ownerHasStable is set if the owner had cross-session values at Begin.
+	ownerHasStable bool
+
+	// locked are the ledgers whose turn the Txn has: the session's own, and the
+	// owner's if it matters.
+	locked      []*ledger
+	own, stable pending
+}
+
+// pending is what a Txn adds to one ledger.
+type pending struct {
+	ledger *ledger // nil if it is not locked
+	contents
+	added index
+	// count and size are of the new values, not the renewed ones.
+	count, size int
+}
+
+// Begin brings a session's ledgers up to date. The Txn must be ended.
+func (s Session) Begin(ctx context.Context, set *rules.Set) (*Txn, error) {
+	pinned, err := s.acquire()
+	if err != nil {
+		return nil, err
+	}
+	t := &Txn{session: s, rules: set, now: time.Now(), pinned: pinned}
+	for _, l := range []*ledger{pinned.own, pinned.stable} {
+		if err := l.refresh(ctx, t.now.Unix()); err != nil {
+			t.End()
+			return nil, err
+		}
+	}
+	t.ownerHasStable = pinned.stable.isInUse()
+	return t, nil
+}
+
+// Lock waits for the session's other calls, until the context ends.
+func (t *Txn) Lock(ctx context.Context) error {
+	if err := t.lock(ctx, &t.own, t.pinned.own); err != nil {
+		return err
+	}
+	// All of an owner's sessions share this one, so it is held only if it matters.
+	if t.rules.HasStable || t.ownerHasStable {
+		return t.lock(ctx, &t.stable, t.pinned.stable)
+	}
+	return nil
+}
+
+func (t *Txn) lock(ctx context.Context, p *pending, l *ledger) error {
+	if err := l.takeTurn(ctx); err != nil {
+		return err
+	}
+	t.locked = append(t.locked, l)
+	p.ledger = l
+	if l.behind { // another call committed out of order meanwhile, or the session was erased
+		return l.catchUp(ctx, t.now.Unix())
+	}
+	return nil
+}
+
+// End gives the ledgers back, and drops whatever was not committed.
+func (t *Txn) End() {
+	for _, l := range t.locked {
+		l.endTurn()
+	}
+	t.locked = nil
+	t.session.release(t.pinned)
+}
+
+// Now is the time at which the Txn began. It decides what has expired.
+func (t *Txn) Now() time.Time { return t.now }
+
+// Lookup returns the value of a live token. Otherwise the value's Policy is nil,
+// and expired says when the token expired, or is zero if it is unknown.
+func (t *Txn) Lookup(tok token.Token) (value rules.Value, expired time.Time) {
+	now := t.now.Unix()
+	for _, l := range t.locked {
+		e := l.withToken(tok)
+		switch {
+		case e != nil && e.isLive(now):
+			return e.value(), time.Time{}
+		case e != nil && e.expires+int64(t.rules.Limits.AfterExpiry.Seconds()) > now:
+			expired = time.Unix(e.expires, 0)
+		case l.expired[tok.Hash].purge > now:
+			expired = time.Unix(l.expired[tok.Hash].expired, 0)
+		}
+	}
+	return rules.Value{}, expired
+}
+
+// TokenFor returns a value's token, and whether it is new. The first category
+// that a value is given stays, so that equal values look equal.
+func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, propagates bool) (tok token.Token, isNew bool) {
+	p := &t.own
+	if by.Stable && t.stable.ledger != nil {
+		p = &t.stable
+	}
+	e := p.added.withKey(key)
+	if e == nil {
+		old := p.ledger.withKey(key)
+		switch {
+		case old == nil:
+			e = t.newEntry(p, key, by)
+			isNew = true
+		case t.needsRenewal(old) || propagates && !old.propagates():
+			e = &entry{hash: old.hash, text: old.text, policy: old.policy, kind: old.kind}
+			isNew = !old.isLive(t.now.Unix())
+		default:
+			return old.token(), false
+		}
+		p.added.insert(e)
+		p.entries = append(p.entries, e)
+	}
+	if propagates && !e.propagates() {
+		e.policy = p.ledger.propagating(e.policy)
+	}
+	return e.token(), isNew
+}
+
+func (t *Txn) newEntry(p *pending, key rules.ValueKey, by *rules.Policy) *entry {
+	p.count++
+	p.size += len(key.Text)
+	stored := rules.Policy{
+		Rule: by.Rule, Category: by.Category, Priority: by.Priority, Scope: key.Scope,
+		Stable: p == &t.stable, IsField: by.IsField, Propagation: rules.PropagateNever,
+	}
+	// The text is cloned, since it is part of the caller's buffer.
+	return &entry{hash: t.freeHash(p, key), text: strings.Clone(key.Text), policy: p.ledger.intern(stored), kind: key.Kind}
+}
+
+// needsRenewal keeps a token that leaves now restorable for at least half the TTL.
+func (t *Txn) needsRenewal(e *entry) bool {
+	ttl := t.rules.Limits.TTL
+	return e.expires != 0 && (ttl == 0 || e.expires <= t.now.Add(ttl/2).Unix())
+}
+
+// freeHash hashes a value, again with a counter if another value has that hash.
+func (t *Txn) freeHash(p *pending, key rules.ValueKey) uint64 {
+	for attempt := 0; ; attempt++ {
+		hash := p.ledger.keys().hash(key, attempt) & t.session.store.hashMask
+		if !t.own.hasHash(hash) && !t.stable.hasHash(hash) {
+			return hash
+		}
+	}
+}
+
+func (p *pending) hasHash(hash uint64) bool {
+	return p.ledger != nil && (p.ledger.withHash(hash) != nil || p.added.withHash(hash) != nil)
+}
+
+// Commit stores what the Txn added. Once it is known to fit, and before anything
+// is stored, writeAudit is called. The other way round, a retry after the audit
+// log's failure would find the values known and release their tokens with no line.
+func (t *Txn) Commit(ctx context.Context, writeAudit func() error) error {
+	parts := []*pending{&t.own, &t.stable}
+	for _, p := range parts {
+		if t.overflows(p) {
+			return safeerr.Newf(fault.ErrSessionFull,
+				"the session would hold more than %d values or %d MiB; start another, or forget this one",
+				t.rules.Limits.MaxValues, maxSessionBytes>>20)
+		}
+	}
+	if err := writeAudit(); err != nil {
+		return err
+	}
+	for _, p := range parts {
+		if len(p.entries)+len(p.replays) == 0 {
+			continue
+		}
+		if err := t.store(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Txn) overflows(p *pending) bool {
+	if p.count == 0 {
+		return false
+	}
+	return p.ledger.byHash.Len()+p.count > t.rules.Limits.MaxValues || p.ledger.bytes+p.size > maxSessionBytes
+}
+
+func (t *Txn) store(ctx context.Context, p *pending) error {
+	var batch Batch
+	if limits := t.rules.Limits; limits.TTL > 0 {
+		batch.Expires = t.now.Add(limits.TTL).Truncate(time.Second)
+		batch.Purge = batch.Expires.Add(limits.AfterExpiry)
+	}
+	l := p.ledger
+	if l.vault == nil {
+		l.change(func() { l.add(p.contents, unix(batch.Expires)) })
+		return nil
+	}
+	values, tokens := p.encode()
+	batch.Values = l.keys().seal(partValues, batch.Expires, values)
+	batch.Tokens = l.keys().seal(partTokens, batch.Expires, tokens)
+	at, err := l.vault.Commit(ctx, l.id, batch)
+	if err != nil {
+		return vaultError(ctx, "writing the vault", err)
+	}
+	l.change(func() {
+		isNext := at.Seq == l.at.Seq+1 && (at.Epoch == l.at.Epoch || l.at == Position{})
+		if !isNext {
+			// After anyone else's batch, ours is read back in its order, so that
+			// every process settles on the same category for a value.
+			l.behind = true
+			return
+		}
+		l.at = at
+		l.add(p.contents, unix(batch.Expires))
+	})
+	return nil
+}
