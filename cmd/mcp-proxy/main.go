@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/redactkit/redactkit/cmd/internal/cli"
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
+	"github.com/redactkit/redactkit/cmd/internal/proxycmd"
 )
 
-func main() { os.Exit(cli.Run(cli.Proxy())) }
+func main() { os.Exit(clikit.Run(proxycmd.Command())) }

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/redactkit/redactkit/cmd/internal/cli"
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 )
 
-func main() { os.Exit(cli.Run(cli.Redactkit())) }
+func main() { os.Exit(clikit.Run(cli.Redactkit())) }

@@ -2,20 +2,29 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
+	"github.com/redactkit/redactkit/internal/audit"
 )
 
+// An auditFilter selects lines of the audit log. An empty field selects all.
 type auditFilter struct {
 	events                []string
 	owner, session, agent string
+}
+
+func (f auditFilter) matches(line audit.Line) bool {
+	fits := func(want, got string) bool { return want == "" || want == got }
+	if f.events != nil && !slices.Contains(f.events, line.Event) {
+		return false
+	}
+	return fits(f.owner, line.Owner) && fits(f.session, line.Session) && fits(f.agent, line.Agent)
 }
 
 func auditCommand(c *common) *cobra.Command {
@@ -27,83 +36,51 @@ func auditCommand(c *common) *cobra.Command {
 		Long: `Print the audit log as JSON Lines, oldest first, rotated files included. It has
 no value in it, only what was masked, shown or refused. --owner,
 --session and --agent select lines when they are given as flags.`,
-		Example: "  redactkit audit --tail 20\n  redactkit audit --event egress_deny --event restore_denied",
-		Args:    cobra.NoArgs,
+		Example: `  redactkit audit --tail 20
+  redactkit audit --event egress_deny --event restore_denied`,
+		Args: cobra.NoArgs,
 	}
-	cmd.Flags().StringSliceVar(&events, "event", nil, "only lines of this `EVENT`, such as redact, restore_ok or egress_deny; repeatable")
+	cmd.Flags().StringSliceVar(&events, "event", nil,
+		"only lines of this `EVENT`, such as redact, restore_ok or egress_deny; repeatable")
 	cmd.Flags().IntVar(&tail, "tail", 0, "only the last `N` lines")
-	cmd.RunE = work(func(cmd *cobra.Command, _ []string) error {
-		h, err := c.home()
+	cmd.RunE = clikit.Work(func(cmd *cobra.Command, _ []string) error {
+		snapshot, err := c.snapshot()
 		if err != nil {
 			return err
 		}
-		cfg, err := h.LoadConfig()
-		if err != nil {
-			return err
-		}
+		cfg, _ := snapshot.Redaction() // the log is worth most while the config is broken
 		if cfg.Audit == "stderr" {
 			return errors.New(`redaction.audit is "stderr", so there is no file to read`)
 		}
-		out := bufio.NewWriter(cmd.OutOrStdout())
-		var last []string
-		filter := auditFilter{events, c.owner, c.session, c.agent}
-		for _, path := range auditFiles(h.AuditPath(cfg.Audit)) {
-			err := filter.read(path, cmd.ErrOrStderr(), func(line string) {
-				if tail <= 0 {
-					_, _ = out.WriteString(line) // Flush reports a failed write
-				} else if last = append(last, line); len(last) > tail {
-					last = last[1:]
-				}
-			})
-			if err != nil {
-				return err
-			}
-		}
-		for _, line := range last {
-			_, _ = out.WriteString(line)
-		}
-		return out.Flush()
+		filter := auditFilter{events: events, owner: c.Owner, session: c.Session, agent: c.Agent}
+		return printAudit(cmd, snapshot.Home().AuditPath(cfg.Audit), filter, tail)
 	})
 	return cmd
 }
 
-// auditFiles lists a log's files, oldest first.
-func auditFiles(path string) []string {
-	files := []string{path}
-	for n := 1; ; n++ {
-		older := fmt.Sprintf("%s.%d", path, n)
-		if _, err := os.Stat(older); err != nil {
-			slices.Reverse(files)
-			return files
+// printAudit prints the lines that match, or only the last of them if tail is positive.
+func printAudit(cmd *cobra.Command, path string, filter auditFilter, tail int) error {
+	out := bufio.NewWriter(cmd.OutOrStdout()) // whose Flush reports a failed write
+	var last []string
+	err := audit.Read(cmd.Context(), path, time.Time{}, func(record audit.Record) {
+		switch {
+		case record.Damaged:
+			clikit.Warn(cmd, fmt.Sprintf("%s:%d is damaged, and was skipped", record.File, record.Number))
+		case !filter.matches(record.Line):
+		case tail <= 0:
+			_, _ = fmt.Fprintf(out, "%s\n", record.Text)
+		default:
+			last = append(last, string(record.Text))
+			if len(last) > tail {
+				last = last[1:]
+			}
 		}
-		files = append(files, older)
-	}
-}
-
-func (f auditFilter) read(path string, stderr io.Writer, keep func(line string)) error {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	lines := bufio.NewScanner(file)
-	lines.Buffer(nil, maxFileBytes)
-	for n := 1; lines.Scan(); n++ {
-		var line struct {
-			Event, Owner string
-			Session      string `json:"session_id"`
-			Agent        string `json:"agent_id"`
-		}
-		fits := func(want, got string) bool { return want == "" || want == got }
-		switch {
-		case len(lines.Bytes()) == 0:
-		case json.Unmarshal(lines.Bytes(), &line) != nil:
-			_, _ = fmt.Fprintf(stderr, "redactkit: %s:%d is damaged, and was skipped\n", path, n)
-		case (f.events == nil || slices.Contains(f.events, line.Event)) && fits(f.owner, line.Owner) && fits(f.session, line.Session) && fits(f.agent, line.Agent):
-			keep(lines.Text() + "\n")
-		}
+	for _, line := range last {
+		_, _ = fmt.Fprintln(out, line)
 	}
-	return lines.Err()
+	return out.Flush()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/doctor"
 )
 
@@ -18,13 +19,14 @@ func doctorCommand(c *common) *cobra.Command {
 the session open. Connect to each database, and check the file roots, the model
 and the org chart. For each MCP client config given, list the servers that do not
 go through the proxy. The exit is 1 if any check fails or a server is unwrapped.`,
-		Example: "  redactkit doctor\n  redactkit doctor .mcp.json ~/.codex/config.toml",
-		RunE: work(func(cmd *cobra.Command, files []string) error {
-			h, err := c.home()
+		Example: `  redactkit doctor
+  redactkit doctor .mcp.json ~/.codex/config.toml`,
+		RunE: clikit.Work(func(cmd *cobra.Command, files []string) error {
+			h, err := c.Home()
 			if err != nil {
 				return err
 			}
-			options := doctor.Options{Owner: c.ownerID(), Session: c.sessionID(), ClientConfigs: files}
+			options := doctor.Options{Owner: c.OwnerID(), Session: c.SessionID(), ClientConfigs: files}
 			return printFindings(cmd, doctor.Check(cmd.Context(), h, options))
 		}),
 	}

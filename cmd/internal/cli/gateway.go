@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -9,10 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/agents"
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
 	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/internal/httpserve"
 )
+
+const defaultGateway = "127.0.0.1:8788"
 
 func gatewayCommand(c *common) *cobra.Command {
 	var address string
@@ -23,26 +29,26 @@ func gatewayCommand(c *common) *cobra.Command {
 goes to the provider, and by default the reply is restored. [gateway] in the
 config names the providers, and the keys that it needs beyond loopback.
 
-On SIGTERM it takes no new request, and gives those under way 30 seconds.`,
+On SIGTERM it takes no new request, and gives those under way 30 seconds.
+
+` + agents.GatewayHelp(),
 		Example: `  redactkit gateway --listen 127.0.0.1:8788 --session chat-1
   OPENAI_BASE_URL=http://127.0.0.1:8788/v1 ANTHROPIC_BASE_URL=http://127.0.0.1:8788 ./my-agent`,
 		Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return c.withRuntime(cmd, storing, func(runtime *home.Runtime) error {
-				h, _ := c.home() // withRuntime has found it
-				g, err := gateway.Open(ctx, h, runtime, gateway.Options{Owner: c.ownerID(), Session: c.namedSession(), Scopes: c.scopes, Log: cmd.ErrOrStderr()})
+			return c.withRuntime(cmd, storing, func(live *home.Runtime) error {
+				g, err := gateway.Open(ctx, live.Home(), live, gateway.Options{
+					Owner:   c.OwnerID(),
+					Session: c.NamedSession(),
+					Scopes:  c.Scopes,
+					Log:     cmd.ErrOrStderr(),
+				})
 				if err != nil {
 					return err
 				}
-				listener, err := httpserve.Listen(address, g.HasKeys())
-				if errors.Is(err, httpserve.ErrNotLoopback) {
-					err = errors.New("--listen on an address beyond loopback needs [[gateway.keys]] in the config")
-				}
-				if err == nil {
-					err = httpserve.Drain(ctx, listener, g, 30*time.Second, cmd.ErrOrStderr())
-				}
+				err = serveGateway(ctx, g, address, cmd.ErrOrStderr())
 				return errors.Join(err, g.Close())
 			})
 		}),
@@ -51,4 +57,13 @@ On SIGTERM it takes no new request, and gives those under way 30 seconds.`,
 	return cmd
 }
 
-const defaultGateway = "127.0.0.1:8788"
+func serveGateway(ctx context.Context, g *gateway.Gateway, address string, log io.Writer) error {
+	listener, err := httpserve.Listen(address, g.HasKeys())
+	if errors.Is(err, httpserve.ErrNotLoopback) {
+		return errors.New("--listen on an address beyond loopback needs [[gateway.keys]] in the config")
+	}
+	if err != nil {
+		return err
+	}
+	return httpserve.Drain(ctx, listener, g, 30*time.Second, log)
+}

@@ -14,35 +14,35 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/ner/model"
-	"github.com/redactkit/redactkit/redact"
 )
 
-func modelCommands(c *common) []*cobra.Command {
+func modelCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "model",
 		Short: "Install, show or remove the model that finds names and addresses",
 		Long: `The profile ai_pii and ner rules need a model, which runs on this machine.
 A running proxy notices when it is installed or removed.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usagef("give install, status or remove") },
+		RunE: func(*cobra.Command, []string) error { return clikit.Usagef("give install, status or remove") },
 	}
 	cmd.AddCommand(modelInstallCommand(c), modelStatusCommand(c), modelRemoveCommand(c))
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
-// installer refuses a config that does not parse, whose model_dir may have been lost.
+// installer returns the NER model's installer. It refuses a config that does
+// not parse, whose model_dir may have been lost.
 func (c *common) installer(opts model.Options) (*model.Installer, error) {
-	h, err := c.home()
+	snapshot, err := c.snapshot()
 	if err != nil {
 		return nil, err
 	}
-	data, err := h.ReadConfig()
+	cfg, err := snapshot.Redaction()
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := redact.ParseConfig(h.ConfigPath(), data)
-	return h.ModelInstaller(cfg.NER, opts), err
+	return snapshot.Home().ModelInstaller(cfg.NER, opts), nil
 }
 
 func modelInstallCommand(c *common) *cobra.Command {
@@ -54,27 +54,32 @@ func modelInstallCommand(c *common) *cobra.Command {
 its pinned SHA-256. Run it again to resume, or to verify and repair. HF_ENDPOINT
 and HTTPS_PROXY are honoured. If redaction.ner.model_dir holds a model of your
 own, only the runtime is installed.`,
-		Example: "  redactkit model install\n  redactkit model install --from /media/usb/privacy-filter",
-		Args:    cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		Example: `  redactkit model install
+  redactkit model install --from /media/usb/privacy-filter`,
+		Args: cobra.NoArgs,
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			bar := &installBar{out: cmd.ErrOrStderr()}
-			installer, err := c.installer(model.Options{Endpoint: setting("", "HF_ENDPOINT"), From: from, Progress: bar.show})
+			options := model.Options{Endpoint: clikit.Env("HF_ENDPOINT"), From: from, Progress: bar.show}
+			installer, err := c.installer(options)
 			if err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			err = installer.Install(ctx)
-			if bar.end(); errors.Is(err, context.Canceled) {
+			bar.end()
+			if errors.Is(err, context.Canceled) {
 				return errors.New("interrupted; run it again to resume")
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			cmd.PrintErrln(`To use it, add "ai_pii" to redaction.profiles, and keep the other profiles on.`)
 			return printModel(cmd.OutOrStdout(), installer.Status())
 		}),
 	}
-	cmd.Flags().StringVar(&from, "from", "", "copy the model's files and the runtime's archive from `DIR`, with no network")
+	cmd.Flags().StringVar(&from, "from", "",
+		"copy the model's files and the runtime's archive from `DIR`, with no network")
 	return cmd
 }
 
@@ -86,12 +91,17 @@ type installBar struct {
 }
 
 func (b *installBar) show(done, total int64) {
-	switch file, ok := b.out.(*os.File); {
+	file, isFile := b.out.(*os.File)
+	switch {
 	case total == 0:
-	case ok && term.IsTerminal(int(file.Fd())):
+	case isFile && term.IsTerminal(int(file.Fd())):
 		if b.bar == nil {
-			b.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(b.out), progressbar.OptionShowBytes(true),
-				progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionFullWidth())
+			b.bar = progressbar.NewOptions64(total,
+				progressbar.OptionSetWriter(b.out),
+				progressbar.OptionShowBytes(true),
+				progressbar.OptionShowCount(),
+				progressbar.OptionThrottle(50*time.Millisecond),
+				progressbar.OptionFullWidth())
 		}
 		_ = b.bar.Set64(done) // an install does not fail for its bar
 	case done*10/total > b.tenths:
@@ -114,7 +124,7 @@ func modelStatusCommand(c *common) *cobra.Command {
 		Long: `Show the model's state: installed, installing, partial or absent. It does not
 load the model; 'redactkit doctor' does.`,
 		Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			installer, err := c.installer(model.Options{})
 			if err != nil {
 				return err
@@ -130,7 +140,7 @@ load the model; 'redactkit doctor' does.`,
 }
 
 func printModel(w io.Writer, s model.Status) error {
-	state, name, version := s.State, "openai/privacy-filter at "+s.ModelRevision, "ONNX Runtime "+s.RuntimeVersion
+	state := s.State
 	switch {
 	case !s.PlatformSupported:
 		state += ": " + s.Reason
@@ -139,13 +149,16 @@ func printModel(w io.Writer, s model.Status) error {
 	case !s.Installed:
 		state += fmt.Sprintf(": run `redactkit model install` to fetch %d MB", (s.SizeBytes-s.DoneBytes)/1e6)
 	}
+	name := "openai/privacy-filter at " + s.ModelRevision
 	if s.OwnModel {
 		name = "your own"
 	}
+	release := "ONNX Runtime " + s.RuntimeVersion
 	if s.RuntimeVersion == "" {
-		version = "your own"
+		release = "your own"
 	}
-	_, err := fmt.Fprintf(w, "state    %s\nmodel    %s (%s)\nruntime  %s (%s)\n", state, s.ModelDir, name, s.Runtime, version)
+	_, err := fmt.Fprintf(w, "state    %s\nmodel    %s (%s)\nruntime  %s (%s)\n",
+		state, s.ModelDir, name, s.Runtime, release)
 	return err
 }
 
@@ -156,7 +169,7 @@ func modelRemoveCommand(c *common) *cobra.Command {
 		Long: `Delete the installed model, or a partial download. A model of your own is left
 alone. While the config has a ner rule and there is no model, every call is refused.`,
 		Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			installer, err := c.installer(model.Options{})
 			if err != nil {
 				return err

@@ -10,70 +10,71 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/org"
 	"github.com/redactkit/redactkit/delegation"
-	"github.com/redactkit/redactkit/mcpwire"
 )
 
-// admit checks the agent's identity, and puts the delegation gate into the guard.
-func (c *common) admit(cmd *cobra.Command, store *org.Store, guard *mcpwire.Guard) error {
-	gate, warnings, err := store.Admit(cmd.Context(), c.agentID(), setting("", "REDACTKIT_AGENT_TOKEN"))
-	if err != nil {
-		return err
+func orgCommand(c *common) *cobra.Command {
+	show := &cobra.Command{
+		Use:   "show",
+		Short: "Draw the org chart",
+		Args:  cobra.NoArgs,
+		RunE:  c.withTeam(showOrg),
 	}
-	for _, warning := range warnings {
-		cmd.PrintErrln("redactkit:", warning)
+	check := &cobra.Command{
+		Use:   "check SENDER TARGET",
+		Short: "Say whether one agent may give work to another",
+		Long: `Print the reason code. The exit is 1 for a denial, which is not logged. SENDER may
+be a system sender, such as cron.`,
+		Args: cobra.ExactArgs(2),
+		RunE: c.withTeam(checkPair),
 	}
-	guard.Interceptors = append(guard.Interceptors, gate)
-	return nil
+	deploy := &cobra.Command{
+		Use:   "deploy [TEAM-FILE]",
+		Short: "Create the agents of a team.toml, in one department",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  c.withTeam(deployTeam),
+	}
+	identity := &cobra.Command{
+		Use:   "token ID",
+		Short: "Print an agent's identity token, for its launcher",
+		Long: `Print the token by which mcp-server and mcp-proxy know an agent. The first use
+makes identity.key.`,
+		Example: "  REDACTKIT_AGENT_TOKEN=$(redactkit org token mei) redactkit mcp-server --agent mei",
+		Args:    cobra.ExactArgs(1),
+		RunE:    c.withTeam(printToken),
+	}
+	return group("org", "Keep the org chart, which decides who may give work to whom",
+		orgSyncCommand(c), show, check, deploy, identity)
 }
 
-// group makes a command that only holds others. Unlike cobra's own, it takes an unknown one for a mistake.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(commands...)
-	return cmd
+// withTeam makes the body of a command that works on the home's team.
+func (c *common) withTeam(body func(*cobra.Command, *org.Store, []string) error) clikit.Body {
+	return clikit.Work(func(cmd *cobra.Command, args []string) error {
+		h, err := c.Home()
+		if err != nil {
+			return err
+		}
+		return body(cmd, org.New(h.Dir, h.ConfigPath()), args)
+	})
 }
 
-func orgCommands(c *common) []*cobra.Command {
-	onStore := func(body func(*cobra.Command, *org.Store, []string) error) func(*cobra.Command, []string) error {
-		return work(func(cmd *cobra.Command, args []string) error {
-			h, err := c.home()
-			if err != nil {
-				return err
-			}
-			return body(cmd, h.Org(), args)
-		})
-	}
+func orgSyncCommand(c *common) *cobra.Command {
 	var yes, dryRun bool
-	sync := &cobra.Command{
-		Use: "sync", Short: "Copy what the agents' own files say into org.toml", Args: cobra.NoArgs,
+	cmd := &cobra.Command{
+		Use:   "sync",
+		Short: "Copy what the agents' own files say into org.toml",
 		Long: `List each difference between agents/<id>/agent.toml and org.toml, ask, and copy
 them into org.toml. With --agent, only that agent's.`,
-		RunE: onStore(func(cmd *cobra.Command, store *org.Store, _ []string) error {
-			return syncOrg(cmd, store, strings.TrimSpace(c.agent), yes, dryRun)
+		Args: cobra.NoArgs,
+		RunE: c.withTeam(func(cmd *cobra.Command, store *org.Store, _ []string) error {
+			return syncOrg(cmd, store, strings.TrimSpace(c.Agent), yes, dryRun)
 		}),
 	}
-	sync.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
-	sync.Flags().BoolVar(&dryRun, "dry-run", false, "list the differences and change nothing")
-	return []*cobra.Command{group("org", "Keep the org chart, which decides who may give work to whom", sync,
-		&cobra.Command{Use: "show", Short: "Draw the org chart", Args: cobra.NoArgs, RunE: onStore(showOrg)},
-		&cobra.Command{
-			Use: "check SENDER TARGET", Short: "Say whether one agent may give work to another", Args: cobra.ExactArgs(2),
-			Long: "Print the reason code. The exit is 1 for a denial, which is not logged. SENDER may\nbe a system sender, such as cron.",
-			RunE: onStore(checkPair),
-		},
-		&cobra.Command{
-			Use: "deploy [TEAM-FILE]", Short: "Create the agents of a team.toml, in one department", Args: cobra.MaximumNArgs(1),
-			RunE: onStore(deployTeam),
-		},
-		&cobra.Command{
-			Use: "token ID", Short: "Print an agent's identity token, for its launcher", Args: cobra.ExactArgs(1),
-			Long:    "Print the token by which mcp-server and mcp-proxy know an agent. The first use\nmakes identity.key.",
-			Example: "  REDACTKIT_AGENT_TOKEN=$(redactkit org token mei) redactkit mcp-server --agent mei",
-			RunE:    onStore(printToken),
-		},
-	)}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list the differences and change nothing")
+	return cmd
 }
 
 func syncOrg(cmd *cobra.Command, store *org.Store, only string, yes, dryRun bool) error {
@@ -92,13 +93,17 @@ func syncOrg(cmd *cobra.Command, store *org.Store, only string, yes, dryRun bool
 			}
 		}
 	}
-	if _, err := io.WriteString(cmd.OutOrStdout(), list.String()); err != nil || dryRun {
+	if _, err := io.WriteString(cmd.OutOrStdout(), list.String()); err != nil {
 		return err
+	}
+	if dryRun {
+		return nil
 	}
 	if drifts != nil && !yes {
 		cmd.PrintErr("Write these to org.toml? [y/N] ")
 		answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // no answer is no
-		if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		answer = strings.ToLower(strings.TrimSpace(answer))
+		if answer != "y" && answer != "yes" {
 			return errors.New("nothing was changed; --yes skips the question")
 		}
 	}
@@ -109,7 +114,7 @@ func syncOrg(cmd *cobra.Command, store *org.Store, only string, yes, dryRun bool
 	findings, _ := store.Findings()
 	for _, finding := range findings {
 		if finding.Fails {
-			cmd.PrintErrln("redactkit:", finding.Message)
+			clikit.Warn(cmd, finding.Message)
 		}
 	}
 	return nil
@@ -118,7 +123,7 @@ func syncOrg(cmd *cobra.Command, store *org.Store, only string, yes, dryRun bool
 func currentOrg(cmd *cobra.Command, store *org.Store) (*delegation.Org, error) {
 	_, warnings, _ := store.Settings() // Org reports its error
 	for _, warning := range warnings {
-		cmd.PrintErrln("redactkit:", warning)
+		clikit.Warn(cmd, warning)
 	}
 	return store.Org(cmd.Context())
 }
@@ -137,26 +142,30 @@ func showOrg(cmd *cobra.Command, store *org.Store, _ []string) error {
 }
 
 func checkPair(cmd *cobra.Command, store *org.Store, args []string) error {
-	org, err := currentOrg(cmd, store)
+	chart, err := currentOrg(cmd, store)
 	if err != nil {
 		return err
 	}
 	var sender delegation.Sender = delegation.AgentID(args[0])
-	agents := args
+	agentIDs := args
 	for system := delegation.Dashboard; system <= delegation.A2AClient; system++ {
 		if system.String() == strings.TrimSpace(args[0]) {
-			sender, agents = system, args[1:]
+			sender = system
+			agentIDs = args[1:]
 		}
 	}
-	noteAbsent(cmd, org, agents)
-	decision := org.Check(sender, args[1])
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), decision.Reason)
-	return cmp.Or(decision.Err(), err)
+	noteAbsent(cmd, chart, agentIDs)
+	decision := chart.Check(sender, args[1])
+	if _, err := fmt.Fprintln(cmd.OutOrStdout(), decision.Reason); err != nil {
+		return err
+	}
+	return decision.Err()
 }
 
-func noteAbsent(cmd *cobra.Command, org *delegation.Org, ids []string) {
+// noteAbsent warns of each id that is not in the chart.
+func noteAbsent(cmd *cobra.Command, chart *delegation.Org, ids []string) {
 	for _, id := range ids {
-		if _, ok := org.Find(delegation.Dashboard, id); !ok {
+		if _, ok := chart.Find(delegation.Dashboard, id); !ok {
 			cmd.PrintErrf("redactkit: %q is not in the org chart\n", id)
 		}
 	}
@@ -167,10 +176,11 @@ func deployTeam(cmd *cobra.Command, store *org.Store, args []string) error {
 	if err != nil {
 		return err
 	}
-	created, err := store.Deploy(cmd.Context(), append(args, "standard input")[0], data)
-	if err == nil {
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), "created:", cmp.Or(strings.Join(created, ", "), "nobody new"))
+	created, err := store.Deploy(cmd.Context(), cmp.Or(fileName(args), "standard input"), data)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), "created:", cmp.Or(strings.Join(created, ", "), "nobody new"))
 	return err
 }
 
@@ -179,8 +189,8 @@ func printToken(cmd *cobra.Command, store *org.Store, args []string) error {
 	if err != nil {
 		return err
 	}
-	if org, err := store.Org(cmd.Context()); err == nil {
-		noteAbsent(cmd, org, args)
+	if chart, err := store.Org(cmd.Context()); err == nil {
+		noteAbsent(cmd, chart, args)
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
 	return err

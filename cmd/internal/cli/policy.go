@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,28 +16,67 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
+// A bodyKind is what a route of the policy API takes as its body.
+type bodyKind int
+
+const (
+	noBody       bodyKind = iota
+	draftBody             // a policy's draft
+	expectedBody          // the version that the caller expects to be active
+)
+
 // A policyAction is one route of the gateway's policy API.
 type policyAction struct {
-	names, short, method, path string
-	// body is draft, expected, or empty. needsYes is set for what changes how runs are masked, or cannot be undone.
-	body     string
+	name, short  string
+	aliases      []string
+	method, path string
+	body         bodyKind
+	// needsYes is set for what changes how requests are masked, or cannot be undone.
 	needsYes bool
 }
 
 var policyActions = []policyAction{
-	{"validate", "Check a draft, and store nothing", http.MethodPost, "/validate", "draft", false},
-	{"create", "Make a policy's first draft", http.MethodPost, "", "draft", false},
-	{"create-version", "Add a draft to a policy", http.MethodPost, "/{name}/versions", "draft", false},
-	{"list", "List the tenant's policies", http.MethodGet, "", "", false},
-	{"get", "Show a policy's active version and draft", http.MethodGet, "/{name}", "", false},
-	{"list-versions", "List a policy's versions", http.MethodGet, "/{name}/versions", "", false},
-	{"activate activate-version rollback", "Make a version the active one", http.MethodPost, "/{name}/versions/{n}/activate", "expected", true},
-	{"archive", "Leave a policy with no active version", http.MethodPost, "/{name}/archive", "expected", true},
-	{"delete-version", "Delete a draft", http.MethodDelete, "/{name}/versions/{n}", "", true},
+	{
+		name: "validate", short: "Check a draft, and store nothing",
+		method: http.MethodPost, path: "/validate", body: draftBody,
+	},
+	{
+		name: "create", short: "Make a policy's first draft",
+		method: http.MethodPost, body: draftBody,
+	},
+	{
+		name: "create-version", short: "Add a draft to a policy",
+		method: http.MethodPost, path: "/{name}/versions", body: draftBody,
+	},
+	{
+		name: "list", short: "List the tenant's policies",
+		method: http.MethodGet,
+	},
+	{
+		name: "get", short: "Show a policy's active version and draft",
+		method: http.MethodGet, path: "/{name}",
+	},
+	{
+		name: "list-versions", short: "List a policy's versions",
+		method: http.MethodGet, path: "/{name}/versions",
+	},
+	{
+		name: "activate", aliases: []string{"activate-version", "rollback"}, short: "Make a version the active one",
+		method: http.MethodPost, path: "/{name}/versions/{n}/activate", body: expectedBody, needsYes: true,
+	},
+	{
+		name: "archive", short: "Leave a policy with no active version",
+		method: http.MethodPost, path: "/{name}/archive", body: expectedBody, needsYes: true,
+	},
+	{
+		name: "delete-version", short: "Delete a draft",
+		method: http.MethodDelete, path: "/{name}/versions/{n}", needsYes: true,
+	},
 }
 
 type policyFlags struct {
@@ -56,13 +96,13 @@ in the process list.`,
   echo '{"expectedActiveVersion": null}' | redactkit policy activate --name contracts --version 1 --json @- --yes`,
 	}
 	f := &policyFlags{}
-	parent.PersistentFlags().StringVar(&f.url, "url", "", "the gateway's `URL` ($REDACTKIT_GATEWAY_URL, default http://"+defaultGateway+")")
+	parent.PersistentFlags().StringVar(&f.url, "url", "",
+		"the gateway's `URL` ($REDACTKIT_GATEWAY_URL, default http://"+defaultGateway+")")
 	parent.PersistentFlags().BoolVar(&f.dryRun, "dry-run", false, "check and print the request, and send nothing")
 	parent.PersistentFlags().BoolVar(&f.yes, "yes", false, "confirm activate, archive or delete-version")
 	for _, action := range policyActions {
-		names := strings.Fields(action.names)
-		cmd := &cobra.Command{Use: names[0], Aliases: names[1:], Short: action.short, Args: cobra.NoArgs}
-		cmd.RunE = work(func(cmd *cobra.Command, _ []string) error { return f.run(cmd, action) })
+		cmd := &cobra.Command{Use: action.name, Aliases: action.aliases, Short: action.short, Args: cobra.NoArgs}
+		cmd.RunE = clikit.Work(func(cmd *cobra.Command, _ []string) error { return f.run(cmd, action) })
 		if strings.Contains(action.path, "{name}") {
 			cmd.Flags().StringVar(&f.name, "name", "", "the policy's `NAME`")
 			_ = cmd.MarkFlagRequired("name") // each of these flags was just made
@@ -71,11 +111,11 @@ in the process list.`,
 			cmd.Flags().IntVar(&f.version, "version", 0, "the version's number, `N`")
 			_ = cmd.MarkFlagRequired("version")
 		}
-		if action.body != "" {
+		if action.body != noBody {
 			cmd.Flags().StringVar(&f.json, "json", "", "the body, as `@FILE`, or @- for standard input")
 			_ = cmd.MarkFlagRequired("json")
 		}
-		if names[0] == "list-versions" {
+		if action.name == "list-versions" {
 			cmd.Flags().IntVar(&f.limit, "limit", 0, "list only the last `N`")
 		}
 		parent.AddCommand(cmd)
@@ -83,57 +123,82 @@ in the process list.`,
 	return parent
 }
 
-func (f *policyFlags) read(cmd *cobra.Command, action policyAction) ([]byte, error) {
-	if action.body == "" {
+// readBody reads the request's body, and checks it as the gateway would.
+func (f *policyFlags) readBody(cmd *cobra.Command, kind bodyKind) ([]byte, error) {
+	if kind == noBody {
 		return nil, nil
 	}
 	file, ok := strings.CutPrefix(f.json, "@")
 	if !ok && file != "-" {
-		return nil, usagef("--json takes @FILE, or @- for standard input")
+		return nil, clikit.Usagef("--json takes @FILE, or @- for standard input")
 	}
 	body, err := readInput(cmd, []string{file})
-	if err == nil && action.body == "draft" {
-		_, err = policy.ParseDraft(body)
-	} else if err == nil && rawjson.Get(body, "expectedActiveVersion") == nil {
-		err = errors.New(`the body must be {"expectedActiveVersion": N}, with null for none`)
+	if err != nil {
+		return nil, err
 	}
-	return body, err
+	if kind == draftBody {
+		_, err := policy.ParseDraft(body)
+		return body, err
+	}
+	if rawjson.Get(body, "expectedActiveVersion") == nil {
+		return nil, errors.New(`the body must be {"expectedActiveVersion": N}, with null for none`)
+	}
+	return body, nil
 }
 
 func (f *policyFlags) run(cmd *cobra.Command, action policyAction) error {
-	body, err := f.read(cmd, action)
+	body, err := f.readBody(cmd, action.body)
 	if err != nil {
 		return err
 	}
-	path := "/v1/redaction-policies" + strings.NewReplacer("{name}", url.PathEscape(f.name), "{n}", strconv.Itoa(f.version)).Replace(action.path)
+	placeholders := strings.NewReplacer("{name}", url.PathEscape(f.name), "{n}", strconv.Itoa(f.version))
+	path := "/v1/redaction-policies" + placeholders.Replace(action.path)
 	if f.limit != 0 {
 		path += "?limit=" + strconv.Itoa(f.limit)
 	}
-	key := setting("", "REDACTKIT_API_KEY")
-	switch {
-	case f.dryRun:
-		return printJSON(cmd.OutOrStdout(), map[string]any{"dryRun": true, "method": action.method, "path": path, "body": json.RawMessage(body)})
-	case action.needsYes && !f.yes:
-		return usagef("add --yes to do it, or --dry-run to see the request")
-	case key == "":
-		return errors.New("set REDACTKIT_API_KEY to a key of [[gateway.keys]]")
+	if f.dryRun {
+		request := map[string]any{"dryRun": true, "method": action.method, "path": path, "body": json.RawMessage(body)}
+		return printJSON(cmd.OutOrStdout(), request)
 	}
-	base := strings.TrimSuffix(strings.TrimRight(cmp.Or(setting(f.url, "REDACTKIT_GATEWAY_URL"), "http://"+defaultGateway), "/"), "/v1")
-	req, err := http.NewRequestWithContext(cmd.Context(), action.method, base+path, bytes.NewReader(body))
+	if action.needsYes && !f.yes {
+		return clikit.Usagef("add --yes to do it, or --dry-run to see the request")
+	}
+	answer, err := f.send(cmd.Context(), action.method, path, body)
 	if err != nil {
 		return err
 	}
-	req.Header = http.Header{"Authorization": {"Bearer " + key}, "Content-Type": {"application/json"}}
-	resp, err := (&http.Client{Timeout: time.Minute}).Do(req)
-	if err != nil {
-		return err
-	}
-	answer, err := io.ReadAll(resp.Body)
-	if err = errors.Join(err, resp.Body.Close()); err == nil && resp.StatusCode/100 != 2 {
-		err = fmt.Errorf("%d %s: %s", resp.StatusCode, rawjson.Text(rawjson.Get(answer, "error", "type")), rawjson.Text(rawjson.Get(answer, "error", "message")))
-	}
-	if err == nil {
-		_, err = cmd.OutOrStdout().Write(answer)
-	}
+	_, err = cmd.OutOrStdout().Write(answer)
 	return err
+}
+
+// send makes one request of the gateway. A status other than 2xx is an error.
+func (f *policyFlags) send(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	key := clikit.Env("REDACTKIT_API_KEY")
+	if key == "" {
+		return nil, errors.New("set REDACTKIT_API_KEY to a key of [[gateway.keys]]")
+	}
+	base := cmp.Or(clikit.FlagOrEnv(f.url, "REDACTKIT_GATEWAY_URL"), "http://"+defaultGateway)
+	base = strings.TrimSuffix(strings.TrimRight(base, "/"), "/v1")
+	req, err := http.NewRequestWithContext(ctx, method, base+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Authorization", "Bearer "+key)
+	req.Header.Set("Content-Type", "application/json")
+	client := &http.Client{Timeout: time.Minute}
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	answer, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode/100 != 2 {
+		kind := rawjson.Text(rawjson.Get(answer, "error", "type"))
+		message := rawjson.Text(rawjson.Get(answer, "error", "message"))
+		return nil, fmt.Errorf("%d %s: %s", resp.StatusCode, kind, message)
+	}
+	return answer, nil
 }

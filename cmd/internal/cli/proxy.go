@@ -1,121 +1,12 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"io"
-	"net/http"
-	"os"
-	"os/signal"
-	"regexp"
-	"syscall"
-
 	"github.com/spf13/cobra"
 
-	"github.com/redactkit/redactkit/cmd/internal/agents"
-	"github.com/redactkit/redactkit/cmd/internal/home"
-	"github.com/redactkit/redactkit/internal/child"
-	"github.com/redactkit/redactkit/internal/httpserve"
-	"github.com/redactkit/redactkit/internal/version"
-	"github.com/redactkit/redactkit/mcpwire"
+	"github.com/redactkit/redactkit/cmd/internal/proxycmd"
 )
 
-type proxyFlags struct {
-	common
-	upstreamFlags
-	server, listen string
-	writeBack      bool
-}
-
 // Proxy returns the mcp-proxy command.
-func Proxy() *cobra.Command {
-	f := &proxyFlags{}
-	cmd := &cobra.Command{
-		Use:   "mcp-proxy --server NAME (-- CMD [ARG...] | --url URL)",
-		Short: "Redact everything that an MCP server sends",
-		Long: `mcp-proxy stands between an MCP client and a server. Sensitive values in whatever
-the server sends become tokens, and a tool gets real values back only if
-[redaction.tool_egress."NAME.tool"] allows it.
-
-It needs no config. Edits to $REDACTKIT_HOME/config.toml (default ~/.redactkit)
-apply to the next call. A child inherits the environment, less REDACTKIT_* and
-the variables that the config refers to, plus the JSON object in
-$REDACTKIT_MCP_PROXY_ENV.
-
-If the config has a [delegation] table, a call that gives work to another agent is
-checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN proves.`,
-		Example: `  mcp-proxy --server files -- npx -y @modelcontextprotocol/server-filesystem ~/data
-  mcp-proxy --server crm --url https://crm.example/mcp --header Authorization=secret://env/CRM_AUTH
-  mcp-proxy --server crm --listen 127.0.0.1:8080 -- ./crm-server`,
-		Version:               version.String(),
-		Args:                  cobra.ArbitraryArgs,
-		DisableFlagsInUseLine: true,
-		RunE:                  work(f.run),
-	}
-	f.common.register(cmd)
-	f.upstreamFlags.register(cmd)
-	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVar(&f.server, "server", "", "the server's `NAME`, by which rules know its tools as NAME.tool")
-	cmd.Flags().StringVar(&f.listen, "listen", "", "serve Streamable HTTP at /mcp on `ADDR`; beyond loopback it needs $REDACTKIT_PROXY_TOKEN")
-	cmd.Flags().BoolVar(&f.writeBack, "write-back", false, "let this server's tools receive real values, unless tool_egress says otherwise for them")
-	cmd.Flags().String(agents.NoteFlag, "", "what 'redactkit unwrap' needs to put the entry back; the proxy ignores it")
-	return cmd
-}
-
-var serverName = regexp.MustCompile(`^[^*\x00-\x1f]{1,128}$`)
-
-func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
-	if !serverName.MatchString(f.server) {
-		return usagef("--server needs a name, without * in it")
-	}
-	h, err := f.home()
-	if err != nil {
-		return err
-	}
-	upstream, err := f.upstream(h, args)
-	if err != nil {
-		return err
-	}
-	if f.writeBack {
-		h.WriteBack = f.server
-	}
-	child.HideSelf()
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	// A client that leaves mid-write must not kill us before we have stopped the child.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	runtime, err := h.Open(ctx, cmd.ErrOrStderr())
-	if err != nil {
-		return err
-	}
-	guard := f.guard(runtime, cmd.ErrOrStderr())
-	guard.Server = f.server
-	if err := f.admit(cmd, h.Org(), &guard); err != nil {
-		return errors.Join(err, runtime.Close())
-	}
-	if f.listen == "" {
-		err = guard.ServeStdio(ctx, upstream, cmd.InOrStdin(), cmd.OutOrStdout())
-	} else {
-		guard.Session = f.namedSession()
-		err = listen(ctx, cmd, f.listen, guard, upstream)
-	}
-	return errors.Join(err, runtime.Close())
-}
-
-func (c *common) guard(runtime *home.Runtime, log io.Writer) mcpwire.Guard {
-	return mcpwire.Guard{Current: runtime.Manager, Owner: c.ownerID(), Session: c.sessionID(), Agent: c.agentID(), Scopes: c.scopes, Log: log}
-}
-
-func listen(ctx context.Context, cmd *cobra.Command, address string, guard mcpwire.Guard, upstream mcpwire.Upstream) error {
-	token := setting("", "REDACTKIT_PROXY_TOKEN")
-	listener, err := httpserve.Listen(address, token != "")
-	if errors.Is(err, httpserve.ErrNotLoopback) {
-		return errors.New("--listen on an address beyond loopback needs a bearer token in REDACTKIT_PROXY_TOKEN")
-	} else if err != nil {
-		return err
-	}
-	handler := guard.Handler(upstream, token)
-	mux := http.NewServeMux()
-	mux.Handle("/mcp", handler)
-	return httpserve.Serve(ctx, listener, mux, handler, cmd.ErrOrStderr())
-}
+//
+// Deprecated: use [proxycmd.Command].
+func Proxy() *cobra.Command { return proxycmd.Command() }

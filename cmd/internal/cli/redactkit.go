@@ -1,12 +1,13 @@
+// Package cli is the redactkit command: its flags, and what it prints.
 package cli
 
 import (
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/internal/version"
 )
 
@@ -23,18 +24,41 @@ restore what the proxy masked.`,
 		Example: `  echo 'Mail mei@example.com' | redactkit redact | tee /dev/stderr | redactkit restore`,
 	}
 	c := &common{}
-	c.register(root)
+	c.Register(root)
 	root.AddCommand(
-		redactCommand(c), restoreCommand(c), scanCommand(c), verifyCommand(c), forgetCommand(c), auditCommand(c), doctorCommand(c),
-		wrapCommand(c), unwrapCommand(), serverCommand(c), dbCommand(c), keyCommand(c), serveCommand(c), rulesCommand(c), gatewayCommand(c), policyCommand(),
-		&cobra.Command{
-			Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-			RunE: work(func(cmd *cobra.Command, _ []string) error {
-				_, err := fmt.Fprintln(cmd.OutOrStdout(), "redactkit", version.String(), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
-				return err
-			}),
-		},
+		auditCommand(c),
+		dbCommand(c),
+		doctorCommand(c),
+		forgetCommand(c),
+		gatewayCommand(c),
+		hookCommand(c),
+		keyCommand(c),
+		modelCommand(c),
+		orgCommand(c),
+		policyCommand(),
+		redactCommand(c),
+		restoreCommand(c),
+		rulesCommand(c),
+		scanCommand(c),
+		serveCommand(c),
+		serverCommand(c),
+		unwrapCommand(),
+		verifyCommand(c),
+		versionCommand(),
+		wrapCommand(c),
 	)
-	root.AddCommand(slices.Concat(modelCommands(c), orgCommands(c), hookCommands(c))...)
 	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
+			platform := runtime.GOOS + "/" + runtime.GOARCH
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "redactkit", version.String(), runtime.Version(), platform)
+			return err
+		}),
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -27,21 +28,21 @@ category, rule, and the value's first character. Nothing is stored.`,
 		Example: `  redactkit scan export.csv
   echo '{"text":"Mail mei@example.com"}' | redactkit scan --jsonl`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: work(func(cmd *cobra.Command, args []string) error {
-			return c.withSession(cmd, dry, func(ctx context.Context, m *redact.Manager, _ *redact.Session) error {
+		RunE: clikit.Work(func(cmd *cobra.Command, args []string) error {
+			return c.withSession(cmd, dry, func(ctx context.Context, s openSession) error {
 				if jsonl {
 					source, done, err := openInput(cmd, args)
 					if err != nil {
 						return err
 					}
 					defer done()
-					return scanLines(ctx, m, source, cmd.OutOrStdout())
+					return scanLines(ctx, s.manager, source, cmd.OutOrStdout())
 				}
 				data, err := readInput(cmd, args)
 				if err != nil {
 					return err
 				}
-				spans, err := m.Scan(ctx, string(data))
+				spans, err := s.manager.Scan(ctx, string(data))
 				if err != nil {
 					return err
 				}
@@ -50,29 +51,43 @@ category, rule, and the value's first character. Nothing is stored.`,
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&jsonl, "jsonl", false, `read {"text":…} lines, and print a {"spans":[…]} line for each, with offsets in UTF-8 bytes`)
+	cmd.Flags().BoolVar(&jsonl, "jsonl", false,
+		`read {"text":…} lines, and print a {"spans":[…]} line for each, with offsets in UTF-8 bytes`)
 	return cmd
 }
 
+// printSpans prints each span's line and column, its category and rule, and a preview of its value.
 func printSpans(w io.Writer, text []byte, spans []redact.Span) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	line, column, done := 1, 1, 0
-	for _, s := range spans {
-		passed := text[done:s.Start]
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	line := 1
+	column := 1
+	offset := 0
+	for _, span := range spans {
+		passed := text[offset:span.Start]
 		if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {
-			line, column, passed = line+bytes.Count(passed, []byte("\n")), 1, passed[last+1:]
+			line += bytes.Count(passed, []byte("\n"))
+			column = 1
+			passed = passed[last+1:]
 		}
-		column, done = column+utf8.RuneCount(passed), s.Start
-		first, _ := utf8.DecodeRune(text[s.Start:])
-		rest := utf8.RuneCount(text[s.Start:s.End]) - 1
-		if rest == 0 {
-			first = '*'
-		}
-		if _, err := fmt.Fprintf(table, "%d:%d\t%s\t%s\t%c%s\n", line, column, s.Category, s.RuleID, first, strings.Repeat("*", min(rest, 31))); err != nil {
+		column += utf8.RuneCount(passed)
+		offset = span.Start
+		value := preview(text[span.Start:span.End])
+		_, err := fmt.Fprintf(columns, "%d:%d\t%s\t%s\t%s\n", line, column, span.Category, span.RuleID, value)
+		if err != nil {
 			return err
 		}
 	}
-	return table.Flush()
+	return columns.Flush()
+}
+
+// preview shows a value's first character, unless that is all of it, and a star for each of up to 31 more.
+func preview(value []byte) string {
+	rest := utf8.RuneCount(value) - 1
+	if rest <= 0 {
+		return "*"
+	}
+	first, _ := utf8.DecodeRune(value)
+	return string(first) + strings.Repeat("*", min(rest, 31))
 }
 
 func scanLines(ctx context.Context, m *redact.Manager, r io.Reader, w io.Writer) error {

@@ -1,14 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/filesrc"
 	"github.com/redactkit/redactkit/mcpwire"
 )
@@ -22,29 +29,48 @@ would. The agent holds db:read and files:read unless --scope says otherwise; the
 scope admin lets it change other agents' databases. $REDACTKIT_AGENT_TOKEN proves
 its id: see 'redactkit org token'.`,
 		Args: cobra.NoArgs,
-		RunE: work(func(cmd *cobra.Command, _ []string) error {
-			if c.agentID() == "" {
-				return usagef("--agent is required")
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
+			if c.AgentID() == "" {
+				return clikit.Usagef("--agent is required")
 			}
-			if c.scopes == nil {
-				c.scopes = []string{"db:read", "files:read"}
+			if c.Scopes == nil {
+				c.Scopes = []string{"db:read", "files:read"}
 			}
-			return c.withRuntime(cmd, storing, func(runtime *home.Runtime) error {
-				h, _ := c.home() // withRuntime has found it
-				guard, team := c.guard(runtime, cmd.ErrOrStderr()), h.Org()
-				if err := c.admit(cmd, team, &guard); err != nil {
-					return err
-				}
-				tools := slices.Concat(databaseTools(h, cmd.ErrOrStderr()), filesrc.Tools(h.Fence), team.Tools())
-				server, err := guard.NewServer("redactkit", tools...)
-				if err == nil {
-					err = server.Run(cmd.Context(), &mcp.StdioTransport{MaxLineLength: mcpwire.MaxMessageBytes})
-				}
-				if errors.Is(err, io.EOF) {
-					return nil
-				}
-				return err
-			})
+			return c.withRuntime(cmd, storing, func(live *home.Runtime) error { return c.serveTools(cmd, live) })
 		}),
+	}
+}
+
+func (c *common) serveTools(cmd *cobra.Command, live *home.Runtime) error {
+	ctx := cmd.Context()
+	h := live.Home()
+	team := org.New(h.Dir, h.ConfigPath())
+	guard, err := c.Guard(cmd, live, team)
+	if err != nil {
+		return err
+	}
+	notePrivileges(cmd, live.Snapshot(ctx))
+	fence := func(agent string) (filesrc.Fence, error) { return sources.Fence(live.Snapshot(ctx), agent) }
+	tools := slices.Concat(dbconn.Tools(sources.Catalog{Runtime: live}), filesrc.Tools(fence), team.Tools())
+	server, err := guard.NewServer("redactkit", tools...)
+	if err != nil {
+		return err
+	}
+	err = server.Run(ctx, &mcp.StdioTransport{MaxLineLength: mcpwire.MaxMessageBytes})
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// notePrivileges tells the operator that respect_privileges only describes, and enforces nothing.
+func notePrivileges(cmd *cobra.Command, snapshot *home.Snapshot) {
+	all, _ := sources.Databases(snapshot) // each call reports what is wrong
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if d := all[name]; d.RespectPrivileges {
+			clikit.Warn(cmd, fmt.Sprintf(
+				"%s: descriptions say what role %q may touch (advisory; PostgreSQL enforces access)",
+				name, cmp.Or(d.Role, "current_user")))
+		}
 	}
 }

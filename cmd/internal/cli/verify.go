@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/tablemask"
-	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -27,14 +27,15 @@ func verifyCommand(c *common) *cobra.Command {
 		Long: `Redact a sample, restore it again, and report each hit, storing nothing. The
 exit is 1 if nothing was hit or a token did not come back, so it suits CI. A
 CSV, a TSV or a workbook is read as 'redact' reads it.`,
-		Example: "  redactkit verify customers.csv\n  redactkit verify sample.json --tool db_select --arg table=customers",
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  redactkit verify customers.csv
+  redactkit verify sample.json --tool db_select --arg table=customers`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	flags.register(cmd)
 	tables.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	cmd.Flags().StringVar(&file, "file", "", "the sample, in place of `FILE`")
-	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = clikit.Work(func(cmd *cobra.Command, args []string) error {
 		call, err := flags.call(c)
 		if err != nil {
 			return err
@@ -43,14 +44,14 @@ CSV, a TSV or a workbook is read as 'redact' reads it.`,
 			args = []string{file}
 		}
 		show := func(report *redact.Report, mayNeedTool bool) error {
-			if asJSON {
-				return cmp.Or(printJSON(cmd.OutOrStdout(), report), judge(report, mayNeedTool))
+			if err := printReport(cmd.OutOrStdout(), report, asJSON); err != nil {
+				return err
 			}
-			return cmp.Or(printReport(cmd.OutOrStdout(), report), judge(report, mayNeedTool))
+			return judge(report, mayNeedTool)
 		}
-		if tables.cover(call, args) {
-			return tables.with(c, cmd, dry, call, args, func(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File) error {
-				report, err := tablemask.Verify(ctx, s, call, file)
+		if tables.isTable(call, args) {
+			return tables.with(c, cmd, dry, call, args, func(ctx context.Context, t openTable) error {
+				report, err := tablemask.Verify(ctx, t.session, t.call, t.file)
 				if err != nil {
 					return err
 				}
@@ -61,7 +62,7 @@ CSV, a TSV or a workbook is read as 'redact' reads it.`,
 		if err != nil {
 			return err
 		}
-		return c.withSession(cmd, dry, func(ctx context.Context, _ *redact.Manager, s *redact.Session) error {
+		return c.withSession(cmd, dry, func(ctx context.Context, s openSession) error {
 			report, err := s.DryRun(ctx, call, data)
 			if err != nil {
 				return err
@@ -72,10 +73,12 @@ CSV, a TSV or a workbook is read as 'redact' reads it.`,
 	return cmd
 }
 
+// judge returns why a report does not prove the rules, or nil.
 func judge(report *redact.Report, mayNeedTool bool) error {
 	switch {
 	case len(report.Hits) == 0 && mayNeedTool:
-		return errors.New("no rule hit anything; a field rule fires only for its tool, so name it with --tool and --arg")
+		return errors.New("no rule hit anything; a field rule fires only for its tool, " +
+			"so name it with --tool and --arg")
 	case len(report.Hits) == 0:
 		return errors.New("no rule hit anything")
 	case !report.RestoredOK:
@@ -84,7 +87,10 @@ func judge(report *redact.Report, mayNeedTool bool) error {
 	return nil
 }
 
-func printReport(w io.Writer, report *redact.Report) error {
+func printReport(w io.Writer, report *redact.Report, asJSON bool) error {
+	if asJSON {
+		return printJSON(w, report)
+	}
 	var out strings.Builder
 	out.WriteString("POINTER\tRULE\tCATEGORY\tTOKEN\tVALUE\n")
 	for _, h := range report.Hits {

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,65 +10,79 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/agents"
+	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/fileutil"
 )
 
 func wrapCommand(c *common) *cobra.Command {
 	var opts agents.Options
-	cmd := editCommand("wrap", "wrapped", func(cmd *cobra.Command, path string) (_ agents.Result, err error) {
-		if opts.Flags, err = c.proxyFlags(); err != nil {
+	cmd := editCommand("wrap", "wrapped", func(cmd *cobra.Command, path string) (agents.Result, error) {
+		flags, err := c.proxyFlags()
+		if err != nil {
 			return agents.Result{}, err
 		}
+		opts.Flags = flags
 		opts.Proxy = findProxy(cmd)
 		return agents.Wrap(path, opts)
 	})
 	cmd.Short = "Route the servers in a client's config through mcp-proxy"
 	cmd.Long = `Rewrite an MCP client's config, in place, so that each server starts behind
-mcp-proxy. It reads the files of Claude Code, Claude Desktop, Cursor, VS Code,
-Codex, Gemini CLI and Antigravity. Comments and placeholders stay, credentials
-stay out of the arguments, and the common flags given here go to each proxy.
+mcp-proxy. It reads the files of
+` + agents.Names() + `.
+Comments and placeholders stay, credentials stay out of the arguments, and the
+common flags given here go to each proxy.
 
 A server that cannot be wrapped is named and left as it is, and the exit is 1.`
 	cmd.Example = "  redactkit wrap .mcp.json\n  redactkit wrap ~/.codex/config.toml --write-back files"
-	cmd.Flags().StringArrayVar(&opts.WriteBack, "write-back", nil, "let the tools of `SERVER` receive real values; repeatable")
+	cmd.Flags().StringArrayVar(&opts.WriteBack, "write-back", nil,
+		"let the tools of `SERVER` receive real values; repeatable")
 	return cmd
 }
 
 func unwrapCommand() *cobra.Command {
-	cmd := editCommand("unwrap", "unwrapped", func(_ *cobra.Command, path string) (agents.Result, error) { return agents.Unwrap(path) })
+	cmd := editCommand("unwrap", "unwrapped", func(_ *cobra.Command, path string) (agents.Result, error) {
+		return agents.Unwrap(path)
+	})
 	cmd.Short = "Undo wrap"
 	cmd.Long = "Rewrite an MCP client's config, in place, so that its servers are reached directly again."
 	return cmd
 }
 
-func editCommand(name, done string, edit func(*cobra.Command, string) (agents.Result, error)) *cobra.Command {
+// editCommand makes a command that rewrites a client's config. Its messages use done, the past tense of name.
+func editCommand(name, done string, rewrite func(*cobra.Command, string) (agents.Result, error)) *cobra.Command {
 	var printOnly bool
 	cmd := &cobra.Command{Use: name + " FILE", Args: cobra.ExactArgs(1)}
 	cmd.Flags().BoolVar(&printOnly, "print", false, "print the new config and leave the file alone")
-	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
-		result, err := edit(cmd, args[0])
+	cmd.RunE = clikit.Work(func(cmd *cobra.Command, args []string) error {
+		result, err := rewrite(cmd, args[0])
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil:
 		case printOnly:
-			_, err = cmd.OutOrStdout().Write(result.Text)
+			if _, err := cmd.OutOrStdout().Write(result.Text); err != nil {
+				return err
+			}
 		case result.Changed == nil:
 			cmd.PrintErrln("nothing to change")
 		default:
-			if err = fileutil.Replace(args[0], result.Text); err == nil {
-				cmd.PrintErrf("%s %s; restart the client\n", done, strings.Join(result.Changed, ", "))
+			if err := fileutil.Replace(args[0], result.Text); err != nil {
+				return err
 			}
+			cmd.PrintErrf("%s %s; restart the client\n", done, strings.Join(result.Changed, ", "))
 		}
-		if err == nil && result.Problems != nil {
-			return errors.New("these servers were not " + done + ":\n  " + strings.Join(result.Problems, "\n  "))
+		if result.Problems != nil {
+			return fmt.Errorf("these servers were not %s:\n  %s", done, strings.Join(result.Problems, "\n  "))
 		}
-		return err
+		return nil
 	})
 	return cmd
 }
 
 // proxyFlags returns the common flags that were set, for a proxy that a client
 // will start from another folder and with another environment.
-func (c *common) proxyFlags() (flags []string, err error) {
+func (c *common) proxyFlags() ([]string, error) {
+	var flags []string
 	add := func(name string, values ...string) {
 		for _, value := range values {
 			if value != "" {
@@ -76,23 +90,26 @@ func (c *common) proxyFlags() (flags []string, err error) {
 			}
 		}
 	}
-	for _, path := range [][2]string{{"--home", setting(c.dir, "REDACTKIT_HOME")}, {"--config", c.config}} {
-		if path[1] != "" {
-			absolute, failure := filepath.Abs(path[1])
-			add(path[0], absolute)
-			err = errors.Join(err, failure)
+	for _, flag := range []struct{ name, path string }{{"--home", c.NamedDir()}, {"--config", c.Config}} {
+		if flag.path == "" {
+			continue
 		}
+		absolute, err := filepath.Abs(flag.path)
+		if err != nil {
+			return nil, err
+		}
+		add(flag.name, absolute)
 	}
-	add("--owner", setting(c.owner, "REDACTKIT_OWNER"))
-	add("--session", c.namedSession())
-	add("--agent", c.agentID())
-	add("--profile", c.profiles...)
-	add("--scope", c.scopes...)
-	return flags, err
+	add("--owner", c.NamedOwner())
+	add("--session", c.NamedSession())
+	add("--agent", c.AgentID())
+	add("--profile", c.Profiles...)
+	add("--scope", c.Scopes...)
+	return flags, nil
 }
 
-// findProxy prefers the one beside this program. Other projects have an
-// mcp-proxy too, and desktop clients do not have the shell's PATH.
+// findProxy returns the path of mcp-proxy, preferring the one beside this program.
+// Other projects have an mcp-proxy too, and desktop clients do not have the shell's PATH.
 func findProxy(cmd *cobra.Command) string {
 	if self, err := os.Executable(); err == nil {
 		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "mcp-proxy")); err == nil {

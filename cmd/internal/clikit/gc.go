@@ -1,4 +1,4 @@
-package cli
+package clikit
 
 import (
 	"os"
@@ -16,6 +16,9 @@ func paceGC() {
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(int(min(max(100*(16<<20)/max(live[0].Value.Uint64(), 1), 20), 400)))
+	liveBytes := max(live[0].Value.Uint64(), 1)
+	percent := 100 * (16 << 20) / liveBytes
+	debug.SetGCPercent(int(min(max(percent, 20), 400)))
+	// The next collection frees this array, and so sets the pace again.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceGC() }, struct{}{})
 }

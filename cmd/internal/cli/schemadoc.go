@@ -1,5 +1,4 @@
-// Package schemadoc writes a database's description for people.
-package schemadoc
+package cli
 
 import (
 	"fmt"
@@ -9,7 +8,9 @@ import (
 )
 
 var escapeMarkdown = strings.NewReplacer(
-	`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "*", `\*`, "`", "\\`", "#", `\#`, "\r\n", " ", "\n", " ", "\r", " ").Replace
+	`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "*", `\*`, "`", "\\`", "#", `\#`,
+	"\r\n", " ", "\n", " ", "\r", " ",
+).Replace
 
 func yesNo(b bool) string {
 	if b {
@@ -18,8 +19,8 @@ func yesNo(b bool) string {
 	return "no"
 }
 
-// Markdown describes tables for a reader, under a title.
-func Markdown(title string, tables []dbconn.Table) string {
+// schemaMarkdown describes tables for a reader, under a title.
+func schemaMarkdown(title string, tables []dbconn.Table) string {
 	var out strings.Builder
 	line := func(format string, texts ...string) {
 		args := make([]any, len(texts))

@@ -1,0 +1,31 @@
+package clikit
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/mcpwire"
+	"github.com/redactkit/redactkit/redact"
+)
+
+// Guard checks the agent's identity, and returns a guard that redacts by the
+// runtime's rules and checks delegation against the team's chart.
+func (f *Flags) Guard(cmd *cobra.Command, runtime *home.Runtime, team *org.Store) (mcpwire.Guard, error) {
+	gate, warnings, err := team.Admit(cmd.Context(), f.AgentID(), Env("REDACTKIT_AGENT_TOKEN"))
+	if err != nil {
+		return mcpwire.Guard{}, err
+	}
+	for _, warning := range warnings {
+		Warn(cmd, warning)
+	}
+	return mcpwire.Guard{
+		Current:      runtime.Manager,
+		Owner:        f.OwnerID(),
+		Session:      f.SessionID(),
+		Agent:        f.AgentID(),
+		Scopes:       f.Scopes,
+		Interceptors: []redact.ToolInterceptor{gate},
+		Log:          cmd.ErrOrStderr(),
+	}, nil
+}
