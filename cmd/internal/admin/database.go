@@ -14,7 +14,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/dbconn"
 )
 
@@ -46,7 +46,7 @@ func noCredential(driver, url string) bool {
 	return !strings.Contains(url, "@") && (strings.HasPrefix(url, "secret://") || driver == "sqlite" && !strings.Contains(url, "password="))
 }
 
-func (s *Server) rowOf(name string, d home.Database) *databaseRow {
+func (s *Server) rowOf(name string, d sources.Database) *databaseRow {
 	row := &databaseRow{database: database{name, cmp.Or(d.Label, name), d.Driver, orEmpty(d.AllowedTables), d.MaxRows, d.TimeoutMS, d.Role, d.RespectPrivileges, ""}}
 	if noCredential(d.Driver, d.URL) {
 		row.URL = d.URL
@@ -54,14 +54,14 @@ func (s *Server) rowOf(name string, d home.Database) *databaseRow {
 	if d.URLEnc != "" {
 		row.Sealed = fmt.Sprintf("%.4x", sha256.Sum256([]byte(d.URLEnc)))
 	}
-	if _, err := s.store.Home.Resolve(d); err != nil {
+	if _, err := sources.Resolve(s.store.Home.Snapshot(), d); err != nil {
 		row.Problem = err.Error()
 	}
 	return row
 }
 
 func (s *Server) listDatabases(context.Context, none) (object, error) {
-	all, err := s.store.Home.Databases()
+	all, err := sources.Databases(s.store.Home.Snapshot())
 	rows := []*databaseRow{}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		rows = append(rows, s.rowOf(name, all[name]))
@@ -76,19 +76,19 @@ type databaseParams struct {
 
 // merged returns the source that the parameters make of a stored one, with its
 // credential if they give none. A typed connection string is sealed.
-func (s *Server) merged(p databaseParams, d home.Database) (_ home.Database, err error) {
+func (s *Server) merged(p databaseParams, d sources.Database) (_ sources.Database, err error) {
 	switch url := strings.TrimSpace(p.URL); {
 	case url == "" && p.Driver != d.Driver:
 		return d, badParams("url is required")
 	case url == "" && d.URL != "" && !noCredential(d.Driver, d.URL):
-		d.URLEnc, err = s.store.Home.EncryptURL(d.URL)
+		d.URLEnc, err = sources.EncryptURL(s.store.Home.Snapshot(), d.URL)
 		d.URL = ""
 	case url == "":
 	case noCredential(p.Driver, url):
 		d.URL, d.URLEnc = url, ""
 	default:
 		d.URL = ""
-		d.URLEnc, err = s.store.Home.EncryptURL(url)
+		d.URLEnc, err = sources.EncryptURL(s.store.Home.Snapshot(), url)
 	}
 	d.Label, d.Driver, d.AllowedTables, d.Err = strings.TrimSpace(p.Label), p.Driver, p.AllowedTables, nil
 	d.MaxRows, d.TimeoutMS, d.Role, d.RespectPrivileges = p.MaxRows, p.TimeoutMS, strings.TrimSpace(p.Role), p.RespectPrivileges
@@ -96,13 +96,13 @@ func (s *Server) merged(p databaseParams, d home.Database) (_ home.Database, err
 }
 
 func (s *Server) testDatabase(ctx context.Context, p databaseParams) (object, error) {
-	all, _ := s.store.Home.Databases() // a new connection can be tried whatever is wrong with the saved ones
+	all, _ := sources.Databases(s.store.Home.Snapshot()) // a new connection can be tried whatever is wrong with the saved ones
 	p.AllowedTables = []string{"*"}
 	d, err := s.merged(p, all[p.Name])
 	if err != nil {
 		return nil, err
 	}
-	source, err := s.store.Home.Resolve(d)
+	source, err := sources.Resolve(s.store.Home.Snapshot(), d)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ var databaseName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 
 func (s *Server) saveDatabase(ctx context.Context, p databaseParams) (any, error) {
 	result, err := s.save(ctx, func(draft *edit.Draft) error {
-		all, err := s.store.Home.Databases()
+		all, err := sources.Databases(s.store.Home.Snapshot())
 		if err != nil {
 			return err
 		}
@@ -154,7 +154,7 @@ func (s *Server) saveDatabase(ctx context.Context, p databaseParams) (any, error
 }
 
 // newDatabaseName passes over names that stale grants still hold, which would give those agents the new source.
-func (s *Server) newDatabaseName(ctx context.Context, d database, all map[string]home.Database) (string, error) {
+func (s *Server) newDatabaseName(ctx context.Context, d database, all map[string]sources.Database) (string, error) {
 	switch {
 	case databaseName.MatchString(d.Name):
 		return d.Name, nil
@@ -179,7 +179,7 @@ func (s *Server) removeDatabase(ctx context.Context, p named) (any, error) {
 }
 
 func (s *Server) databaseTables(ctx context.Context, p named) (object, error) {
-	source, err := s.store.Home.Source(ctx, p.Name)
+	source, err := sources.Source(s.store.Home.Snapshot(), p.Name)
 	if err != nil {
 		return nil, err
 	}

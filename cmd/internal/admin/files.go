@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/delegation"
 	"github.com/redactkit/redactkit/filesrc"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
@@ -14,7 +15,7 @@ const maxListedFiles = 200
 
 // fence is what every agent may read, since no agent can have this name.
 func (s *Server) fence() (filesrc.Fence, error) {
-	return s.store.Home.Fence(delegation.Dashboard.String())
+	return sources.Fence(s.store.Home.Snapshot(), delegation.Dashboard.String())
 }
 
 // listFiles finds the tables that lie directly in the shared folders.

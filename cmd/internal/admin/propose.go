@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
+	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/rawjson"
@@ -62,7 +63,7 @@ func byName(table, column string) string {
 }
 
 func (s *Server) propose(ctx context.Context, p named) (object, error) {
-	source, err := s.store.Home.Source(ctx, p.Name)
+	source, err := sources.Source(s.store.Home.Snapshot(), p.Name)
 	if err != nil {
 		return nil, err
 	}

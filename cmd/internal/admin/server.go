@@ -47,7 +47,7 @@ type Server struct {
 
 // New returns the server of a home.
 func New(ctx context.Context, h home.Home, options Options) *Server {
-	s := &Server{options: options, store: customrules.Store{Editor: edit.New(h, options.Stderr)}, org: h.Org(), mux: http.NewServeMux()}
+	s := &Server{options: options, store: customrules.Store{Editor: edit.New(h, options.Stderr)}, org: org.New(h.Dir, h.ConfigPath()), mux: http.NewServeMux()}
 	s.methods = s.table()
 	s.mux.HandleFunc("/rpc", s.serveRPC)
 	s.mux.Handle("/", dashboard.Handler())

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
+	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/cmd/internal/org"
 	"github.com/redactkit/redactkit/delegation"
 	"github.com/redactkit/redactkit/internal/names"
@@ -23,11 +24,11 @@ func (s *Server) agentRows(ctx context.Context) ([]agentRow, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := s.store.Home.Databases()
+	databases, err := sources.Databases(s.store.Home.Snapshot())
 	rows := []agentRow{}
 	for _, member := range members {
 		member.DBSources, member.ReportsTo = orEmpty(member.DBSources), names.ManagerID(member.ReportsTo)
-		stale := slices.DeleteFunc(orEmpty(member.DBSources), func(name string) bool { _, ok := sources[name]; return ok })
+		stale := slices.DeleteFunc(orEmpty(member.DBSources), func(name string) bool { _, ok := databases[name]; return ok })
 		rows = append(rows, agentRow{member, stale})
 	}
 	return rows, err

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/cli"
+	"github.com/redactkit/redactkit/cmd/internal/proxycmd"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
@@ -197,7 +198,7 @@ func checkCommand(text string) error {
 	if len(words) < 2 || words[0] != "redactkit" && words[0] != "mcp-proxy" {
 		return nil
 	}
-	cmd := cli.Proxy()
+	cmd := proxycmd.Command()
 	if words[0] == "redactkit" {
 		var err error
 		if cmd, _, err = cli.Redactkit().Find(words[1:]); err != nil {

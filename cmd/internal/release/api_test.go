@@ -22,6 +22,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/redactkit/redactkit/cmd/internal/cli"
+	"github.com/redactkit/redactkit/cmd/internal/proxycmd"
 )
 
 var update = flag.Bool("update", false, "add new names to the golden files")
@@ -219,6 +220,6 @@ func TestCommandsAndFlags(t *testing.T) {
 		}
 	}
 	visit(cli.Redactkit())
-	visit(cli.Proxy())
+	visit(proxycmd.Command())
 	golden(t, "commands.txt", lines)
 }

@@ -82,14 +82,9 @@ func (c *common) editedHome() (home.Home, error) {
 	return h, err
 }
 
-// group makes a command that only holds others. Unlike cobra's own, it takes an unknown one for a mistake.
+// group makes a command that only holds others.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := &cobra.Command{Use: name, Short: short}
 	cmd.AddCommand(commands...)
 	return cmd
 }
