@@ -40,11 +40,17 @@ func (f *File) decode(key Key, value any, into reflect.Value, m *Mistakes) {
 		for i := range got.Len() {
 			f.decode(key, got.Index(i).Interface(), into.Index(i), m)
 		}
-	case kind == got.Kind() && kind != reflect.Struct, kind == reflect.Int && got.Kind() == reflect.Int64, kind == reflect.Interface:
+	case isConvertible(got.Kind(), kind):
 		into.Set(got.Convert(into.Type()))
 	default:
 		m.Add(f, key, "must be %s", kindNames[kind])
 	}
+}
+
+// isConvertible reports whether a parsed value of one kind may be stored in a field of another.
+// The only structs that the parser makes are dates and times, which no setting takes.
+func isConvertible(from, to reflect.Kind) bool {
+	return to == reflect.Interface || to == reflect.Int && from == reflect.Int64 || to == from && to != reflect.Struct
 }
 
 func (f *File) decodeStruct(key Key, table map[string]any, into reflect.Value, m *Mistakes) {
@@ -63,12 +69,14 @@ func (f *File) decodeStruct(key Key, table map[string]any, into reflect.Value, m
 	}
 }
 
-// Suggest returns `; did you mean "x"?` for a choice that name is a slip of, or "".
+// Suggest returns `; did you mean "x"?` if name is within two edits of a choice, and otherwise "".
 func Suggest(name string, choices []string) string {
-	best, least := "", 3
+	best := ""
+	least := 3
 	for _, choice := range choices {
-		if d := distance(strings.ToLower(name), choice); d < least {
-			best, least = choice, d
+		if d := editDistance(strings.ToLower(name), choice); d < least {
+			best = choice
+			least = d
 		}
 	}
 	if best == "" {
@@ -77,7 +85,8 @@ func Suggest(name string, choices []string) string {
 	return `; did you mean "` + best + `"?`
 }
 
-func distance(a, b string) int {
+// editDistance returns the Levenshtein distance between a and b, in bytes.
+func editDistance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
@@ -86,10 +95,12 @@ func distance(a, b string) int {
 		diagonal := row[0]
 		row[0] = i + 1
 		for j := range len(b) {
+			substitution := diagonal
 			if a[i] != b[j] {
-				diagonal++
+				substitution++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(substitution, row[j]+1, row[j+1]+1)
 		}
 	}
 	return row[len(b)]

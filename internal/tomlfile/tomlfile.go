@@ -23,12 +23,12 @@ type Key []string
 // With returns the path to something inside k.
 func (k Key) With(parts ...string) Key { return slices.Concat(k, parts) }
 
-var bare = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 func (k Key) String() string {
 	parts := slices.Clone(k)
 	for i, part := range parts {
-		if !bare.MatchString(part) {
+		if !bareKey.MatchString(part) {
 			parts[i] = strconv.Quote(part)
 		}
 	}
@@ -66,17 +66,32 @@ func Parse(name string, data []byte, m *Mistakes) *File {
 	return f
 }
 
+// Table returns the table at key in a document. It returns an empty table if the document
+// does not parse or has no table there.
+func Table(data []byte, key ...string) map[string]any {
+	table := Parse("", data, new(Mistakes)).Root
+	for _, part := range key {
+		table, _ = table[part].(map[string]any)
+	}
+	if table == nil {
+		return map[string]any{}
+	}
+	return table
+}
+
 // Line returns the line of a key, or else of the nearest table around it.
 func (f *File) Line(key Key) int {
 	var p unstable.Parser
 	p.Reset(f.data)
-	line, matched := 0, 0
+	line := 0
+	matched := 0 // how many parts of key were found on that line
 	var visit func(prefix Key, node *unstable.Node) Key
 	visit = func(path Key, node *unstable.Node) Key {
 		for parts := node.Key(); parts.Next(); {
 			path = path.With(string(parts.Node().Data))
 			if len(path) > matched && len(path) <= len(key) && slices.Equal(path, key[:len(path)]) {
-				line, matched = p.Shape(parts.Node().Raw).Start.Line, len(path)
+				line = p.Shape(parts.Node().Raw).Start.Line
+				matched = len(path)
 			}
 		}
 		if node.Kind == unstable.KeyValue && node.Value().Kind == unstable.InlineTable {
@@ -120,9 +135,11 @@ type Mistakes []Mistake
 func (m *Mistakes) Add(f *File, key Key, format string, args ...any) {
 	mistake := Mistake{Key: key.String(), Problem: fmt.Sprintf(format, args...)}
 	if f != nil {
-		mistake.File, mistake.Line = f.Name, f.Line(key)
+		mistake.File = f.Name
+		mistake.Line = f.Line(key)
 	}
-	if !slices.ContainsFunc(*m, func(old Mistake) bool { return old.File == mistake.File && old.Key == mistake.Key }) {
+	sameKey := func(old Mistake) bool { return old.File == mistake.File && old.Key == mistake.Key }
+	if !slices.ContainsFunc(*m, sameKey) {
 		*m = append(*m, mistake)
 	}
 }

@@ -29,7 +29,7 @@ func settingsOf(d *edit.Draft) object {
 			settings[key] = value
 		}
 	}
-	settings["enabled"], settings["profiles"] = written["enabled"] != false, d.Listed()
+	settings["enabled"], settings["profiles"] = written["enabled"] != false, d.ActiveProfiles()
 	for _, key := range tableKeys {
 		settings[key] = d.Table("redaction", key)
 	}
@@ -49,7 +49,7 @@ func (s *Server) getSettings(ctx context.Context, _ none) (object, error) {
 		}
 	}
 	maps.Copy(settings, object{
-		"available_profiles": profiles, "category_labels": customrules.Labels(profiles, d.Listed()),
+		"available_profiles": profiles, "category_labels": customrules.Labels(profiles, d.ActiveProfiles()),
 		"write_back_keys": keys, "suggestion_endpoints": engines, "poison": s.poison(ctx),
 	})
 	return settings, nil

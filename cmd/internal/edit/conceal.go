@@ -8,60 +8,100 @@ import (
 	"unicode/utf8"
 )
 
-// These work a line at a time, since the text that needs mending may not parse.
+// Conceal and Reveal work a line at a time, since the config that needs repair may not parse.
 var (
-	header     = regexp.MustCompile(`^\s*\[+\s*["']?([\w-]+)[\pL\pN_."' *-]*\]*\s*`)
-	ours       = regexp.MustCompile(`^(redaction|db_sources|files|delegation|acp)$`)
-	credential = regexp.MustCompile(`(?i)(url|enc|dsn|key|vault|token|secret|pass|password|pwd)["']?\s*[=:]|://|:\S*@|v1:|[\w+/-]{40}`)
+	tableHeader = regexp.MustCompile(`^\s*\[+\s*["']?([\w-]+)[\pL\pN_."' *-]*\]*\s*`)
+	ownTable    = regexp.MustCompile(`^(redaction|db_sources|files|delegation|acp)$`)
+	credential  = regexp.MustCompile(`(?i)(url|enc|dsn|key|vault|token|secret|pass|password|pwd)["']?\s*[=:]` +
+		`|://|:\S*@|v1:|[\w+/-]{40}`)
+
 	// In a table that is meant for a credential, even a misspelt key may hold it.
-	guarded   = regexp.MustCompile(`^\W*(db_sources|redaction\W+models)`)
-	harmless  = regexp.MustCompile(`^\s*(label|driver|allowed_tables|max_rows|timeout_ms|role|respect_privileges|model)\s*=`)
+	// So only a harmless key, or a reference to a secret, is shown there.
+	credentialTable = regexp.MustCompile(`^\W*(db_sources|redaction\W+models)`)
+	harmlessKey     = regexp.MustCompile(
+		`^\s*(label|driver|allowed_tables|max_rows|timeout_ms|role|respect_privileges|model)\s*=`)
 	reference = regexp.MustCompile(`^\s*\w+\s*=\s*"(secret://[\w/.-]+|sqlite|memory)"\s*$`)
-	keyName   = regexp.MustCompile(`^\s*[a-z_]{1,32}\s*=`)
-	standIn   = regexp.MustCompile(`^(# )?.*«hidden line (\d+)»\s*$`)
+
+	keyName     = regexp.MustCompile(`^\s*[a-z_]{1,32}\s*=`)
+	placeholder = regexp.MustCompile(`^(# )?.*«hidden line (\d+)»\s*$`)
 )
 
-// Conceal returns a config with a stand-in for each line that may hold a
-// credential, and for all that is in tables which are not ours. Lines keep their numbers.
+// Conceal returns a config with a placeholder for each line that may hold a credential,
+// and for every line in a table that is not redactkit's. Lines keep their numbers.
 func Conceal(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	var inOurs, inGuarded, inString bool
+	lines := splitLines(text)
+	var c concealer
 	for i, line := range lines {
-		rest, shown := line, inOurs && (!inGuarded || harmless.MatchString(line) || reference.MatchString(line))
-		if m := header.FindStringSubmatch(line); m != nil && !inString {
-			rest = line[len(m[0]):]
-			inOurs, inGuarded = ours.MatchString(m[1]), guarded.MatchString(line)
-			shown = inOurs || rest == "" && !strings.ContainsAny(line, `"'`) // with quotes it may be a list of values
-		}
-		shown = shown && !inString && (!credential.MatchString(rest) || reference.MatchString(rest))
-		if shown && utf8.ValidString(line) && !standIn.MatchString(line) || strings.TrimSpace(line) == "" {
+		c.trackTable(line)
+		if c.mayShow(line) {
 			continue
 		}
 		lines[i] = fmt.Sprintf("«hidden line %d»", i+1)
-		if key := keyName.FindString(line); key != "" && !inString {
+		if key := keyName.FindString(line); key != "" && !c.inString {
 			lines[i] = key + " " + lines[i]
 		}
 		if (strings.Count(line, `"""`)+strings.Count(line, `'''`))%2 == 1 {
-			inString = !inString
+			c.inString = !c.inString
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Reveal puts the original's lines back for the stand-ins of an edited
-// [Conceal], with its line endings. "# " before a stand-in comments its line out.
+// A concealer knows where in the config the current line stands.
+type concealer struct {
+	inOwnTable        bool
+	inCredentialTable bool
+	inString          bool // inside a multi-line string whose first line was hidden
+}
+
+func (c *concealer) trackTable(line string) {
+	if m := tableHeader.FindStringSubmatch(line); m != nil && !c.inString {
+		c.inOwnTable = ownTable.MatchString(m[1])
+		c.inCredentialTable = credentialTable.MatchString(line)
+	}
+}
+
+func (c *concealer) mayShow(line string) bool {
+	if strings.TrimSpace(line) == "" {
+		return true
+	}
+	if c.inString || !utf8.ValidString(line) || placeholder.MatchString(line) {
+		return false
+	}
+	header := tableHeader.FindString(line)
+	rest := line[len(header):]
+	switch {
+	case !c.inOwnTable:
+		// Only a bare header is shown. With quotes it may be a line of a list of values.
+		return rest == "" && !strings.ContainsAny(line, `"'`)
+	case reference.MatchString(rest):
+		return true
+	case c.inCredentialTable && header == "" && !harmlessKey.MatchString(line):
+		return false
+	}
+	return !credential.MatchString(rest)
+}
+
+// Reveal undoes [Conceal] in an edited config: it puts the original's lines back for their
+// placeholders, with the original's line endings. "# " before a placeholder comments its line out.
 func Reveal(edited, original string) string {
-	old := strings.Split(strings.ReplaceAll(original, "\r\n", "\n"), "\n")
-	lines := strings.Split(strings.ReplaceAll(edited, "\r\n", "\n"), "\n")
+	old := splitLines(original)
+	lines := splitLines(edited)
 	for i, line := range lines {
-		if m := standIn.FindStringSubmatch(line); m != nil {
-			if n, _ := strconv.Atoi(m[2]); n >= 1 && n <= len(old) {
-				lines[i] = m[1] + old[n-1]
-			}
+		m := placeholder.FindStringSubmatch(line)
+		if m == nil {
+			continue
+		}
+		if n, _ := strconv.Atoi(m[2]); n >= 1 && n <= len(old) {
+			lines[i] = m[1] + old[n-1]
 		}
 	}
 	if strings.Contains(original, "\r\n") {
 		return strings.Join(lines, "\r\n")
 	}
 	return strings.Join(lines, "\n")
+}
+
+func splitLines(text string) []string {
+	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }

@@ -18,35 +18,27 @@ import (
 
 // A Draft is the config and the profile files, with changes that are not yet written.
 type Draft struct {
-	// Text is the config file's.
+	// Text is the text of the config file.
 	Text     []byte
 	home     home.Home
-	profiles map[string][]byte // nil for one that is removed
+	profiles map[string][]byte // the changed profile files by name; nil for one that is removed
 }
 
-// Config returns [redaction]. It remembers its mistakes, and cannot be compiled with any.
+// Config returns the [redaction] table. A Config with mistakes keeps them, and fails to compile.
 func (d *Draft) Config() redact.Config {
 	cfg, _ := redact.ParseConfig(d.home.ConfigPath(), d.Text)
 	return cfg
 }
 
 // Table returns a table of the config as it is written, or an empty one.
-func (d *Draft) Table(key ...string) map[string]any {
-	table := tomlfile.Parse("", d.Text, new(tomlfile.Mistakes)).Root
-	for _, part := range key {
-		table, _ = table[part].(map[string]any)
-	}
-	if table == nil {
-		return map[string]any{}
-	}
-	return table
-}
+func (d *Draft) Table(key ...string) map[string]any { return tomlfile.Table(d.Text, key...) }
 
 // Set gives a key of the config a value, or with nil removes it.
 func (d *Draft) Set(value any, key ...string) (err error) {
 	var mistakes tomlfile.Mistakes
-	if tomlfile.Parse(d.home.ConfigPath(), d.Text, &mistakes); len(mistakes) > 0 {
-		return mistakes.Err()
+	tomlfile.Parse(d.home.ConfigPath(), d.Text, &mistakes)
+	if err := mistakes.Err(); err != nil {
+		return err
 	}
 	if value == nil {
 		d.Text, err = tomledit.Delete(d.Text, key)
@@ -56,8 +48,8 @@ func (d *Draft) Set(value any, key ...string) (err error) {
 	return err
 }
 
-// Listed returns the profiles in force, which are the defaults if the config names none.
-func (d *Draft) Listed() []string {
+// ActiveProfiles returns the profiles in force, which are the defaults if the config names none.
+func (d *Draft) ActiveProfiles() []string {
 	if names := d.Config().Profiles; names != nil {
 		return names
 	}
@@ -70,14 +62,16 @@ func (d *Draft) Listed() []string {
 	return names
 }
 
-// List puts a profile in force or takes it out, and keeps the rest as they are.
-func (d *Draft) List(name string, on bool) error {
-	names := d.Listed()
-	if slices.Contains(names, name) == on {
+// SetProfileActive puts a profile in force or takes it out, and keeps the rest as they are.
+func (d *Draft) SetProfileActive(name string, active bool) error {
+	names := d.ActiveProfiles()
+	if slices.Contains(names, name) == active {
 		return nil
 	}
-	if names = slices.DeleteFunc(names, func(n string) bool { return n == name }); on {
+	if active {
 		names = append(names, name)
+	} else {
+		names = slices.DeleteFunc(names, func(other string) bool { return other == name })
 	}
 	return d.Set(names, "redaction", "profiles")
 }
@@ -94,12 +88,13 @@ func (d *Draft) Profile(name string) ([]byte, error) {
 	return os.ReadFile(d.home.ProfilePath(name))
 }
 
-// SetProfile replaces a profile's file, or with nil removes it. The caller vouches for the name.
+// SetProfile replaces a profile's file, or with nil removes it. The caller must have checked the name.
 func (d *Draft) SetProfile(name string, text []byte) { d.profiles[name] = text }
 
 // ProfileNames lists the profile files on disk, in force or not.
 func (d *Draft) ProfileNames() (names []string) {
-	entries, _ := os.ReadDir(filepath.Dir(d.home.ProfilePath("any"))) // compiling reports one that is in force and unreadable
+	// Compiling reports a profile that is in force and cannot be read.
+	entries, _ := os.ReadDir(filepath.Dir(d.home.ProfilePath("any")))
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), ".toml"); ok && !strings.HasPrefix(name, ".") {
 			names = append(names, name)
@@ -124,7 +119,8 @@ func (d *Draft) writeProfiles(ctx context.Context) error {
 		if text == nil {
 			continue
 		}
-		if err := fileutil.Update(ctx, d.home.ProfilePath(name), func([]byte) ([]byte, error) { return text, nil }); err != nil {
+		replace := func([]byte) ([]byte, error) { return text, nil }
+		if err := fileutil.Update(ctx, d.home.ProfilePath(name), replace); err != nil {
 			return err
 		}
 	}

@@ -26,8 +26,8 @@ type Editor struct {
 	Runtime *home.Runtime
 }
 
-// New returns the editor of a home, broken or not. Close its Runtime when done.
-func New(h home.Home, stderr io.Writer) *Editor { return &Editor{h, h.Watch(stderr)} }
+// New returns the editor of a home, whether or not its config loads. Close its Runtime when done.
+func New(h home.Home, stderr io.Writer) *Editor { return &Editor{Home: h, Runtime: h.Watch(stderr)} }
 
 // Read returns the files as they are now. Changing the draft saves nothing.
 func (e *Editor) Read() (*Draft, error) {
@@ -39,11 +39,16 @@ func (e *Editor) draft(text []byte) *Draft {
 	return &Draft{Text: text, home: e.Home, profiles: map[string][]byte{}}
 }
 
-// Try lends use a manager for a config over a draft's profile files. The rules
-// are compiled and run even where redaction is switched off.
+// Try compiles cfg with a draft's profile files, and calls use with a temporary manager.
+// The rules are compiled and run even if cfg switches redaction off.
 func (e *Editor) Try(d *Draft, cfg redact.Config, use func(*redact.Manager) error) error {
 	cfg.Enabled = nil
 	return e.Runtime.Trial(cfg, d.Files(), use)
+}
+
+// Check reports why cfg does not compile with a draft's profile files, or nil.
+func (e *Editor) Check(d *Draft, cfg redact.Config) error {
+	return e.Try(d, cfg, func(*redact.Manager) error { return nil })
 }
 
 // An Outcome says whether what was saved is in force, and if not, why.
@@ -52,27 +57,9 @@ type Outcome struct {
 	Warning *string `json:"warning"`
 }
 
-// Save gives change the files as they are under the lock, and writes what it
-// makes of them. No file names a profile before that is there, or after it is gone.
+// Save takes the lock, calls change with the files as they are, and writes the result if it compiles.
 func (e *Editor) Save(ctx context.Context, change func(*Draft) error) (Outcome, error) {
-	err := e.Locked(ctx, func() error {
-		var d *Draft
-		err := fileutil.Update(ctx, e.Home.ConfigPath(), func(old []byte) ([]byte, error) {
-			d = e.draft(old)
-			if err := change(d); err != nil {
-				return nil, err
-			}
-			if err := e.Try(d, d.Config(), func(*redact.Manager) error { return nil }); err != nil {
-				return nil, fmt.Errorf("nothing was saved, as %w", err)
-			}
-			return d.Text, d.writeProfiles(ctx)
-		})
-		if err != nil {
-			return err
-		}
-		return d.removeProfiles()
-	})
-	if err != nil {
+	if err := e.Locked(ctx, func() error { return e.write(ctx, change) }); err != nil {
 		return Outcome{}, err
 	}
 	if _, err := e.Runtime.Manager(ctx); err != nil {
@@ -82,6 +69,26 @@ func (e *Editor) Save(ctx context.Context, change func(*Draft) error) (Outcome, 
 		return Outcome{Warning: new("saved, but redaction is switched off")}, nil
 	}
 	return Outcome{Applied: true}, nil
+}
+
+// write saves profile files before the config and removes them after it, so that
+// the config never names a profile that is missing.
+func (e *Editor) write(ctx context.Context, change func(*Draft) error) error {
+	var d *Draft
+	err := fileutil.Update(ctx, e.Home.ConfigPath(), func(old []byte) ([]byte, error) {
+		d = e.draft(old)
+		if err := change(d); err != nil {
+			return nil, err
+		}
+		if err := e.Check(d, d.Config()); err != nil {
+			return nil, fmt.Errorf("nothing was saved, as %w", err)
+		}
+		return d.Text, d.writeProfiles(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	return d.removeProfiles()
 }
 
 const lockWait = 30 * time.Second
@@ -103,8 +110,8 @@ func (e *Editor) Locked(ctx context.Context, work func() error) error {
 // ErrConflict refuses a save that would undo a change which its author has not seen.
 var ErrConflict = errors.New("someone else changed this after you read it; nothing was saved")
 
-// Expect returns [ErrConflict] unless now, as JSON, is what the caller saw.
-// JSON null stands for a thing that was not there. A caller that gives nothing always passes.
+// Expect returns [ErrConflict] unless now, as JSON, is what the caller saw. JSON null
+// stands for a thing that was not there. If saw is nil, there is no check.
 func Expect(saw json.RawMessage, now any) error {
 	if saw == nil {
 		return nil

@@ -1,9 +1,7 @@
 package customrules
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
@@ -31,40 +29,53 @@ type Hit struct {
 	Token    string `json:"token"`
 }
 
-// DryRun redacts a sample under a draft's rules and some more, each of which
-// takes the place of any rule with its id. It writes nothing. The call may be nil.
-func (s Store) DryRun(ctx context.Context, d *edit.Draft, drafts []Input, call *redact.ToolCall, sample []byte) (out Report, _ error) {
-	if len(sample) > MaxSample || len(drafts) > maxDrafts {
-		return out, fmt.Errorf("a dry run takes at most %d MiB and %d draft rules", MaxSample>>20, maxDrafts)
+// DryRun redacts a sample under a draft's rules and the unsaved ones, each of which takes
+// the place of any rule with its id. It writes nothing. The call may be nil.
+func (s Store) DryRun(
+	ctx context.Context, d *edit.Draft, unsaved []Input, call *redact.ToolCall, sample []byte,
+) (Report, error) {
+	if len(sample) > MaxSample || len(unsaved) > maxDrafts {
+		return Report{}, fmt.Errorf("a dry run takes at most %d MiB and %d draft rules", MaxSample>>20, maxDrafts)
 	}
-	cfg, seen := d.Config(), map[string]bool{}
-	if cfg.Rules == nil {
-		cfg.Rules = map[string]redact.Rule{}
+	cfg, err := configWith(d, unsaved)
+	if err != nil {
+		return Report{}, err
 	}
-	for i, in := range drafts {
-		err := in.clean()
-		if in.ID == "" || seen[in.ID] {
-			err = cmp.Or(err, errors.New("it needs an id of its own"))
-		}
-		if err != nil {
-			return out, fmt.Errorf("draft rule %d: %w", i+1, err)
-		}
-		if in.Category == "" {
-			_, taken := Taken(d, "")
-			in.Category = newCategory(in.Label, func(category string) bool { return taken[category] })
-		}
-		seen[in.ID], cfg.Rules[in.ID] = true, in.rule()
-	}
-	err := s.Try(d, cfg, func(m *redact.Manager) error {
+	var out Report
+	err = s.Try(d, cfg, func(m *redact.Manager) error {
 		report, err := m.Session("operator", "dry-run").DryRun(ctx, call, sample)
 		if err != nil {
 			return err
 		}
-		out = Report{make([]Hit, len(report.Hits)), report.TokenCount, report.RestoredOK}
+		out = Report{Hits: make([]Hit, len(report.Hits)), TokenCount: report.TokenCount, RestoredOK: report.RestoredOK}
 		for i, h := range report.Hits {
-			out.Hits[i] = Hit{h.Pointer, h.RuleID, h.Category, h.Token}
+			out.Hits[i] = Hit{Pointer: h.Pointer, RuleID: h.RuleID, Category: h.Category, Token: h.Token}
 		}
 		return nil
 	})
 	return out, err
+}
+
+// configWith returns a draft's config with the unsaved rules added.
+func configWith(d *edit.Draft, unsaved []Input) (redact.Config, error) {
+	cfg := d.Config()
+	if cfg.Rules == nil {
+		cfg.Rules = map[string]redact.Rule{}
+	}
+	seen := map[string]bool{}
+	for i, in := range unsaved {
+		if err := in.clean(); err != nil {
+			return cfg, fmt.Errorf("draft rule %d: %w", i+1, err)
+		}
+		if in.ID == "" || seen[in.ID] {
+			return cfg, fmt.Errorf("draft rule %d: it needs an id of its own", i+1)
+		}
+		seen[in.ID] = true
+		if in.Category == "" {
+			_, taken := Taken(d, "")
+			in.Category = newCategory(in.Label, func(category string) bool { return taken[category] })
+		}
+		cfg.Rules[in.ID] = in.rule()
+	}
+	return cfg, nil
 }

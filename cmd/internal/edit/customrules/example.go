@@ -27,14 +27,15 @@ func Example(pattern string) string {
 	if err != nil {
 		return pattern
 	}
-	if value := spell(tree); len(value) > 0 && len(value) <= maxExample {
+	if value := generate(tree); len(value) > 0 && len(value) <= maxExample {
 		return string(value)
 	}
 	return pattern
 }
 
-// spell cuts a value short just past maxExample, so nested repeats cost little.
-func spell(re *syntax.Regexp) (value []rune) {
+// generate returns a string that re matches. It cuts the string short just past maxExample,
+// so that nested repeats cost little.
+func generate(re *syntax.Regexp) (value []rune) {
 	switch re.Op {
 	case syntax.OpLiteral:
 		value = re.Rune
@@ -43,27 +44,27 @@ func spell(re *syntax.Regexp) (value []rune) {
 	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		value = []rune{'x'}
 	case syntax.OpCapture, syntax.OpAlternate:
-		value = spell(re.Sub[0])
+		value = generate(re.Sub[0])
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
-			value = append(value, spell(sub)...)
+			value = append(value, generate(sub)...)
 		}
 	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
 		count := re.Min
 		if re.Op != syntax.OpRepeat || re.Max < 0 {
 			count = max(count, unboundedRepeat)
 		}
-		value = slices.Repeat(spell(re.Sub[0]), count)
+		value = slices.Repeat(generate(re.Sub[0]), count)
 	}
 	return value[:min(len(value), maxExample+1)]
 }
 
-// representative picks from pairs of first and last characters.
+// representative returns one readable character of a class, given as pairs of first and last characters.
 func representative(ranges []rune) []rune {
-	for _, liked := range "0Aa 一あア" {
+	for _, preferred := range "0Aa 一あア" {
 		for pair := range slices.Chunk(ranges, 2) {
-			if pair[0] <= liked && liked <= pair[1] {
-				return []rune{liked}
+			if pair[0] <= preferred && preferred <= pair[1] {
+				return []rune{preferred}
 			}
 		}
 	}

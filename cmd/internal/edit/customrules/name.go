@@ -22,23 +22,25 @@ var (
 func Slug(label string, limit int) string {
 	plain := strings.ToLower(marks.ReplaceAllString(norm.NFKD.String(label), ""))
 	slug := strings.Join(words.FindAllString(plain, -1), "_")
-	if slug = strings.TrimRight(slug[:min(len(slug), limit)], "_"); !latin.MatchString(slug) {
+	slug = strings.TrimRight(slug[:min(len(slug), limit)], "_")
+	if !latin.MatchString(slug) {
 		return ""
 	}
 	return slug
 }
 
-// NewID returns an id for a label that is not taken. It starts with a letter:
-// the prefix stands before a slug that does not, and before a code in place of none.
+// NewID makes an id that is not taken from a label. An id starts with a letter, so with the prefix "db",
+// "2024 sales" gives db_2024_sales, and a label with no ASCII letter gives db_ and six digits of its hash.
 func NewID(label, prefix string, taken func(string) bool) string {
 	id := Slug(label, 48)
 	if id == "" || id[0] <= '9' {
 		id = prefix + "_" + cmp.Or(id, digest(label)[:6])
 	}
-	return numbered(id, taken)
+	return firstFree(id, taken)
 }
 
-func numbered(name string, taken func(string) bool) string {
+// firstFree returns the first of name, name_2, name_3 and so on that is not taken.
+func firstFree(name string, taken func(string) bool) string {
 	free := name
 	for n := 2; taken(free); n++ {
 		free = name + "_" + strconv.Itoa(n)
@@ -46,12 +48,16 @@ func numbered(name string, taken func(string) bool) string {
 	return free
 }
 
-// digest is the same for names that differ only in case, width and spacing.
+// digest returns a hash in hex, which is the same for names that differ only in case, width and spacing.
 func digest(name string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " ")))))
+	folded := strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(folded)))
 }
 
-const categoryPrefix, maxCategory = "CUSTOM_", 32
+const (
+	categoryPrefix = "CUSTOM_"
+	maxCategory    = 32
+)
 
 // newCategory returns CUSTOM_<SLUG>, or for a label with no ASCII letter the next free CUSTOM_NN.
 func newCategory(label string, taken func(string) bool) string {
@@ -60,7 +66,7 @@ func newCategory(label string, taken func(string) bool) string {
 		if !taken(categoryPrefix + slug) {
 			return categoryPrefix + slug
 		}
-		return numbered(categoryPrefix+slug[:min(len(slug), room-len("_9999"))], taken)
+		return firstFree(categoryPrefix+slug[:min(len(slug), room-len("_9999"))], taken)
 	}
 	for n := 1; ; n++ {
 		if category := fmt.Sprintf("%s%02d", categoryPrefix, n); !taken(category) {

@@ -30,7 +30,7 @@ const (
 // A Pack is a profile's text, to be imported.
 type Pack struct {
 	TOML string `json:"toml"`
-	// Name is its file's. By default that is made from [meta] name.
+	// Name is the name of the profile's file. By default it is made from [meta] name.
 	Name   string `json:"name"`
 	DryRun bool   `json:"dry_run"`
 }
@@ -56,70 +56,87 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// Import saves a pack's good rules as a profile and switches it on. One that
-// needs the model is left off while there is none.
-func (s Store) Import(ctx context.Context, pack Pack) (report ImportReport, err error) {
-	var noModel error
-	land := func(d *edit.Draft) error {
-		file, head, rules, err := parsePack(pack)
-		if err != nil {
-			return err
-		}
-		report = ImportReport{Label: head.Name, DryRun: pack.DryRun, Replaces: []string{}}
-		if report.Name, err = packName(d, pack.Name, head.Name); err != nil {
-			return err
-		}
-		profile, err := s.sift(ctx, d, file, rules, &report)
-		if err != nil {
-			return err
-		}
-		text, err := toml.Marshal(map[string]any{"meta": head, "rules": rules})
-		if err != nil {
-			return err
-		}
-		if profile.RequiresModel {
-			noModel = s.check(d, d.Config(), redact.Rule{Type: "ner", Category: "PII"})
-		}
-		_, missing := d.Profile(report.Name)
-		report.Overwrites = missing == nil
-		d.SetProfile(report.Name, text)
-		if noModel != nil && slices.Contains(d.Listed(), report.Name) {
-			return nil // it is not switched off unasked: compiling refuses the import
-		}
-		return d.List(report.Name, noModel == nil)
+// Import saves a pack's good rules as a profile and switches it on. A pack that
+// needs the NER model is left off while that is not installed.
+func (s Store) Import(ctx context.Context, pack Pack) (ImportReport, error) {
+	var report ImportReport
+	var lacksModel bool
+	add := func(d *edit.Draft) (err error) {
+		lacksModel, err = s.addPack(ctx, d, pack, &report)
+		return err
 	}
 	var outcome edit.Outcome
+	var err error
 	if pack.DryRun {
-		err = s.rehearse(land)
+		err = s.checkChange(add)
 	} else {
-		outcome, err = s.Save(ctx, land)
+		outcome, err = s.Save(ctx, add)
 	}
-	if report.Outcome = outcome; noModel != nil {
-		report.Outcome = edit.Outcome{Warning: new("the pack is left switched off until the model is installed")}
+	if lacksModel {
+		outcome = edit.Outcome{Warning: new("the pack is left switched off until the model is installed")}
 	}
+	report.Outcome = outcome
 	return report, err
 }
 
-func (s Store) rehearse(change func(*edit.Draft) error) error {
-	d, err := s.Read()
-	if err == nil {
-		err = change(d)
+// addPack puts a pack into a draft, and fills in the report. It reports whether
+// the pack needs the NER model and the home lacks it.
+func (s Store) addPack(ctx context.Context, d *edit.Draft, pack Pack, report *ImportReport) (bool, error) {
+	parsed, err := parsePack(pack)
+	if err != nil {
+		return false, err
 	}
+	*report = ImportReport{Label: parsed.meta.Name, DryRun: pack.DryRun, Replaces: []string{}}
+	report.Name, err = packName(d, pack.Name, parsed.meta.Name)
+	if err != nil {
+		return false, err
+	}
+	profile, err := s.dropBadRules(ctx, d, parsed, report)
+	if err != nil {
+		return false, err
+	}
+	text, err := toml.Marshal(map[string]any{"meta": parsed.meta, "rules": parsed.rules})
+	if err != nil {
+		return false, err
+	}
+	lacksModel := profile.RequiresModel && s.checkRule(d, d.Config(), redact.Rule{Type: "ner", Category: "PII"}) != nil
+	_, err = d.Profile(report.Name)
+	report.Overwrites = err == nil
+	d.SetProfile(report.Name, text)
+	if lacksModel {
+		// A profile that is already in force stays so. The draft then fails to compile, and nothing is saved.
+		return true, nil
+	}
+	return false, d.SetProfileActive(report.Name, true)
+}
+
+// checkChange reports why a change could not be saved, or nil. It writes nothing.
+func (s Store) checkChange(change func(*edit.Draft) error) error {
+	d, err := s.Read()
 	if err != nil {
 		return err
 	}
-	return s.Try(d, d.Config(), func(*redact.Manager) error { return nil })
+	if err := change(d); err != nil {
+		return err
+	}
+	return s.Check(d, d.Config())
 }
 
-func parsePack(pack Pack) (file *tomlfile.File, head meta, rules map[string]any, _ error) {
+type parsedPack struct {
+	file  *tomlfile.File
+	meta  meta
+	rules map[string]any // as they are written, by id
+}
+
+func parsePack(pack Pack) (parsedPack, error) {
 	if len(pack.TOML) > maxPackBytes {
-		return nil, head, nil, fmt.Errorf("a pack is at most %d MiB; split it", maxPackBytes>>20)
+		return parsedPack{}, fmt.Errorf("a pack is at most %d MiB; split it", maxPackBytes>>20)
 	}
 	if !utf8.ValidString(pack.TOML) {
-		return nil, head, nil, errEncoding
+		return parsedPack{}, errEncoding
 	}
 	var mistakes tomlfile.Mistakes
-	file = tomlfile.Parse("pack", []byte(pack.TOML), &mistakes)
+	file := tomlfile.Parse("pack", []byte(pack.TOML), &mistakes)
 	for _, key := range slices.Sorted(maps.Keys(file.Root)) {
 		if key != "meta" && key != "rules" {
 			mistakes.Add(file, tomlfile.Key{key}, "a pack has only [meta] and [rules.<id>]")
@@ -127,31 +144,44 @@ func parsePack(pack Pack) (file *tomlfile.File, head meta, rules map[string]any,
 		}
 	}
 	written, _ := file.Root["meta"].(map[string]any)
-	head.Name, _ = written["name"].(string)
-	head.Description, _ = written["description"].(string)
-	head.Name, head.Version, head.Labels = cmp.Or(strings.TrimSpace(head.Name), pack.Name), "1", map[string]string{}
+	rules, _ := file.Root["rules"].(map[string]any)
+	parsed := parsedPack{file: file, meta: packMeta(written, pack.Name), rules: rules}
+	switch {
+	case len(mistakes) > 0:
+	case len(rules) == 0 || len(rules) > maxPackRules:
+		mistakes.Add(file, tomlfile.Key{"rules"}, "a pack needs 1 to %d tables named [rules.<id>]", maxPackRules)
+	case parsed.meta.Name == "":
+		mistakes.Add(file, tomlfile.Key{"meta", "name"}, "is required")
+	}
+	return parsed, mistakes.Err()
+}
+
+// packMeta keeps the usable keys of a pack's [meta] table, and ignores the rest.
+func packMeta(written map[string]any, defaultName string) meta {
+	name, _ := written["name"].(string)
+	description, _ := written["description"].(string)
+	m := meta{
+		Name:        cmp.Or(strings.TrimSpace(name), defaultName),
+		Description: description,
+		Version:     "1",
+		Labels:      map[string]string{},
+	}
 	if version, ok := written["version"]; ok {
-		head.Version = version
+		m.Version = version
 	}
 	labels, _ := written["labels"].(map[string]any)
 	for category, value := range labels {
 		if label, ok := value.(string); ok && token.ValidCategory(category) {
-			head.Labels[category] = label
+			m.Labels[category] = label
 		}
 	}
-	switch rules, _ = file.Root["rules"].(map[string]any); {
-	case len(mistakes) > 0:
-	case len(rules) == 0 || len(rules) > maxPackRules:
-		mistakes.Add(file, tomlfile.Key{"rules"}, "a pack needs 1 to %d tables named [rules.<id>]", maxPackRules)
-	case head.Name == "":
-		mistakes.Add(file, tomlfile.Key{"meta", "name"}, "is required")
-	}
-	return file, head, rules, mistakes.Err()
+	return m
 }
 
 var fileName = regexp.MustCompile(fmt.Sprintf(`^[a-z0-9_-]{1,%d}$`, maxPackName))
 
-// packName gives one pack the same name each time, and never another profile's unless it is asked to.
+// packName returns the name that was asked for, or else makes one from the pack's label. A made name
+// is the same at each import of one pack, and is never that of another profile.
 func packName(d *edit.Draft, asked, label string) (string, error) {
 	reserved := func(name string) bool { return name == Custom || builtIn(name) }
 	switch {
@@ -162,14 +192,17 @@ func packName(d *edit.Draft, asked, label string) (string, error) {
 	case asked != "":
 		return asked, nil
 	}
-	slug, coded := Slug(label, maxPackName), "pack_"+digest(label)[:8]
-	if _, err := d.Profile(coded); err == nil || slug == "" || reserved(slug) {
-		return coded, nil
+	slug := Slug(label, maxPackName)
+	hashed := "pack_" + digest(label)[:8]
+	if _, err := d.Profile(hashed); err == nil || slug == "" || reserved(slug) {
+		return hashed, nil
 	}
-	if old, text, err := readProfile(d, slug); text == nil && err == nil || digest(old.Meta.Name) == digest(label) {
+	old, text, err := readProfile(d, slug)
+	isFree := text == nil && err == nil
+	if isFree || digest(old.Meta.Name) == digest(label) {
 		return slug, nil
 	}
-	return coded, nil
+	return hashed, nil
 }
 
 // RemovePack deletes a profile's file and takes it off the list.
@@ -180,10 +213,10 @@ func (s Store) RemovePack(ctx context.Context, name string) (Removed, error) {
 	outcome, err := s.Save(ctx, func(d *edit.Draft) error {
 		if _, err := d.Profile(name); !errors.Is(err, fs.ErrNotExist) {
 			d.SetProfile(name, nil)
-		} else if !slices.Contains(d.Listed(), name) {
+		} else if !slices.Contains(d.ActiveProfiles(), name) {
 			return errors.New("no profile has that name")
 		}
-		return d.List(name, false)
+		return d.SetProfileActive(name, false)
 	})
-	return Removed{true, true, outcome}, err
+	return Removed{OK: true, Removed: true, Outcome: outcome}, err
 }

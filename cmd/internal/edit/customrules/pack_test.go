@@ -101,7 +101,7 @@ func TestAPackThatNeedsTheModelWaitsForIt(t *testing.T) {
 	s := newStore(t)
 	report := must(s.Import(t.Context(), Pack{TOML: pack("Names", "[rules.names]\ntype = 'ner'\ncategory = 'PII'\n")}))
 	d := must(s.Read())
-	if all := Profiles(d); report.Applied || report.Warning == nil || slices.Contains(d.Listed(), "names") || !all[len(all)-1].RequiresModel {
+	if all := Profiles(d); report.Applied || report.Warning == nil || slices.Contains(d.ActiveProfiles(), "names") || !all[len(all)-1].RequiresModel {
 		t.Errorf("%+v with %s", report, d.Text)
 	}
 }

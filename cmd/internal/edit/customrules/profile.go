@@ -35,9 +35,11 @@ type profileFile struct {
 
 // readProfile returns an empty profile for a missing file, and an error for any other fault.
 func readProfile(d *edit.Draft, name string) (p profileFile, text []byte, err error) {
-	if text, err = d.Profile(name); errors.Is(err, fs.ErrNotExist) {
+	text, err = d.Profile(name)
+	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return p, nil, err
 	}
 	var mistakes tomlfile.Mistakes
@@ -63,11 +65,13 @@ type Profile struct {
 	rules  map[string]redact.Rule
 }
 
-func (p Profile) counted() Profile {
+// summarised returns p with RuleCount, Categories and RequiresModel set from its enabled rules.
+func (p Profile) summarised() Profile {
 	p.Categories = []string{}
 	for _, rule := range p.rules {
 		if enabled(rule) {
-			p.RuleCount, p.RequiresModel = p.RuleCount+1, p.RequiresModel || rule.Type == "ner"
+			p.RuleCount++
+			p.RequiresModel = p.RequiresModel || rule.Type == "ner"
 			p.Categories = append(p.Categories, rule.Category)
 		}
 	}
@@ -85,9 +89,9 @@ func builtIn(name string) bool {
 // Profiles lists the built-in profiles, then the files, with those that the config names and that are missing.
 func Profiles(d *edit.Draft) (all []Profile) {
 	for _, p := range redact.BuiltInProfiles() {
-		all = append(all, Profile{Name: p.Name, Label: p.Name, BuiltIn: true, rules: p.Rules}.counted())
+		all = append(all, Profile{Name: p.Name, Label: p.Name, BuiltIn: true, rules: p.Rules}.summarised())
 	}
-	names := slices.Concat(d.ProfileNames(), d.Listed())
+	names := slices.Concat(d.ProfileNames(), d.ActiveProfiles())
 	slices.Sort(names)
 	for _, name := range slices.DeleteFunc(slices.Compact(names), builtIn) {
 		file, text, err := readProfile(d, name)
@@ -103,7 +107,7 @@ func Profiles(d *edit.Draft) (all []Profile) {
 		} else if text == nil {
 			p.Problem = "there is no file profiles/" + name + ".toml"
 		}
-		all = append(all, p.counted())
+		all = append(all, p.summarised())
 	}
 	return all
 }
@@ -122,13 +126,16 @@ func Labels(all []Profile, listed []string) map[string]string {
 // Taken returns the rule ids and the categories of the config and of every
 // profile but one. A new rule under such an id would replace the rule that has it.
 func Taken(d *edit.Draft, except string) (ids, categories map[string]bool) {
-	ids, categories = map[string]bool{}, map[string]bool{}
-	for _, p := range append(Profiles(d), Profile{Name: "/", rules: d.Config().Rules}) {
+	ids = map[string]bool{}
+	categories = map[string]bool{}
+	inConfig := Profile{Name: "/", rules: d.Config().Rules} // no file can have that name
+	for _, p := range append(Profiles(d), inConfig) {
 		if p.Name == except {
 			continue
 		}
 		for id, rule := range p.rules {
-			ids[id], categories[rule.Category] = true, true
+			ids[id] = true
+			categories[rule.Category] = true
 		}
 		for category := range p.labels {
 			categories[category] = true

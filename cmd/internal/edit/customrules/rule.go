@@ -67,11 +67,13 @@ var (
 
 // clean trims an input and checks all that it gives. Saves and dry runs share it.
 func (in *Input) clean() (err error) {
-	in.Label, in.Pattern = strings.TrimSpace(in.Label), strings.TrimSpace(in.Pattern)
+	in.Label = strings.TrimSpace(in.Label)
+	in.Pattern = strings.TrimSpace(in.Pattern)
 	if in.Kind == "pattern" {
 		in.Kind = Regex
 	}
-	if in.Keywords, err = cleanKeywords(in.Keywords); err != nil {
+	in.Keywords, err = cleanKeywords(in.Keywords)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -92,7 +94,7 @@ func (in *Input) clean() (err error) {
 	case in.Kind == Regex && (in.Pattern == "" || utf8.RuneCountInString(in.Pattern) > maxPattern):
 		return fmt.Errorf("a pattern is 1 to %d characters", maxPattern)
 	}
-	m, err := alone(in.rule())
+	m, err := compileRule(in.rule())
 	if err != nil {
 		return err
 	}
@@ -114,7 +116,8 @@ func cleanKeywords(terms []string) (kept []string, _ error) {
 			return nil, fmt.Errorf("keyword %d must be 2 to %d characters", i+1, maxKeywordRunes)
 		}
 		if !seen[term] {
-			seen[term], kept = true, append(kept, term)
+			seen[term] = true
+			kept = append(kept, term)
 		}
 	}
 	return kept, nil
@@ -122,24 +125,28 @@ func cleanKeywords(terms []string) (kept []string, _ error) {
 
 func (in Input) rule() redact.Rule {
 	return redact.Rule{
-		Type: in.Kind, Category: cmp.Or(in.Category, "CUSTOM"), Priority: new(priority), Values: slices.Clone(in.Keywords), Pattern: in.Pattern,
+		Type:     in.Kind,
+		Category: cmp.Or(in.Category, "CUSTOM"),
+		Priority: new(priority),
+		Values:   slices.Clone(in.Keywords),
+		Pattern:  in.Pattern,
 	}
 }
 
-// only is a config of one rule, switched on.
-func only(rule redact.Rule) redact.Config {
+// singleRuleConfig returns a config of one rule, which is switched on and has the id "it".
+func singleRuleConfig(rule redact.Rule) redact.Config {
 	rule.Enabled = nil
 	return redact.Config{Profiles: []string{}, Rules: map[string]redact.Rule{"it": rule}}
 }
 
-// alone compiles a rule that needs nothing of the home.
-func alone(rule redact.Rule) (*redact.Manager, error) {
-	m, err := redact.New(only(rule), nil)
-	return m, aboutRule(err)
+// compileRule returns a manager for one rule that needs nothing of the home.
+func compileRule(rule redact.Rule) (*redact.Manager, error) {
+	m, err := redact.New(singleRuleConfig(rule), nil)
+	return m, ruleError(err)
 }
 
-// aboutRule keeps, of the error of an [only] config, the keys and what is wrong with them.
-func aboutRule(err error) error {
+// ruleError shortens the error of a [singleRuleConfig] to one line: the rule's keys and what is wrong with them.
+func ruleError(err error) error {
 	if err == nil {
 		return nil
 	}

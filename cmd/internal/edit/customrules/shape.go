@@ -10,27 +10,33 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A splitter cuts a value into runs of its classes, and single other characters.
+// A splitter cuts a value into runs of its character classes, and single other characters.
+// With the classes \d and [A-Z], "AB-12" is "AB", "-" and "12".
 type splitter struct {
 	classes []string
 	runs    *regexp.Regexp
 }
 
-const digits, otherLetters = `\d`, `[\p{Lo}\p{Lm}]`
+// otherLetters is the class of letters in scripts without case.
+const otherLetters = `[\p{Lo}\p{Lm}]`
 
 func newSplitter(classes ...string) splitter {
 	return splitter{classes, regexp.MustCompile(`(?s)(` + strings.Join(classes, `+)|(`) + `+)|.`)}
 }
 
-var strict, loose = newSplitter(digits, `[A-Z]`, `[a-z]`, otherLetters), newSplitter(`[A-Za-z0-9]`, otherLetters)
+var (
+	strictSplitter = newSplitter(`\d`, `[A-Z]`, `[a-z]`, otherLetters)
+	looseSplitter  = newSplitter(`[A-Za-z0-9]`, otherLetters)
+)
 
-// A run's class is "" if it is a separator.
+// A run is consecutive characters of one class, or one separator, whose class is "".
 type run struct{ class, text string }
 
 var hyphens = regexp.MustCompile(`[\x{2010}-\x{2015}\x{2212}]`)
 
 func (s splitter) split(value string) (runs []run) {
-	for _, m := range s.runs.FindAllStringSubmatch(hyphens.ReplaceAllString(norm.NFKC.String(value), "-"), -1) {
+	value = hyphens.ReplaceAllString(norm.NFKC.String(value), "-")
+	for _, m := range s.runs.FindAllStringSubmatch(value, -1) {
 		r := run{text: m[0]}
 		if i := slices.Index(m[1:], m[0]); i >= 0 {
 			r.class = s.classes[i]
@@ -40,24 +46,33 @@ func (s splitter) split(value string) (runs []run) {
 	return runs
 }
 
-// pattern returns "" unless the examples share a shape. With keepWords, a run
-// of letters that all of them have is spelt out. One in a script without case always is.
+// sameShape reports whether two runs are of one class, or are the same separator.
+func sameShape(a, b run) bool { return a.class == b.class && (a.class != "" || a.text == b.text) }
+
+// pattern returns a regular expression for the examples, or "" if they differ in shape. A run that all
+// of them share is written literally if it is in a script without case, or with keepWords, has no digit.
 func (s splitter) pattern(examples []string, keepWords bool) string {
 	var all [][]run
 	for _, example := range examples {
-		all = append(all, s.split(example))
-		if !slices.EqualFunc(all[0], all[len(all)-1], func(a, b run) bool { return a.class == b.class && (a.class != "" || a.text == b.text) }) {
+		runs := s.split(example)
+		if len(all) > 0 && !slices.EqualFunc(all[0], runs, sameShape) {
 			return ""
 		}
+		all = append(all, runs)
 	}
 	var out strings.Builder
 	for i, first := range all[0] {
-		same, lengths := true, []int{}
+		shared := true
+		var lengths []int
 		for _, runs := range all {
-			same, lengths = same && runs[i].text == first.text, append(lengths, utf8.RuneCountInString(runs[i].text))
+			shared = shared && runs[i].text == first.text
+			lengths = append(lengths, utf8.RuneCountInString(runs[i].text))
 		}
-		switch least, most := slices.Min(lengths), slices.Max(lengths); {
-		case same && (first.class == "" || first.class == otherLetters || keepWords && !strings.ContainsAny(first.text, "0123456789")):
+		least := slices.Min(lengths)
+		most := slices.Max(lengths)
+		isWord := !strings.ContainsAny(first.text, "0123456789")
+		switch {
+		case shared && (first.class == "" || first.class == otherLetters || keepWords && isWord):
 			out.WriteString(regexp.QuoteMeta(first.text))
 		case most == 1:
 			out.WriteString(first.class)
@@ -70,14 +85,16 @@ func (s splitter) pattern(examples []string, keepWords bool) string {
 	return out.String()
 }
 
-// shapes lists the patterns that fit the examples. Of each splitter's, those
+// shapes lists the patterns that fit the examples. Of each splitter's patterns, those
 // that mask most come first, so only a counter-example narrows the answer.
 func shapes(examples []string) (patterns []string) {
-	for _, s := range []splitter{strict, loose} {
-		general, worded := s.pattern(examples, false), s.pattern(examples, true)
-		if general != "" {
-			patterns = append(patterns, general, worded, `\b`+general+`\b`, `\b`+worded+`\b`, general+`\b`, worded+`\b`)
+	for _, s := range []splitter{strictSplitter, looseSplitter} {
+		general := s.pattern(examples, false)
+		if general == "" {
+			continue
 		}
+		worded := s.pattern(examples, true)
+		patterns = append(patterns, general, worded, `\b`+general+`\b`, `\b`+worded+`\b`, general+`\b`, worded+`\b`)
 	}
 	return patterns
 }

@@ -48,32 +48,38 @@ func (s Store) List() ([]Rule, error) {
 	return rules, nil
 }
 
+// row returns a rule as it is listed, or nil if there is no keyword or pattern rule with that id.
 func (p profileFile) row(id string) *Rule {
 	rule := p.Rules[id]
-	row := &Rule{
-		ID: id, Category: rule.Category, Label: cmp.Or(p.Meta.Labels[rule.Category], rule.Category), Kind: rule.Type,
-		Keywords: append([]string{}, rule.Values...), Enabled: enabled(rule.Rule),
-	}
-	switch {
-	case rule.Type == Regex:
-		row.Pattern, row.Example = &rule.Pattern, Example(rule.Pattern)
-	case rule.Type != Keyword:
+	if rule.Type != Regex && rule.Type != Keyword {
 		return nil
-	case len(rule.Values) > 0:
+	}
+	row := &Rule{
+		ID:       id,
+		Category: rule.Category,
+		Label:    cmp.Or(p.Meta.Labels[rule.Category], rule.Category),
+		Kind:     rule.Type,
+		Keywords: append([]string{}, rule.Values...),
+		Enabled:  enabled(rule.Rule),
+	}
+	if rule.Type == Regex {
+		row.Pattern = &rule.Pattern
+		row.Example = Example(rule.Pattern)
+	} else if len(rule.Values) > 0 {
 		row.Example = rule.Values[0]
 	}
 	return row
 }
 
-// A change is custom.toml as it was read, and its text with the changes so far.
-type change struct {
+// A profileEdit is custom.toml as it was read, and its text with the changes so far.
+type profileEdit struct {
 	profileFile
 	draft *edit.Draft
 	text  []byte
-	err   error
+	err   error // the first failure of set, after which set does nothing
 }
 
-func (e *change) set(value any, key ...string) {
+func (e *profileEdit) set(value any, key ...string) {
 	switch {
 	case e.err != nil:
 	case value == nil:
@@ -83,8 +89,8 @@ func (e *change) set(value any, key ...string) {
 	}
 }
 
-// shared reports whether a rule other than id has the category.
-func (e *change) shared(category, id string) bool {
+// isShared reports whether a rule other than id has the category.
+func (e *profileEdit) isShared(category, id string) bool {
 	for other, rule := range e.Rules {
 		if other != id && rule.Category == category {
 			return true
@@ -94,36 +100,47 @@ func (e *change) shared(category, id string) bool {
 }
 
 // dropLabel forgets the name of a rule's category, if no other rule has that.
-func (e *change) dropLabel(id string) {
-	if rule, ok := e.Rules[id]; ok && !e.shared(rule.Category, id) {
+func (e *profileEdit) dropLabel(id string) {
+	if rule, ok := e.Rules[id]; ok && !e.isShared(rule.Category, id) {
 		e.set(nil, "meta", "labels", rule.Category)
 	}
 }
 
-// change saves a change, and returns the rule whose id it gives, if that is still there.
-func (s Store) change(ctx context.Context, apply func(*change) (id string, err error)) (saved Saved, err error) {
-	saved.Outcome, err = s.Save(ctx, func(d *edit.Draft) (err error) {
-		e := &change{draft: d}
-		if e.profileFile, e.text, err = readProfile(d, Custom); err != nil {
+// editCustom saves what apply does to custom.toml. It returns the rule whose id apply
+// returns, if that is still there, and puts the profile in force if that rule is enabled.
+func (s Store) editCustom(ctx context.Context, apply func(*profileEdit) (id string, err error)) (Saved, error) {
+	var saved Saved
+	outcome, err := s.Save(ctx, func(d *edit.Draft) error {
+		file, text, err := readProfile(d, Custom)
+		if err != nil {
 			return err
 		}
+		e := &profileEdit{profileFile: file, draft: d, text: text}
 		if e.Meta.Name == "" {
 			e.set("My rules", "meta", "name")
 			e.set("1", "meta", "version")
 		}
 		id, err := apply(e)
-		if err = cmp.Or(err, e.err); err != nil {
+		if err != nil {
 			return err
 		}
-		d.SetProfile(Custom, e.text)
-		file, _, err := readProfile(d, Custom)
-		if row := file.row(id); row != nil {
-			if saved.Rule = *row; row.Enabled {
-				return errors.Join(err, d.List(Custom, true))
-			}
+		if e.err != nil {
+			return e.err
 		}
-		return err
+		d.SetProfile(Custom, e.text)
+		file, _, err = readProfile(d, Custom)
+		if err != nil {
+			return err
+		}
+		if row := file.row(id); row != nil {
+			saved.Rule = *row
+		}
+		if saved.Enabled {
+			return d.SetProfileActive(Custom, true)
+		}
+		return nil
 	})
+	saved.Outcome = outcome
 	return saved, err
 }
 
@@ -135,14 +152,15 @@ func (s Store) Upsert(ctx context.Context, in Input) (Saved, error) {
 	if in.Label == "" {
 		return Saved{}, errNoLabel
 	}
-	return s.change(ctx, func(e *change) (string, error) {
+	return s.editCustom(ctx, func(e *profileEdit) (string, error) {
 		ids, categories := Taken(e.draft, "")
 		old := e.row(in.ID)
 		if err := edit.Expect(in.Expect, old); err != nil {
 			return "", err
 		}
 		if old == nil && ids[in.ID] {
-			return "", fmt.Errorf("another rule has the id %s, and this one would replace it; choose another id, or give none", in.ID)
+			return "", fmt.Errorf("another rule has the id %s, and this one would replace it; "+
+				"choose another id, or give none", in.ID)
 		}
 		in.Category = cmp.Or(in.Category, e.categoryFor(in, old, categories))
 		if in.ID == "" {
@@ -157,9 +175,10 @@ func (s Store) Upsert(ctx context.Context, in Input) (Saved, error) {
 	})
 }
 
-// categoryFor gives rules with one label one category. A rule that is renamed keeps its own, so that its tokens stay.
-func (e *change) categoryFor(in Input, old *Rule, taken map[string]bool) string {
-	if old != nil && (old.Label == in.Label || !e.shared(old.Category, in.ID)) {
+// categoryFor picks a rule's category. Rules with one label get one category, and a rule
+// that is renamed keeps its own, so that its tokens do not change.
+func (e *profileEdit) categoryFor(in Input, old *Rule, taken map[string]bool) string {
+	if old != nil && (old.Label == in.Label || !e.isShared(old.Category, in.ID)) {
 		return old.Category
 	}
 	for _, category := range slices.Sorted(maps.Keys(e.Meta.Labels)) {
@@ -170,14 +189,23 @@ func (e *change) categoryFor(in Input, old *Rule, taken map[string]bool) string 
 	return newCategory(in.Label, func(category string) bool { return taken[category] })
 }
 
-func (e *change) table(in Input) map[string]any {
-	rules, _ := tomlfile.Parse("", e.text, new(tomlfile.Mistakes)).Root["rules"].(map[string]any)
-	table, exists := rules[in.ID].(map[string]any)
+// foreignKeys lists, for each kind of rule, the keys that only the other kind takes.
+var foreignKeys = map[string][]string{
+	Keyword: {"pattern", "validate", "context"},
+	Regex:   {"values", "case_sensitive"},
+}
+
+// table returns the rule's table as it is written, with the input's keys set.
+func (e *profileEdit) table(in Input) map[string]any {
+	table, exists := tomlfile.Table(e.text, "rules")[in.ID].(map[string]any)
 	if !exists {
 		table = map[string]any{"priority": priority, "enabled": true}
 	}
-	table["type"], table["category"], table["values"], table["pattern"] = in.Kind, in.Category, in.Keywords, in.Pattern
-	for _, key := range map[string][]string{Keyword: {"pattern", "validate", "context"}, Regex: {"values", "case_sensitive"}}[in.Kind] {
+	table["type"] = in.Kind
+	table["category"] = in.Category
+	table["values"] = in.Keywords
+	table["pattern"] = in.Pattern
+	for _, key := range foreignKeys[in.Kind] {
 		delete(table, key)
 	}
 	if in.Enabled != nil {
@@ -188,9 +216,9 @@ func (e *change) table(in Input) map[string]any {
 
 var errNoRule = errors.New("no custom rule has that id")
 
-// SetEnabled parks a rule, or brings it back.
+// SetEnabled switches a rule on or off.
 func (s Store) SetEnabled(ctx context.Context, id string, on bool) (Saved, error) {
-	return s.change(ctx, func(e *change) (string, error) {
+	return s.editCustom(ctx, func(e *profileEdit) (string, error) {
 		if e.row(id) == nil {
 			return "", errNoRule
 		}
@@ -201,7 +229,7 @@ func (s Store) SetEnabled(ctx context.Context, id string, on bool) (Saved, error
 
 // Remove deletes a rule. One that is not there is no error, and Removed says so.
 func (s Store) Remove(ctx context.Context, id string) (Removed, error) {
-	saved, err := s.change(ctx, func(e *change) (string, error) {
+	saved, err := s.editCustom(ctx, func(e *profileEdit) (string, error) {
 		if _, ok := e.Rules[id]; !ok {
 			return "", errNoRule
 		}
@@ -212,5 +240,5 @@ func (s Store) Remove(ctx context.Context, id string) (Removed, error) {
 	if errors.Is(err, errNoRule) {
 		return Removed{OK: true}, nil
 	}
-	return Removed{true, true, saved.Outcome}, err
+	return Removed{OK: true, Removed: true, Outcome: saved.Outcome}, err
 }

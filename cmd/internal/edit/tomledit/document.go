@@ -20,12 +20,14 @@ type document struct {
 // A statement is a key with its value, or a table's header.
 type statement struct {
 	path tomlfile.Key
-	// base is how much of the path the header or the braces around it supply.
-	base              int
+	// base is how many parts of path come from the header or the inline table around the statement.
+	base int
+	// These are offsets in the text: of the key, of the value, and just past the statement.
 	start, value, end int
-	header            bool
-	inline            bool // it stands inside { }
-	braces            bool // its value is { }
+
+	header bool // it is a table's header
+	inline bool // it stands inside { }
+	braces bool // its value is { }
 }
 
 func newDocument(text []byte) *document {
@@ -44,30 +46,33 @@ func (d *document) index() {
 	var section tomlfile.Key
 	for p.NextExpression() {
 		if n := p.Expression(); n.Kind == unstable.KeyValue {
-			d.note(section, n, false)
+			d.indexNode(section, n, false)
 		} else {
-			section = d.note(nil, n, false)
+			section = d.indexNode(nil, n, false)
 		}
 	}
 }
 
-func (d *document) note(around tomlfile.Key, n *unstable.Node, inline bool) tomlfile.Key {
+// indexNode adds the statements of a node that stands in the table around, and returns the node's path.
+func (d *document) indexNode(around tomlfile.Key, n *unstable.Node, inline bool) tomlfile.Key {
 	s := statement{path: around, base: len(around), inline: inline, header: n.Kind != unstable.KeyValue}
 	for keys := n.Key(); keys.Next(); {
 		raw := keys.Node().Raw
 		if len(s.path) == s.base {
 			s.start = int(raw.Offset)
 		}
-		s.path, s.end = s.path.With(string(keys.Node().Data)), int(raw.Offset+raw.Length)
+		s.path = s.path.With(string(keys.Node().Data))
+		s.end = int(raw.Offset + raw.Length)
 	}
 	if !s.header {
 		s.value = len(d.text) - len(bytes.TrimLeft(d.text[s.end:], " \t="))
-		s.end, s.braces = int(n.Raw.Offset+n.Raw.Length), n.Value().Kind == unstable.InlineTable
+		s.end = int(n.Raw.Offset + n.Raw.Length)
+		s.braces = n.Value().Kind == unstable.InlineTable
 	}
 	d.statements = append(d.statements, s)
 	if s.braces {
 		for members := n.Value().Children(); members.Next(); {
-			d.note(s.path, members.Node(), true)
+			d.indexNode(s.path, members.Node(), true)
 		}
 	}
 	return s.path
@@ -80,7 +85,7 @@ func (d *document) splice(start, end int, text string) {
 
 func (d *document) lineStart(at int) int { return bytes.LastIndexByte(d.text[:at], '\n') + 1 }
 
-// nextLine is after the line break, if there is one.
+// nextLine returns the offset just past the next line break, or the end of the text.
 func (d *document) nextLine(at int) int {
 	if n := bytes.IndexByte(d.text[at:], '\n'); n >= 0 {
 		return at + n + 1
@@ -112,6 +117,7 @@ func (d *document) sectionEnd(i int) int {
 	return end
 }
 
-func within(path, key tomlfile.Key) bool {
+// hasPrefix reports whether path is key, or something inside it.
+func hasPrefix(path, key tomlfile.Key) bool {
 	return len(path) >= len(key) && slices.Equal(path[:len(key)], key)
 }

@@ -9,16 +9,19 @@ import (
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
 
-// replace reports false if no one statement holds the key's value. A list that
-// had a line for each element keeps that form.
+// replace overwrites a key's value. It reports false if no one statement holds that value.
+// A list that had a line for each element keeps that form.
 func (d *document) replace(key tomlfile.Key, value any) bool {
 	i := d.last(func(s statement) bool { return !s.header && slices.Equal(s.path, key) })
 	if i < 0 {
 		return false
 	}
-	s, text := d.statements[i], spell(value)
-	if list, _ := value.([]any); len(list) > 0 && d.text[s.value] == '[' && bytes.Contains(d.text[s.value:s.end], []byte("\n")) {
-		text = spellLines(list, strings.ReplaceAll(string(d.text[s.value:s.end]), "\r\n", "\n"))
+	s := d.statements[i]
+	old := string(d.text[s.value:s.end])
+	wasMultilineList := strings.HasPrefix(old, "[") && strings.Contains(old, "\n")
+	text := formatValue(value)
+	if list, _ := value.([]any); len(list) > 0 && wasMultilineList {
+		text = formatLines(list, strings.ReplaceAll(old, "\r\n", "\n"))
 	}
 	d.splice(s.value, s.end, text)
 	return true
@@ -26,43 +29,61 @@ func (d *document) replace(key tomlfile.Key, value any) bool {
 
 var commaAfter = regexp.MustCompile(`^(?:\s|#[^\n]*\n)*,[ \t]*`)
 
+// remove deletes every statement at or inside key.
 func (d *document) remove(key tomlfile.Key) {
 	for {
-		i := slices.IndexFunc(d.statements, func(s statement) bool { return within(s.path, key) })
+		i := slices.IndexFunc(d.statements, func(s statement) bool { return hasPrefix(s.path, key) })
 		if i < 0 {
 			return
 		}
-		s := d.statements[i]
-		start, end := d.lineStart(s.start), d.nextLine(s.end)
-		switch {
+		switch s := d.statements[i]; {
 		case s.header:
-			// One of the blank lines around the section goes with it.
-			if end = d.nextLine(d.sectionEnd(i)); start > 0 && d.isBlank(d.lineStart(start-1), start) && d.isBlank(end, d.nextLine(end)) {
-				start = d.lineStart(start - 1)
-			}
+			d.removeSection(i)
 		case s.inline:
-			start, end = s.start, s.end+len(commaAfter.Find(d.text[s.end:]))
-			if before := bytes.TrimRight(d.text[:start], " \t"); end == s.end && bytes.HasSuffix(before, []byte(",")) {
-				start = len(before) - 1
-			}
+			d.removeMember(s)
+		default:
+			d.splice(d.lineStart(s.start), d.nextLine(s.end), "")
 		}
-		d.splice(start, end, "")
 	}
 }
 
-// insertInline reports false unless the key belongs inside { }.
+// removeSection deletes the header that is statement i, its keys, and one of the blank lines around them.
+func (d *document) removeSection(i int) {
+	start := d.lineStart(d.statements[i].start)
+	end := d.nextLine(d.sectionEnd(i))
+	if start > 0 && d.isBlank(d.lineStart(start-1), start) && d.isBlank(end, d.nextLine(end)) {
+		start = d.lineStart(start - 1)
+	}
+	d.splice(start, end, "")
+}
+
+// removeMember deletes a member of an inline table, with the comma after it or else the one before it.
+func (d *document) removeMember(s statement) {
+	start := s.start
+	comma := commaAfter.Find(d.text[s.end:])
+	before := bytes.TrimRight(d.text[:start], " \t")
+	if comma == nil && bytes.HasSuffix(before, []byte(",")) {
+		start = len(before) - 1
+	}
+	d.splice(start, s.end+len(comma), "")
+}
+
+// insertInline adds a key to the inline table that it belongs in. It reports false if there is none.
 func (d *document) insertInline(key tomlfile.Key, value any) bool {
-	i := d.last(func(s statement) bool { return s.braces && within(key, s.path) })
+	i := d.last(func(s statement) bool { return s.braces && hasPrefix(key, s.path) })
 	if i < 0 {
 		return false
 	}
 	around := d.statements[i]
-	member := spellMember(key[len(around.path):], value)
-	if j := d.last(func(s statement) bool { return s.base == len(around.path) && within(s.path, around.path) }); j > i {
-		d.splice(d.statements[j].end, d.statements[j].end, ", "+member)
-	} else if d.isBlank(around.value+1, around.end-1) {
+	member := formatMember(key[len(around.path):], value)
+	lastMember := d.last(func(s statement) bool { return s.base == len(around.path) && hasPrefix(s.path, around.path) })
+	switch {
+	case lastMember > i:
+		end := d.statements[lastMember].end
+		d.splice(end, end, ", "+member)
+	case d.isBlank(around.value+1, around.end-1):
 		d.splice(around.value, around.end, "{ "+member+" }")
-	} else {
+	default: // the braces hold only comments
 		d.splice(around.value+1, around.value+1, " "+member)
 	}
 	return true
@@ -73,19 +94,21 @@ func (d *document) insert(key tomlfile.Key, value any) {
 	if d.insertInline(key, value) {
 		return
 	}
-	parent, name := key[:len(key)-1], key[len(key)-1:]
+	parent := key[:len(key)-1]
+	name := key[len(key)-1:]
 	sibling := d.last(func(s statement) bool {
-		return !s.header && !s.inline && s.base <= len(parent) && within(s.path, parent)
+		return !s.header && !s.inline && s.base <= len(parent) && hasPrefix(s.path, parent)
 	})
 	header := d.last(func(s statement) bool { return s.header && slices.Equal(s.path, parent) })
 	switch {
 	case sibling >= 0:
 		s := d.statements[sibling]
-		d.addLines(d.nextLine(s.end), string(d.text[d.lineStart(s.start):s.start])+spellMember(key[s.base:], value)+"\n")
+		indent := string(d.text[d.lineStart(s.start):s.start])
+		d.addLines(d.nextLine(s.end), indent+formatMember(key[s.base:], value)+"\n")
 	case header >= 0:
-		d.addLines(d.nextLine(d.statements[header].end), spellMember(name, value)+"\n")
+		d.addLines(d.nextLine(d.statements[header].end), formatMember(name, value)+"\n")
 	case len(parent) == 0:
-		d.addLines(0, spellMember(name, value)+"\n")
+		d.addLines(0, formatMember(name, value)+"\n")
 	default:
 		d.insertTable(parent, table{name[0]: value})
 	}
@@ -98,12 +121,12 @@ func (d *document) insertTable(key tomlfile.Key, value table) {
 	}
 	at := len(d.text)
 	for n := 1; n <= len(key); n++ {
-		if i := d.last(func(s statement) bool { return s.header && within(s.path, key[:n]) }); i >= 0 {
+		if i := d.last(func(s statement) bool { return s.header && hasPrefix(s.path, key[:n]) }); i >= 0 {
 			at = d.nextLine(d.sectionEnd(i))
 		}
 	}
 	var sections strings.Builder
-	spellSections(&sections, key, value)
+	formatSections(&sections, key, value)
 	text := sections.String()
 	if at == 0 || d.isBlank(d.lineStart(at-1), at) {
 		text = text[1:]

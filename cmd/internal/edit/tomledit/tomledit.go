@@ -36,7 +36,7 @@ func Set(text []byte, key tomlfile.Key, value any) ([]byte, error) {
 	return edit(text, key, holder["v"])
 }
 
-// isText is false for a string that is not UTF-8, which go-toml would write as other characters.
+// isText reports whether every string in value is UTF-8. go-toml would write any other as different characters.
 func isText(value any) bool {
 	_, strict := json.Marshal(value)
 	_, lenient := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
@@ -53,9 +53,10 @@ func Update(ctx context.Context, path string, change func(text []byte) ([]byte, 
 			return nil, err
 		}
 		text, err := change(old)
-		if err == nil {
-			_, err = parse(path, text)
+		if err != nil {
+			return nil, err
 		}
+		_, err = parse(path, text)
 		return text, err
 	})
 }
@@ -78,7 +79,8 @@ func parse(name string, text []byte) (table, error) {
 	return root, mistakes.Err()
 }
 
-// edit deletes the key if the value is nil.
+// edit gives key a parsed value, or deletes it if value is nil. It makes the same change to the text
+// and to the parsed document, and refuses the result unless the two still agree.
 func edit(text []byte, key tomlfile.Key, value any) ([]byte, error) {
 	if len(key) == 0 || !utf8.ValidString(strings.Join(key, ".")) {
 		return nil, errors.New("the key to edit is empty, or is not UTF-8")
@@ -87,7 +89,8 @@ func edit(text []byte, key tomlfile.Key, value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent, name := want, key[len(key)-1]
+	parent := want
+	name := key[len(key)-1]
 	for i, part := range key[:len(key)-1] {
 		if parent[part] == nil {
 			parent[part] = table{}
@@ -98,24 +101,26 @@ func edit(text []byte, key tomlfile.Key, value any) ([]byte, error) {
 		}
 		parent = inner
 	}
-	body, marked := bytes.CutPrefix(text, []byte(bom))
+	body, hasBOM := bytes.CutPrefix(text, []byte(bom))
 	d := newDocument(body)
 	d.change(key, parent[name], value)
-	if parent[name] = value; value == nil {
+	if value == nil {
 		delete(parent, name)
+	} else {
+		parent[name] = value
 	}
 	got, err := parse("", d.text)
 	if err != nil || !equal(pruned(got, key), pruned(want, key)) {
 		return nil, fmt.Errorf("%s is laid out in a way that cannot be edited safely; nothing was changed", key)
 	}
-	if marked {
+	if hasBOM {
 		return append([]byte(bom), d.text...), nil
 	}
 	return d.text, nil
 }
 
-// pruned drops the empty tables above a key. One that only dotted keys or
-// deeper headers implied goes with the last of them.
+// pruned drops the empty tables above a key, so that documents can be compared: deleting
+// a.b = 1 from the text also deletes the table a, if nothing else implied it.
 func pruned(t table, key tomlfile.Key) table {
 	if inner, ok := t[key[0]].(table); ok && len(key) > 1 && len(pruned(inner, key[1:])) == 0 {
 		delete(t, key[0])
@@ -123,13 +128,13 @@ func pruned(t table, key tomlfile.Key) table {
 	return t
 }
 
-// equal compares spellings, by which nan equals nan.
-func equal(a, b any) bool { return spell(a) == spell(b) }
+// equal compares values as they would be written, so that nan equals nan.
+func equal(a, b any) bool { return formatValue(a) == formatValue(b) }
 
-// change makes the fewest edits that turn old into value. Nil is absent.
+// change makes the fewest edits that turn old into value. Either is nil for a key that is absent.
 func (d *document) change(key tomlfile.Key, old, value any) {
 	oldTable, wasTable := old.(table)
-	newTable, isTable := value.(table)
+	newTable, _ := value.(table)
 	switch {
 	case old == nil && value == nil, old != nil && value != nil && equal(old, value):
 	case value == nil:
@@ -144,12 +149,20 @@ func (d *document) change(key tomlfile.Key, old, value any) {
 				d.remove(key.With(name))
 			}
 		}
-	case old != nil && d.replace(key, value):
-	case isTable:
-		d.remove(key)
-		d.insertTable(key, newTable)
 	default:
-		d.remove(key)
+		d.overwrite(key, value)
+	}
+}
+
+// overwrite writes a key's whole value: in place if one statement holds it, and otherwise anew.
+func (d *document) overwrite(key tomlfile.Key, value any) {
+	if d.replace(key, value) {
+		return
+	}
+	d.remove(key)
+	if newTable, isTable := value.(table); isTable {
+		d.insertTable(key, newTable)
+	} else {
 		d.insert(key, value)
 	}
 }

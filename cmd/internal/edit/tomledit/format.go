@@ -17,36 +17,39 @@ func quote(s string) string {
 	return strings.ReplaceAll(string(rawjson.Quote(s)), "\x7f", `\u007f`)
 }
 
-var bare = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
-func spellKey(key tomlfile.Key) string {
+func formatKey(key tomlfile.Key) string {
 	parts := slices.Clone(key)
 	for i, part := range parts {
-		if !bare.MatchString(part) {
+		if !bareKey.MatchString(part) {
 			parts[i] = quote(part)
 		}
 	}
 	return strings.Join(parts, ".")
 }
 
-func spellMember(key tomlfile.Key, value any) string { return spellKey(key) + " = " + spell(value) }
+func formatMember(key tomlfile.Key, value any) string {
+	return formatKey(key) + " = " + formatValue(value)
+}
 
-// spell writes a parsed value on one line.
-func spell(value any) string {
+// formatValue writes a parsed value on one line.
+func formatValue(value any) string {
 	var parts []string
 	switch v := value.(type) {
 	case string:
-		if !strings.Contains(v, `\`) { // a pattern or a Windows path reads better in the library's single quotes
+		// A pattern or a Windows path reads better in the library's single quotes.
+		if !strings.Contains(v, `\`) {
 			return quote(v)
 		}
 	case []any:
 		for _, element := range v {
-			parts = append(parts, spell(element))
+			parts = append(parts, formatValue(element))
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case table:
 		for _, name := range slices.Sorted(maps.Keys(v)) {
-			parts = append(parts, spellMember(tomlfile.Key{name}, v[name]))
+			parts = append(parts, formatMember(tomlfile.Key{name}, v[name]))
 		}
 		if parts == nil {
 			return "{}"
@@ -57,31 +60,35 @@ func spell(value any) string {
 	return strings.TrimSpace(strings.TrimPrefix(string(line), "v = "))
 }
 
-// spellLines writes a list with a line for each element. One that had a line
+// formatLines writes a list with a line for each element. One that had a line
 // to itself in the old text keeps that line, and the comments above it.
-func spellLines(list []any, old string) string {
+func formatLines(list []any, old string) string {
 	lines := strings.Split(old, "\n")
-	opening, closing, indent, comments := "[", "]", "  ", ""
+	opening := "["
 	if isComment(lines[0][1:]) {
 		opening = lines[0]
 	}
+	closing := "]"
 	if last := lines[len(lines)-1]; strings.TrimSpace(last) == "]" {
 		closing = last
 	}
-	kept := map[string]string{}
+	indent := "  "
+	comments := ""              // the comment lines since the last element
+	kept := map[string]string{} // the old lines, by their formatted element
 	for _, line := range lines[1 : len(lines)-1] {
 		if isComment(line) {
 			comments += line + "\n"
 		} else if element, withComma, ok := loneElement(line); ok {
-			kept[element], comments = comments+withComma+"\n", ""
+			kept[element] = comments + withComma + "\n"
+			comments = ""
 			indent = line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		}
 	}
 	var out strings.Builder
 	for _, element := range list {
-		line, ok := kept[spell(element)]
+		line, ok := kept[formatValue(element)]
 		if !ok {
-			line = indent + spell(element) + ",\n"
+			line = indent + formatValue(element) + ",\n"
 		}
 		out.WriteString(line)
 	}
@@ -90,7 +97,8 @@ func spellLines(list []any, old string) string {
 
 func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
 
-// loneElement returns the spelling of a line's one value, and the line with a comma after that.
+// loneElement parses a line of a list that holds exactly one element. It returns the element as
+// formatValue writes it, and the line with a comma after the element.
 func loneElement(line string) (element, withComma string, ok bool) {
 	read := func(line string) (list []any) {
 		var holder struct{ V []any }
@@ -106,27 +114,27 @@ func loneElement(line string) (element, withComma string, ok bool) {
 	}
 	for _, candidate := range candidates {
 		if list := read(candidate); len(list) == 2 {
-			return spell(list[0]), candidate, true
+			return formatValue(list[0]), candidate, true
 		}
 	}
 	return "", "", false
 }
 
-// spellSections writes a table under headers, each after a blank line.
-func spellSections(out *strings.Builder, key tomlfile.Key, t table) {
+// formatSections writes a table under headers, each after a blank line.
+func formatSections(out *strings.Builder, key tomlfile.Key, t table) {
 	var lines string
 	var inner []string
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		if _, isTable := t[name].(table); isTable {
 			inner = append(inner, name)
 		} else {
-			lines += spellMember(tomlfile.Key{name}, t[name]) + "\n"
+			lines += formatMember(tomlfile.Key{name}, t[name]) + "\n"
 		}
 	}
 	if lines != "" || inner == nil {
-		out.WriteString("\n[" + spellKey(key) + "]\n" + lines)
+		out.WriteString("\n[" + formatKey(key) + "]\n" + lines)
 	}
 	for _, name := range inner {
-		spellSections(out, key.With(name), t[name].(table))
+		formatSections(out, key.With(name), t[name].(table))
 	}
 }

@@ -39,7 +39,7 @@ func TestARefusedSaveWritesNothing(t *testing.T) {
 	h := home.Home{Dir: t.TempDir()}
 	_, err := New(h, io.Discard).Save(t.Context(), func(d *Draft) error {
 		d.SetProfile("mine", []byte("[meta]\nname = 'x'\n[rules.a]\ntype = 'regex'\npattern = '('\ncategory = 'A'\n"))
-		return errors.Join(d.List("mine", true), d.Set(false, "redaction", "enabled"))
+		return errors.Join(d.SetProfileActive("mine", true), d.Set(false, "redaction", "enabled"))
 	})
 	if err == nil || !strings.Contains(err.Error(), "profiles/mine.toml:5") {
 		t.Errorf("got %v", err)
