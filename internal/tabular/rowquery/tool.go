@@ -22,18 +22,35 @@ const Properties = `"columns": {"type": "array", "items": {"type": "string"}, "d
 // TruncatedNote goes with a result that was cut short, as its "note".
 const TruncatedNote = "More rows match than are shown, so do not total or count these. Use aggregates, or a narrower filter."
 
-// ParseArgs reads a tool's arguments, keeping every digit of their numbers. An
-// unknown one is refused: a misspelt filter would otherwise return every row.
+// ParseArgs reads a tool's arguments, keeping every digit of their numbers. An unknown one is refused: a misspelt
+// filter would otherwise return every row. Some clients send a number or a list as a string of JSON, as in
+// "limit": "2", and that is read as what it holds.
 func ParseArgs(args []byte, into any) error {
 	d := json.NewDecoder(bytes.NewReader(args))
 	d.UseNumber()
 	d.DisallowUnknownFields()
 	err := d.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("the argument %s has the wrong type; see the tool's schema", strings.TrimPrefix(wrong.Field, "Selection."))
+		if unquoted, ok := unquoteArg(args, wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]); ok {
+			return ParseArgs(unquoted, into)
+		}
+		name := strings.TrimPrefix(wrong.Field, "Selection.")
+		return fmt.Errorf("the argument %s has the wrong type; see the tool's schema", name)
 	}
 	if err != nil {
 		return errors.New("the arguments cannot be read: " + strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return nil
+}
+
+// unquoteArg replaces the named argument, if it is a string of JSON, with that JSON.
+func unquoteArg(args []byte, name string) ([]byte, bool) {
+	var members map[string]json.RawMessage
+	var text string
+	if json.Unmarshal(args, &members) != nil || json.Unmarshal(members[name], &text) != nil {
+		return nil, false
+	}
+	members[name] = json.RawMessage(text)
+	unquoted, err := json.Marshal(members) // it fails unless the text is JSON
+	return unquoted, err == nil
 }
