@@ -7,6 +7,7 @@ var SchemaFrame = Frame(
 	All(&Layout{Each: Schema}, "properties patternProperties $defs definitions dependentSchemas"),
 	All(Schema, "items prefixItems additionalItems additionalProperties unevaluatedProperties unevaluatedItems"),
 	All(Schema, "propertyNames contains anyOf oneOf allOf not if then else"),
+	All(&Layout{Each: Word}, "dependentRequired"),
 	All(Word, "$ref required x-mcp-header"),
 	All(Number, "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems"),
 	All(Number, "minProperties maxProperties uniqueItems readOnly writeOnly deprecated nullable"),

@@ -13,7 +13,7 @@ var ToolResult = Frame(Result, Task.Members, Members{
 // Members that many of MCP's objects share.
 var (
 	Icons = Members{"icons": Frame(Members{
-		"src": Prose, "mimeType": MIMEType, "sizes": Prose, "theme": OneOf("dark light"),
+		"src": iconSource, "mimeType": MIMEType, "sizes": Prose, "theme": OneOf("dark light"),
 	})}
 	Described = Members{"title": Prose, "description": Prose}
 	Meta      = Members{"_meta": Frame(Members{
@@ -28,6 +28,10 @@ var (
 		"nextCursor": Word, "ttlMs": Number, "cacheScope": OneOf("public private"), "requestState": Word,
 		"inputRequests": {Each: Frame(Members{"method": Word, "params": Frame(Sampling.Members, Elicitation.Members)})},
 	}).Members
+
+	// The host draws an icon, and a person opens an elicitation's URL. A token would break either.
+	iconSource = Matching(`^data:image/[\w.+-]+;base64,[\w+/=-]*$`)
+	browserURL = Matching(`^https?://\S+$`)
 
 	speaker   = OneOf("user assistant")
 	annotated = Members{"annotations": Frame(Members{"audience": speaker, "priority": Number, "lastModified": Date})}
@@ -64,7 +68,8 @@ var (
 			All(Number, "costPriority speedPriority intelligencePriority"),
 			Members{"hints": Frame(Members{"name": Prose})}),
 	})
-	Elicitation = Frame(Meta, All(Prose, "message url"), Members{
+	Elicitation = Frame(Meta, Members{
+		"message": Prose, "url": browserURL,
 		"mode": OneOf("form url"), "elicitationId": Word, "requestedSchema": Schema,
 		"task": Frame(Members{"ttl": Number}),
 	})
