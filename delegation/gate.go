@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -70,7 +70,7 @@ func (g Gate) BeforeCall(ctx context.Context, call *redact.ToolCall) error {
 	if rule.paths == nil {
 		return nil
 	}
-	where := denylog.Details{PathKind: call.Name()}
+	where := audit.Details{PathKind: call.Name()}
 	targets, readable := rule.targets(call.Args)
 	if !readable || len(targets) == 0 && !rule.ownWork {
 		hint := fmt.Sprintf("; the target belongs at $.%s, as a string, and no key may be repeated", rule.paths[0])
@@ -100,13 +100,13 @@ func (g Gate) Dispatch(ctx context.Context, sender Sender, target, taskID string
 	if _, isAgent := sender.(AgentID); d.Allowed || isAgent && d.Reason == selfDelegation {
 		return nil
 	}
-	return o.record(g.DispatchLog, d, denylog.Details{PathKind: "bus_dispatch", TaskID: taskID}, "")
+	return o.record(g.DispatchLog, d, audit.Details{PathKind: "bus_dispatch", TaskID: taskID}, "")
 }
 
-func (o *Org) record(log io.Writer, d Decision, details denylog.Details, hint string) error {
+func (o *Org) record(log io.Writer, d Decision, details audit.Details, hint string) error {
 	if o.byID[d.Target] == nil && d.Target != d.Sender {
 		d.Target = ""
 	}
 	details.Sender, details.Target, details.Reason, details.Policy = d.Sender, d.Target, d.Reason, string(o.policy)
-	return denylog.Record(log, denylog.Delegation, d.Target, details, fmt.Errorf("%w%s", d.Err(), hint))
+	return audit.RecordDenial(log, audit.EventDelegationDenied, d.Target, details, fmt.Errorf("%w%s", d.Err(), hint))
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/internal/token"
 )
 
@@ -34,7 +34,7 @@ type logLine struct {
 	Source                       string `json:"source_detail"`
 	Scope                        string `json:"required_scope"`
 	Restored                     int    `json:"tokens_restored"`
-	Details                      denylog.Details
+	Details                      audit.Details
 }
 
 // An event is a reveal or a denial, or several alike in one instant.
@@ -75,7 +75,7 @@ func (s *Server) activity(ctx context.Context, p struct{ Hours int }) (*activity
 		return nil, errors.New(`redaction.audit is "stderr", so there is no file to read`)
 	}
 	a := newActivity(time.Now(), hours)
-	for _, log := range []string{h.AuditPath(cfg.Audit), h.Path(denylog.ToolCalls), h.Path(denylog.Dispatches)} {
+	for _, log := range []string{h.AuditPath(cfg.Audit), h.Path(audit.ToolCallLog), h.Path(audit.DispatchLog)} {
 		for n, path := 1, log; ; n, path = n+1, fmt.Sprintf("%s.%d", log, n) {
 			if err := a.read(ctx, path); errors.Is(err, fs.ErrNotExist) && n > 1 {
 				break
@@ -138,7 +138,7 @@ func (a *activity) add(text []byte) {
 		if !strings.HasPrefix(line.Target, "tool:") { // egress_allow has counted those
 			a.RevealCount, a.Reveals = a.RevealCount+e.Count, appendEvent(a.Reveals, e)
 		}
-	case "egress_deny", "restore_denied", "result_denied", denylog.Delegation, denylog.Placement, denylog.Access:
+	case "egress_deny", "restore_denied", "result_denied", audit.EventDelegationDenied, audit.EventPlacementDenied, audit.EventAccessDenied:
 		a.DenialCount, a.Denials = a.DenialCount+1, appendEvent(a.Denials, e)
 	case "config_broken", "config_mended":
 		a.Denials = appendEvent(a.Denials, e)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/edit/tomledit"
 	"github.com/redactkit/redactkit/delegation"
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
@@ -150,8 +150,8 @@ func (d *draft) deny(target, reason string, denial error) error {
 	if d.tool == "" {
 		return denial
 	}
-	details := denylog.Details{Sender: d.String(), Target: target, Reason: reason, Policy: string(d.Policy), PathKind: d.tool}
-	return denylog.Record(denylog.File(d.path(denylog.ToolCalls)), denylog.Placement, d.String(), details, denial)
+	details := audit.Details{Sender: d.String(), Target: target, Reason: reason, Policy: string(d.Policy), PathKind: d.tool}
+	return audit.RecordDenial(audit.LazyFile(d.path(audit.ToolCallLog)), audit.EventPlacementDenied, d.String(), details, denial)
 }
 
 func setLabel(label, value *string, key string) error {

@@ -7,13 +7,13 @@ import (
 	"io/fs"
 
 	"github.com/redactkit/redactkit/delegation"
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/redact"
 )
 
 // Gate returns a gate over the home's chart and its two audit files.
 func (s *Store) Gate() delegation.Gate {
-	return delegation.Gate{Current: s.Org, ToolLog: denylog.File(s.path(denylog.ToolCalls)), DispatchLog: denylog.File(s.path(denylog.Dispatches))}
+	return delegation.Gate{Current: s.Org, ToolLog: audit.LazyFile(s.path(audit.ToolCallLog)), DispatchLog: audit.LazyFile(s.path(audit.DispatchLog))}
 }
 
 // An admission is one process's identity and gate.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/internal/denylog"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/registry"
 )
 
@@ -39,7 +39,7 @@ func TestHiddenAndAbsentAnswerAlike(t *testing.T) {
 			t.Errorf("%s: %s, but %s", c, hidden, absent)
 		}
 	}
-	if log := f.read(denylog.ToolCalls); strings.Count(log, "org_placement_denied") != 8 || strings.Contains(log, "a123456789") {
+	if log := f.read(audit.ToolCallLog); strings.Count(log, "org_placement_denied") != 8 || strings.Contains(log, "a123456789") {
 		t.Errorf("logged %s", log)
 	}
 }
@@ -86,5 +86,5 @@ func TestGrants(t *testing.T) {
 	f.has(f.call("yui", "agent_status", `{"agent_id":"yui"}`), `"relation":"self","db_sources":["crm"]`)
 	f.has(update("mei admin", `"db_sources":[]`), `"db_sources":[]`)
 	f.has(f.read("agents/yui/agent.toml"), "db_sources = [] # audited")
-	f.has(f.read(denylog.ToolCalls), "needs_admin", "self_grant")
+	f.has(f.read(audit.ToolCallLog), "needs_admin", "self_grant")
 }
