@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -19,6 +18,14 @@ import (
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
+
+const config = `
+[redaction.rules.names]
+type = "db_field"
+source = "db"
+fields = ["customers.name", "orders.buyer"]
+category = "CUSTOMER"
+`
 
 const data = `
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, city TEXT);
@@ -33,41 +40,59 @@ func (catalog) Grants(context.Context, string) ([]string, error)        { return
 func (c catalog) Source(context.Context, string) (dbconn.Source, error) { return c.crm, nil }
 
 func main() {
-	dir, err := os.MkdirTemp("", "crm")
-	if err == nil {
-		err = errors.Join(run(context.Background(), filepath.Join(dir, "crm.db")), os.RemoveAll(dir))
-	}
-	if err != nil {
+	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, path string) error {
-	db, err := sql.Open("sqlite3", path)
+func run(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "crm")
 	if err != nil {
 		return err
 	}
-	if _, err = db.Exec(data); errors.Join(err, db.Close()) != nil {
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "crm.db")
+	if err := createDatabase(ctx, path); err != nil {
 		return err
 	}
-	m, err := redact.New(redact.Config{Rules: map[string]redact.Rule{
-		"names": {Type: "db_field", Source: "db", Fields: []string{"customers.name", "orders.buyer"}, Category: "CUSTOMER"},
-	}}, &redact.Options{Key: make([]byte, 32)}) // a fixed key, so that the output is too
+	crm := dbconn.Source{Driver: "sqlite", URL: path, AllowedTables: []string{"*"}}
+	tools := map[string]registry.Tool{}
+	for _, tool := range dbconn.Tools(catalog{crm}) {
+		tools[tool.Name] = tool
+	}
+
+	cfg, err := redact.ParseConfig("config.toml", []byte(config))
+	if err != nil {
+		return err
+	}
+	// A fixed key keeps this example's tokens the same on every run. Leave it out, or load a secret one.
+	m, err := redact.New(cfg, &redact.Options{Key: make([]byte, 32)})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = m.Close() }()
-	session := m.Session("alice", "chat-1")
-	tools := map[string]registry.Tool{}
-	for _, tool := range dbconn.Tools(catalog{dbconn.Source{Driver: "sqlite", URL: path, AllowedTables: []string{"*"}}}) {
-		tools[tool.Name] = tool
-	}
+	return converse(ctx, m.Session("alice", "chat-1"), tools)
+}
 
+func createDatabase(ctx context.Context, path string) error {
+	db, err := sql.Open("sqlite3", path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = db.Close() }()
+	_, err = db.ExecContext(ctx, data)
+	return err
+}
+
+// converse makes the calls that an LLM might ask for, and restores its answer.
+func converse(ctx context.Context, session *redact.Session, tools map[string]registry.Tool) error {
 	seen, err := call(ctx, session, tools["db_select"], `{"source":"crm","table":"customers"}`)
 	if err != nil {
 		return err
 	}
-	fmt.Println("the model sees:", seen)
+	fmt.Println("the LLM sees:", seen)
+
+	// A token works as an equality filter, so the LLM can follow a customer whose name it does not know.
 	token := regexp.MustCompile(`<REDACT:.*?>`).FindString(seen)
 	total, err := call(ctx, session, tools["db_select"], `{"source":"crm","table":"orders",
 		"filter":[{"column":"buyer","op":"=","value":"`+token+`"}],"aggregates":[{"fn":"sum","column":"total"}]}`)
@@ -75,14 +100,20 @@ func run(ctx context.Context, path string) error {
 		return err
 	}
 	fmt.Println("orders by token:", total)
+
+	// A query that would disguise a masked column is refused.
 	_, err = call(ctx, session, tools["db_query"], `{"source":"crm","sql":"SELECT hex(name) FROM customers"}`)
 	fmt.Printf("a way round: %.25s\n", err)
+
 	reply, err := session.Restore(ctx, token+" spent 200.", redact.Recipient{ID: "alice"})
+	if err != nil {
+		return err
+	}
 	fmt.Println("the owner reads:", reply)
-	return err
+	return nil
 }
 
-// call is what mcpwire's server does around a tool.
+// call runs a tool between the session's two checks, as mcpwire's server does, and returns what the LLM may see.
 func call(ctx context.Context, session *redact.Session, tool registry.Tool, args string) (string, error) {
 	c := &redact.ToolCall{Tool: tool.Name, Args: json.RawMessage(args), KeepTokens: tool.TakesTokens}
 	if err := session.BeforeCall(ctx, c); err != nil {

@@ -1,5 +1,5 @@
-// Mcp-server offers a tool of its own behind redaction, and calls it once. To
-// serve a real client, run the server on an mcp.StdioTransport instead.
+// Mcp-server offers two tools of its own behind redaction, and calls each once.
+// To serve a real client, run the server on an mcp.StdioTransport instead.
 package main
 
 import (
@@ -16,12 +16,16 @@ import (
 )
 
 var tools = []registry.Tool{
-	{Name: "on_call", Description: "Who is on call", Scope: "rota:read", Run: func(context.Context, registry.Call) (json.RawMessage, error) {
-		return json.RawMessage(`{"team":"storage","phone":"+44 20 7946 0958"}`), nil
-	}},
-	{Name: "payroll", Description: "This month's pay", Scope: "payroll:read", Run: func(context.Context, registry.Call) (json.RawMessage, error) {
-		return json.RawMessage(`{"total":48200}`), nil
-	}},
+	{Name: "on_call", Description: "Who is on call", Scope: "rota:read", Run: onCall},
+	{Name: "payroll", Description: "This month's pay", Scope: "payroll:read", Run: payroll},
+}
+
+func onCall(context.Context, registry.Call) (json.RawMessage, error) {
+	return json.RawMessage(`{"team":"storage","phone":"+44 20 7946 0958"}`), nil
+}
+
+func payroll(context.Context, registry.Call) (json.RawMessage, error) {
+	return json.RawMessage(`{"total":48200}`), nil
 }
 
 func main() {
@@ -31,12 +35,20 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	m, err := redact.New(redact.Config{}, &redact.Options{Key: make([]byte, 32)}) // fixed for the example's sake
+	// A fixed key keeps this example's tokens the same on every run. Leave it out, or load a secret one.
+	m, err := redact.New(redact.Config{}, &redact.Options{Key: make([]byte, 32)})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = m.Close() }()
-	guard := mcpwire.Guard{Manager: m, Owner: "alice", Session: "chat-1", Agent: "helpdesk", Scopes: []string{"rota:read"}}
+
+	guard := mcpwire.Guard{
+		Manager: m,
+		Owner:   "alice",
+		Session: "chat-1",
+		Agent:   "helpdesk",
+		Scopes:  []string{"rota:read"}, // so payroll is refused
+	}
 	server, err := guard.NewServer("rota", tools...)
 	if err != nil {
 		return err

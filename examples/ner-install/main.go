@@ -1,4 +1,4 @@
-// Ner-install installs the model on its first run, and masks a name that no pattern could find.
+// Ner-install installs the NER model on its first run, and masks a name that no pattern could find.
 package main
 
 import (
@@ -17,7 +17,7 @@ import (
 func main() {
 	opts := model.Options{Endpoint: os.Getenv("HF_ENDPOINT")}
 	dir := flag.String("dir", "redactkit-model", "where to install (about 1 GB)")
-	flag.StringVar(&opts.ModelDir, "model", "", "a folder with a model of your own")
+	flag.StringVar(&opts.ModelDir, "model", "", "a folder with an NER model of your own")
 	flag.StringVar(&opts.Runtime, "runtime", "", "an ONNX Runtime library that you have")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt) // the next run resumes
@@ -38,7 +38,7 @@ func run(ctx context.Context, dir string, opts model.Options) (string, error) {
 		}
 	}
 
-	// The model is a second layer, so the patterns stay on.
+	// The NER model is a second layer, so the patterns stay on.
 	cfg := redact.Config{Profiles: []string{"general", "cues", "ai_pii"}}
 	cfg.NER.ModelDir, cfg.NER.Runtime = installer.Paths()
 	detector, err := ner.New(cfg.NER)

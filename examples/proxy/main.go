@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	record     = `{"氏名":"佐藤花子","email":"hanako@example.jp","plan":"gold"}`
+	record = `{"氏名":"佐藤花子","email":"hanako@example.jp","plan":"gold"}`
+	// serverMode is the environment variable that makes this program the server.
 	serverMode = "EXAMPLE_SERVER"
 )
 
@@ -30,16 +31,21 @@ func main() {
 	}
 }
 
+// serve is the child process: an MCP server with one tool.
 func serve(ctx context.Context) error {
 	server := mcp.NewServer(&mcp.Implementation{Name: "crm"}, nil)
-	mcp.AddTool(server, &mcp.Tool{Name: "get_customer"}, func(context.Context, *mcp.CallToolRequest, any) (*mcp.CallToolResult, any, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: record}}}, nil, nil
-	})
+	mcp.AddTool(server, &mcp.Tool{Name: "get_customer"}, getCustomer)
 	return server.Run(ctx, &mcp.StdioTransport{})
 }
 
+func getCustomer(context.Context, *mcp.CallToolRequest, any) (*mcp.CallToolResult, any, error) {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: record}}}, nil, nil
+}
+
+// demonstrate calls the tool through the proxy, and restores the result for its owner.
 func demonstrate(ctx context.Context) error {
-	m, err := redact.New(redact.Config{}, &redact.Options{Key: make([]byte, 32)}) // fixed for the example's sake
+	// A fixed key keeps this example's tokens the same on every run. Leave it out, or load a secret one.
+	m, err := redact.New(redact.Config{}, &redact.Options{Key: make([]byte, 32)})
 	if err != nil {
 		return err
 	}
@@ -50,16 +56,18 @@ func demonstrate(ctx context.Context) error {
 	}
 
 	guard := mcpwire.Guard{Manager: m, Owner: "alice", Session: "chat-1", Server: "crm", Log: os.Stderr}
+	server := mcpwire.Command{Args: []string{self}, Env: []string{serverMode + "=1"}}
 	proxyIn, clientOut := io.Pipe()
 	clientIn, proxyOut := io.Pipe()
 	served := make(chan error, 1)
 	go func() {
-		err := guard.ServeStdio(ctx, mcpwire.Command{Args: []string{self}, Env: []string{serverMode + "=1"}}, proxyIn, proxyOut)
+		err := guard.ServeStdio(ctx, server, proxyIn, proxyOut)
 		proxyOut.CloseWithError(err)
 		served <- err
 	}()
 
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "host"}, nil).Connect(ctx, &mcp.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
+	transport := &mcp.IOTransport{Reader: clientIn, Writer: clientOut}
+	client, err := mcp.NewClient(&mcp.Implementation{Name: "host"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return err
 	}
@@ -73,7 +81,7 @@ func demonstrate(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("tool returned:", record)
-	fmt.Println("model saw:    ", seen)
+	fmt.Println("LLM saw:      ", seen)
 	fmt.Println("owner reads:  ", restored)
 	if err := client.Close(); err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Quickstart redacts a tool's result, and restores a model's reply for its owner.
+// Quickstart redacts a tool's result, and restores an LLM's reply for its owner.
 package main
 
 import (
@@ -38,13 +38,13 @@ func run(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("tool returned:", result)
-	fmt.Println("model saw:    ", safe)
-	fmt.Println("model replied:", reply)
+	fmt.Println("LLM saw:      ", safe)
+	fmt.Println("LLM replied:  ", reply)
 	fmt.Println("owner reads:  ", text)
 	return nil
 }
 
-// askModel stands in for a model, which can quote only what it was shown.
+// askModel stands in for an LLM, which can quote only what it was shown.
 func askModel(prompt string) string {
 	tokens := regexp.MustCompile(`<REDACT:[^>]+>`).FindAllString(prompt, 2)
 	return "I wrote to " + tokens[0] + " at " + tokens[1] + "."

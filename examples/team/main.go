@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/redactkit/redactkit/delegation"
 	"github.com/redactkit/redactkit/redact"
@@ -38,6 +39,7 @@ var agents = []delegation.Agent{
 
 var balances = map[string]int{"王小明": 1200, "Ann Lee": 0}
 
+// A task is work that one agent has queued for another.
 type task struct {
 	From   string `json:"-"`
 	To     string `json:"agent_id"`
@@ -53,22 +55,27 @@ type host struct {
 
 func (h *host) tools() map[string]registry.Tool {
 	return map[string]registry.Tool{
-		"overdue_customer": {Run: func(context.Context, registry.Call) (json.RawMessage, error) {
-			return json.RawMessage(`{"name":"王小明"}`), nil
-		}},
-		"find_customer": {TakesTokens: true, Run: findCustomer},
-		// A prompt goes to another model, so its tokens stay tokens.
-		"send_to_agent": {TakesTokens: true, Run: func(_ context.Context, call registry.Call) (json.RawMessage, error) {
-			t := task{From: call.Agent}
-			if err := json.Unmarshal(call.Args, &t); err != nil {
-				return nil, err
-			}
-			h.queue = append(h.queue, t)
-			return json.RawMessage(`{"queued":true}`), nil
-		}},
+		"overdue_customer": {Run: overdueCustomer},
+		"find_customer":    {Run: findCustomer, TakesTokens: true},
+		// A prompt goes to another LLM, so its tokens stay tokens.
+		"send_to_agent": {Run: h.sendToAgent, TakesTokens: true},
 	}
 }
 
+func (h *host) sendToAgent(_ context.Context, call registry.Call) (json.RawMessage, error) {
+	t := task{From: call.Agent}
+	if err := json.Unmarshal(call.Args, &t); err != nil {
+		return nil, err
+	}
+	h.queue = append(h.queue, t)
+	return json.RawMessage(`{"queued":true}`), nil
+}
+
+func overdueCustomer(context.Context, registry.Call) (json.RawMessage, error) {
+	return json.RawMessage(`{"name":"王小明"}`), nil
+}
+
+// findCustomer takes a customer's token, and resolves it to the name for its own lookup only.
 func findCustomer(ctx context.Context, call registry.Call) (json.RawMessage, error) {
 	var args struct{ Name string }
 	if err := json.Unmarshal(call.Args, &args); err != nil {
@@ -85,29 +92,36 @@ func findCustomer(ctx context.Context, call registry.Call) (json.RawMessage, err
 	return json.Marshal(map[string]any{"name": name, "owes": balances[name]})
 }
 
-// call runs one tool for an agent, and returns what its model sees.
+// call runs one tool for an agent, and returns what the agent's LLM sees: the masked result, or a refusal.
 func (h *host) call(ctx context.Context, agent, name, args string) string {
-	tool, guard := h.tools()[name], redact.Chain(h.session, h.gate)
-	call := &redact.ToolCall{Agent: agent, Tool: name, Args: json.RawMessage(args), KeepTokens: tool.TakesTokens}
-	seen, err := func() (json.RawMessage, error) {
-		if err := guard.BeforeCall(ctx, call); err != nil {
-			return nil, err
-		}
-		masking, err := h.session.Masking(call)
-		if err != nil {
-			return nil, err
-		}
-		result, err := tool.Run(ctx, registry.Call{Args: call.Args, Agent: agent, Masking: masking})
-		if call.Failed = err != nil; call.Failed {
-			result, _ = json.Marshal(err.Error())
-		}
-		return guard.AfterCall(ctx, call, result)
-	}()
+	result, err := h.runTool(ctx, agent, name, args)
+	seen := string(result)
 	if err != nil {
-		seen = []byte(err.Error())
+		seen = err.Error()
 	}
 	fmt.Printf("%s calls %s %s\n  %s\n", agent, name, args, seen)
-	return string(seen)
+	return seen
+}
+
+// runTool runs a tool between the checks of the session and the delegation gate.
+func (h *host) runTool(ctx context.Context, agent, name, args string) (json.RawMessage, error) {
+	tool := h.tools()[name]
+	guard := redact.Chain(h.session, h.gate)
+	call := &redact.ToolCall{Agent: agent, Tool: name, Args: json.RawMessage(args), KeepTokens: tool.TakesTokens}
+	if err := guard.BeforeCall(ctx, call); err != nil {
+		return nil, err
+	}
+	masking, err := h.session.Masking(call)
+	if err != nil {
+		return nil, err
+	}
+	result, err := tool.Run(ctx, registry.Call{Args: call.Args, Agent: agent, Masking: masking})
+	if err != nil {
+		// A tool's error can quote data, so it is masked as a result is.
+		call.Failed = true
+		result, _ = json.Marshal(err.Error())
+	}
+	return guard.AfterCall(ctx, call, result)
 }
 
 func main() {
@@ -117,25 +131,36 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	rules, rulesErr := redact.ParseConfig("config.toml", []byte(config))
-	policy, _, policyErr := delegation.ParseConfig("config.toml", []byte(config))
-	org, orgErr := delegation.NewOrg(agents, policy)
-	if err := errors.Join(rulesErr, policyErr, orgErr); err != nil {
+	rules, err := redact.ParseConfig("config.toml", []byte(config))
+	if err != nil {
 		return err
 	}
-	m, err := redact.New(rules, &redact.Options{Key: make([]byte, 32)}) // fixed for the example's sake
+	policy, _, err := delegation.ParseConfig("config.toml", []byte(config))
+	if err != nil {
+		return err
+	}
+	org, err := delegation.NewOrg(agents, policy)
+	if err != nil {
+		return err
+	}
+	// A fixed key keeps this example's tokens the same on every run. Leave it out, or load a secret one.
+	m, err := redact.New(rules, &redact.Options{Key: make([]byte, 32)})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = m.Close() }()
 	h := &host{session: m.Session("alice", "chat-1"), gate: delegation.Gate{Org: org}}
+	return h.converse(ctx)
+}
 
-	// From here on, the calls are what the three models might ask for.
+// converse makes the calls that the three agents' LLMs might ask for.
+func (h *host) converse(ctx context.Context) error {
 	var customer struct {
 		Name string
 		Owes int
 	}
-	if err := json.Unmarshal([]byte(h.call(ctx, "sales-lead", "overdue_customer", `{}`)), &customer); err != nil {
+	overdue := h.call(ctx, "sales-lead", "overdue_customer", `{}`)
+	if err := json.Unmarshal([]byte(overdue), &customer); err != nil {
 		return err
 	}
 	const question = "Find the balance of "
@@ -147,13 +172,15 @@ func run(ctx context.Context) error {
 		if err := h.gate.Dispatch(ctx, delegation.AgentID(t.From), t.To, fmt.Sprint("task-", i)); err != nil {
 			return err
 		}
-		found := h.call(ctx, t.To, "find_customer", `{"name":"`+t.Prompt[len(question):]+`"}`)
+		token := strings.TrimPrefix(t.Prompt, question)
+		found := h.call(ctx, t.To, "find_customer", `{"name":"`+token+`"}`)
 		if err := json.Unmarshal([]byte(found), &customer); err != nil {
 			return err
 		}
 	}
+	answer := fmt.Sprintf("%s owes %d.", customer.Name, customer.Owes)
 	for _, reader := range []string{"sales-lead", "alice"} {
-		text, err := h.session.Restore(ctx, fmt.Sprintf("%s owes %d.", customer.Name, customer.Owes), redact.Recipient{ID: reader})
+		text, err := h.session.Restore(ctx, answer, redact.Recipient{ID: reader})
 		if err != nil {
 			return err
 		}

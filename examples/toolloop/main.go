@@ -1,5 +1,5 @@
-// Toolloop puts a session between a model and tools in the same process. The
-// model passes a customer from one tool to another without learning who it is.
+// Toolloop puts a session between an LLM and tools in the same process. The
+// LLM passes a customer from one tool to another without learning who it is.
 package main
 
 import (
@@ -49,14 +49,15 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m, err := redact.New(cfg, &redact.Options{Key: make([]byte, 32)}) // fixed for the example's sake
+	// A fixed key keeps this example's tokens the same on every run. Leave it out, or load a secret one.
+	m, err := redact.New(cfg, &redact.Options{Key: make([]byte, 32)})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = m.Close() }()
 	s := m.Session("alice", "chat-1")
 
-	// These three calls are what a model might ask for.
+	// These three calls are what an LLM might ask for.
 	var customer struct{ Name string }
 	if err := json.Unmarshal([]byte(dispatch(ctx, s, "find_customer", `{}`)), &customer); err != nil {
 		return err
@@ -66,9 +67,9 @@ func run(ctx context.Context) error {
 	return nil
 }
 
-// dispatch runs one tool and returns what the model may see.
+// dispatch runs one tool and returns what the LLM may see: the masked result, or why the call was refused.
 func dispatch(ctx context.Context, guard redact.ToolInterceptor, tool, args string) string {
-	fmt.Println("model calls", tool, args)
+	fmt.Println("LLM calls", tool, args)
 	call := &redact.ToolCall{Tool: tool, Args: json.RawMessage(args)}
 	var result json.RawMessage
 	err := guard.BeforeCall(ctx, call)
@@ -79,6 +80,6 @@ func dispatch(ctx context.Context, guard redact.ToolInterceptor, tool, args stri
 	if err != nil {
 		seen = err.Error()
 	}
-	fmt.Println("model sees", seen)
+	fmt.Println("LLM sees", seen)
 	return seen
 }

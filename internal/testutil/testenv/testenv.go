@@ -23,19 +23,24 @@ func Missing(t testing.TB, part, install string) {
 func Path(t testing.TB, path, install string) string {
 	t.Helper()
 	abs, err := filepath.Abs(path)
-	if err == nil {
-		_, err = os.Stat(abs)
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(abs); err != nil {
 		Missing(t, path, install)
 	}
 	return abs
 }
 
-// Seeded runs a package's tests with its property tests seeded. The flag
-// -rapid.seed=0 explores afresh.
+// Seeded runs a package's tests from its TestMain, with a fixed seed and the given number of
+// checks for each property test. The flag -rapid.seed=0 picks a random seed instead.
 func Seeded(m *testing.M, checks int) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(checks), "rapid.nofailfile": "true"} {
+	defaults := map[string]string{
+		"rapid.seed":       "1",
+		"rapid.checks":     strconv.Itoa(checks),
+		"rapid.nofailfile": "true",
+	}
+	for name, value := range defaults {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
