@@ -1,9 +1,9 @@
-// Package profiles holds the built-in rule sets. Each is a TOML file in which a
-// rule stands beside the samples that it must and must not match.
+// Package profiles holds the built-in rule sets. Each is written in TOML, in NAME.toml and any number of
+// NAME.TOPIC.toml, and each rule stands beside the samples that it must and must not match.
 //
-// They have a few keys that users' profiles do not: a rule may have several
-// forms and cues, a pattern may name a {{fragment}}, a context list may name
-// an @list, and "like" takes a rule's matching from another profile.
+// The files have a few keys that users' profiles do not: a rule may have several forms, cues and
+// [Labelled] shapes, a pattern may name a {{fragment}}, a context list may name an @list, and "like"
+// takes a rule's matching from another profile.
 package profiles
 
 import (
@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +34,8 @@ type Rule struct {
 	Like     string      `toml:"like"`
 	Forms    []scan.Form `toml:"forms"`
 	Cues     []scan.Cue  `toml:"cues"`
+	// Labelled is shorthand. [Load] has added each entry to Forms and Cues.
+	Labelled []Labelled `toml:"labelled"`
 	// Match marks what must be masked with « and ». Skip must stay as it is.
 	Match []string `toml:"match"`
 	Skip  []string `toml:"skip"`
@@ -69,29 +72,47 @@ func init() {
 	}
 }
 
-func load(name string) map[string]*Rule {
-	f := read(name)
-	for id, r := range f.Rules {
-		if r.Like != "" {
-			other := loaders[r.Like]()[id]
-			r.Category, r.Forms, r.Cues, r.Match, r.Skip = other.Category, other.Forms, other.Cues, other.Match, other.Skip
-			r.Type = other.Type
-			continue
-		}
-		if r.Type == "" {
-			r.Type = "regex"
-		}
-		for i := range r.Forms {
-			r.Forms[i].Pattern, r.Forms[i].Context = f.expand(r.Forms[i].Pattern), f.words(r.Forms[i].Context)
-		}
-		for i := range r.Cues {
-			c := &r.Cues[i]
-			for _, expr := range []*string{&c.Keys, &c.ExceptKeys, &c.PersonKeys, &c.EvidenceKeys, &c.PersonTypes, &c.Shape} {
-				*expr = f.expand(*expr)
+func load(profile string) map[string]*Rule {
+	topics, _ := fs.Glob(files, profile+".*.toml") // the pattern is valid
+	rules := map[string]*Rule{}
+	for _, name := range append(topics, profile) {
+		f := read(strings.TrimSuffix(name, ".toml"))
+		for id, rule := range f.Rules {
+			if rules[id] != nil {
+				panic("built-in profile " + profile + " has two rules named " + id)
 			}
+			rules[id] = f.resolve(id, rule)
 		}
 	}
-	return f.Rules
+	return rules
+}
+
+// resolve returns a rule with its shorthand spelt out.
+func (f file) resolve(id string, rule *Rule) *Rule {
+	if rule.Like != "" {
+		copied := *loaders[rule.Like]()[id]
+		copied.Like = rule.Like
+		copied.Priority = rule.Priority
+		copied.Scope = rule.Scope
+		return &copied
+	}
+	rule.Type = cmp.Or(rule.Type, "regex")
+	for _, labelled := range rule.Labelled {
+		rule.Forms = append(rule.Forms, labelled.form())
+		rule.Cues = append(rule.Cues, labelled.cue())
+	}
+	for i := range rule.Forms {
+		form := &rule.Forms[i]
+		form.Pattern = f.expand(form.Pattern)
+		form.Context = f.words(form.Context)
+	}
+	for i := range rule.Cues {
+		c := &rule.Cues[i]
+		for _, expr := range []*string{&c.Keys, &c.ExceptKeys, &c.PersonKeys, &c.EvidenceKeys, &c.PersonTypes, &c.Shape} {
+			*expr = f.expand(*expr)
+		}
+	}
+	return rule
 }
 
 // read panics on a mistake, since the files are compiled in and the tests load each.
@@ -111,7 +132,11 @@ var reference = regexp.MustCompile(`\{\{\w+\}\}|\r?\n *`)
 
 // expand puts fragments in, and joins the lines of a long pattern.
 func (f file) expand(expr string) string {
-	return reference.ReplaceAllStringFunc(strings.TrimLeft(expr, " "), func(ref string) string {
+	expr = strings.TrimLeft(expr, " ")
+	if !strings.Contains(expr, "{{") && !strings.Contains(expr, "\n") {
+		return expr
+	}
+	return reference.ReplaceAllStringFunc(expr, func(ref string) string {
 		if ref[0] != '{' {
 			return ""
 		}
@@ -124,6 +149,7 @@ func (f file) expand(expr string) string {
 	})
 }
 
+// words replaces each @name in a list with the list of that name.
 func (f file) words(list []string) (words []string) {
 	for _, word := range list {
 		if name, ok := strings.CutPrefix(word, "@"); ok {
