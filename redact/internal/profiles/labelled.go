@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/textnorm"
@@ -36,10 +37,10 @@ func (l Labelled) form() scan.Form {
 		if label != strings.ToUpper(label) {
 			expr = "(?i:" + expr + ")"
 		}
-		if isASCII(label[0]) {
+		if isWordByte(label[0]) {
 			expr = `(?:\b|_)` + expr
 		}
-		if isASCII(label[len(label)-1]) {
+		if isWordByte(label[len(label)-1]) {
 			expr += `(?:\b|_)`
 		}
 		choices = append(choices, expr)
@@ -55,7 +56,7 @@ func (l Labelled) cue() scan.Cue {
 	var choices []string
 	for _, label := range l.Labels {
 		expr := strings.NewReplacer(" ", " ?", "-", " ?", "'", " ?", ".", " ?").Replace(strings.ToLower(label))
-		if !isASCII(label[0]) {
+		if !isWordByte(label[0]) {
 			expr = ".*" + expr
 		}
 		choices = append(choices, expr)
@@ -66,4 +67,5 @@ func (l Labelled) cue() scan.Cue {
 	}
 }
 
-func isASCII(c byte) bool { return c < 0x80 }
+// isWordByte reports whether \b can mark an edge beside a byte.
+func isWordByte(c byte) bool { return syntax.IsWordChar(rune(c)) }

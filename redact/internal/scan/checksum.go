@@ -24,6 +24,37 @@ var checksums = map[string]checksum{
 	"tw_business_id": {validTaiwanBusinessID, false},
 	"my_number":      {validMyNumber, false},
 	"base58check":    {validBase58, true},
+	"au_abn":         {validAustralianBusiness, false},
+	"au_acn":         {sumDivides(10, 8, 7, 6, 5, 4, 3, 2, 1, 1), false},
+	"au_medicare":    {validAustralianMedicare, false},
+	"au_tfn":         {sumDivides(11, 1, 4, 3, 7, 5, 8, 6, 9, 10), false},
+	"br_cnpj":        {validBrazilianCNPJ, false},
+	"br_cpf":         {validBrazilianCPF, false},
+	"ca_sin":         {luhnOf("", 9), false},
+	"cn_id":          {validChineseID, false},
+	"de_health":      {validGermanHealthInsurance, false},
+	"de_pension":     {validGermanPension, true},
+	"de_tax_id":      {mod1110Of("", 11), false},
+	"de_vat":         {mod1110Of("DE", 9), false},
+	"es_id":          {validSpanishID, true},
+	"fi_id":          {validFinnishID, true},
+	"hk_id":          {validHongKongID, false},
+	"in_aadhaar":     {validAadhaar, false},
+	"in_gstin":       {validIndianGSTIN, true},
+	"it_fiscal_code": {validItalianFiscalCode, true},
+	"it_vat":         {luhnOf("", 11), false},
+	"kr_brn":         {validKoreanBusiness, false},
+	"kr_rrn":         {validKoreanResident, false},
+	"pl_pesel":       {sumDivides(10, 1, 3, 7, 9, 1, 3, 7, 9, 1, 3, 1), false},
+	"se_id":          {validSwedishID, false},
+	"sg_nric":        {validSingaporeID, true},
+	"th_id":          {validThaiID, false},
+	"tr_id":          {validTurkishID, false},
+	"uk_nhs":         {sumDivides(11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1), false},
+	"us_aba":         {sumDivides(10, 3, 7, 1, 3, 7, 1, 3, 7, 1), false},
+	"us_dea":         {validDEA, false},
+	"us_npi":         {luhnOf("80840", 10), false},
+	"za_id":          {luhnOf("", 13), false},
 }
 
 // Checksums lists the names that a form may validate with.
@@ -33,13 +64,18 @@ func Checksums() []string { return slices.Sorted(maps.Keys(checksums)) }
 func alnums(s string) []byte {
 	out := make([]byte, 0, 36)
 	for _, c := range []byte(s) {
-		if isLetter(c) {
-			out = append(out, c&^0x20)
-		} else if isDigit(c) {
-			out = append(out, c)
+		if isAlnum(c) {
+			out = append(out, upper(c))
 		}
 	}
 	return out
+}
+
+func upper(c byte) byte {
+	if isLetter(c) {
+		return c &^ 0x20
+	}
+	return c
 }
 
 func allDigits(s []byte) bool { return !slices.ContainsFunc(s, isLetter) }
@@ -63,10 +99,13 @@ var issuers = []struct{ from, to, shortest, longest int }{
 	{3400, 3499, 15, 15}, {3700, 3799, 15, 15}, // American Express
 	{3500, 3599, 16, 19}, {1800, 1800, 15, 15}, {2131, 2131, 15, 15}, // JCB
 	{3000, 3059, 14, 19}, {3095, 3095, 14, 19}, {3600, 3699, 14, 19}, {3800, 3999, 14, 19}, // Diners Club
-	{6000, 6999, 16, 19}, {8100, 8171, 16, 19}, // Discover, UnionPay, RuPay
-	{2200, 2204, 16, 19}, // Mir
+	{6000, 6999, 16, 19}, {8100, 8171, 16, 19}, {8200, 8299, 16, 16}, // Discover, UnionPay, RuPay
+	{2200, 2205, 16, 19},                                                                   // Mir, BORICA
+	{9792, 9792, 16, 16}, {9704, 9704, 16, 19}, {9860, 9860, 16, 16}, {8600, 8600, 16, 16}, // Troy, Napas, Humo, Uzcard
+	{1000, 1399, 15, 15}, // UATP, less the range of timestamps
+	// Maestro
 	{5018, 5018, 12, 19}, {5020, 5020, 12, 19}, {5038, 5038, 12, 19}, {5893, 5893, 12, 19}, {6304, 6304, 12, 19},
-	{6390, 6390, 12, 19}, {6759, 6759, 12, 19}, {6761, 6763, 12, 19}, {5000, 5099, 16, 19}, {5600, 5899, 16, 19}, // Maestro
+	{6390, 6390, 12, 19}, {6759, 6759, 12, 19}, {6761, 6763, 12, 19}, {5000, 5099, 16, 19}, {5600, 5899, 16, 19},
 }
 
 func validCard(s string) bool {
@@ -79,16 +118,19 @@ func validCard(s string) bool {
 		prefix = prefix*10 + int(c-'0')
 	}
 	for _, issuer := range issuers {
-		if prefix >= issuer.from && prefix <= issuer.to && len(digits) >= issuer.shortest && len(digits) <= issuer.longest {
+		inRange := issuer.from <= prefix && prefix <= issuer.to
+		if inRange && issuer.shortest <= len(digits) && len(digits) <= issuer.longest {
 			return true
 		}
 	}
 	return false
 }
 
-const ibanCountries = "AD AE AL AT AZ BA BE BG BH BI BR BY CH CR CY CZ DE DJ DK DO EE EG ES FI FK FO FR GB GE GI GL GR GT HN HR HU " +
-	"IE IL IQ IS IT JO KW KZ LB LC LI LT LU LV LY MC MD ME MK MN MR MT MU NI NL NO OM PK PL PS PT QA RO RS RU SA SC SD SE SI SK " +
-	"SM SO ST SV TL TN TR UA VA VG XK YE"
+// ibanCountries are those of the IBAN registry, and then some that use IBANs without being in it.
+const ibanCountries = "AD AE AL AT AZ BA BE BG BH BI BR BY CH CR CY CZ DE DJ DK DO EE EG ES FI FK FO FR GB GE GI " +
+	"GL GR GT HN HR HU IE IL IQ IS IT JO KW KZ LB LC LI LT LU LV LY MC MD ME MK MN MR MT MU NI NL NO OM PK PL PS " +
+	"PT QA RO RS RU SA SC SD SE SI SK SM SO ST SV TL TN TR UA VA VG XK YE " +
+	"AO BJ CI CM DZ IR MA MG ML MZ SN"
 
 func validIBAN(s string) bool {
 	chars := alnums(s)
@@ -106,62 +148,13 @@ func validIBAN(s string) bool {
 	return rest == 1
 }
 
-// validSSN checks the ranges that are never issued; the number has no check digit.
-func validSSN(s string) bool {
-	d := string(alnums(s))
-	return len(d) == 9 && d[:3] != "000" && d[:3] != "666" && d[3:5] != "00" && d[5:] != "0000"
-}
-
-// validTaiwanID covers national IDs and both styles of resident number.
-func validTaiwanID(s string) bool {
-	const letters = "ABCDEFGHJKLMNPQRSTUVXYWZIO" // worth 10 to 35
-	chars := alnums(s)
-	if len(chars) != 10 || !isLetter(chars[0]) || !allDigits(chars[2:]) {
-		return false
-	}
-	area := strings.IndexByte(letters, chars[0]) + 10
-	sum := area/10 + area%10*9
-	for i, c := range chars[1:] {
-		n := int(c - '0')
-		if isLetter(c) {
-			n = strings.IndexByte(letters, c) % 10
-		}
-		sum += n * max(8-i, 1)
-	}
-	return sum%10 == 0
-}
-
-func validTaiwanBusinessID(s string) bool {
-	digits := alnums(s)
-	if len(digits) != 8 || !allDigits(digits) {
-		return false
-	}
-	sum := 0
-	for i, weight := range []int{1, 2, 1, 2, 1, 2, 4, 1} {
-		product := int(digits[i]-'0') * weight
-		sum += product/10 + product%10
-	}
-	return sum%5 == 0 || digits[6] == '7' && (sum+1)%5 == 0
-}
-
-func validMyNumber(s string) bool {
-	digits := alnums(s)
-	if len(digits) != 12 || !allDigits(digits) {
-		return false
-	}
-	sum := 0
-	for i, weight := range []int{6, 5, 4, 3, 2, 7, 6, 5, 4, 3, 2} {
-		sum += int(digits[i]-'0') * weight
-	}
-	return int(digits[11]-'0') == (11-sum%11)%11%10
-}
-
 func validBase58(s string) bool {
 	const digits = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 	if len(s) < 26 || len(s) > 35 {
 		return false
 	}
-	n, base := new(big.Int), big.NewInt(58)
+	n := new(big.Int)
+	base := big.NewInt(58)
 	for _, c := range []byte(s) {
 		digit := strings.IndexByte(digits, c)
 		if digit < 0 {

@@ -13,6 +13,8 @@ var refiners = map[string]refiner{
 	"number": number, "alone": alone, "unsigned": unsigned, "not_amount": notAmount, "not_date": notDate, "not_timestamp": notTimestamp,
 	"phone": phone, "international": international, "iban": ibanPrefix, "identifier": identifierValue,
 	"email": email, "cjk_email": cjkEmail, "ipv4": ipv4, "ipv6": ipv6, "handle": handle,
+	"mac": macAddress, "profile_url": profileURL, "spelt_email": speltEmail, "mixed": mixed,
+	"not_hex": notHex, "not_date_code": notDateCode,
 	"random": random, "literal": literal, "password": password, "secret": secret, "setting": unquoted, "secret_or_word": typedSecret,
 	"not_paging": notPaging, "one_word": oneWord,
 	"en_name": englishName, "en_full_name": englishFullName, "not_heading": notHeading, "not_acronym": notAcronym,
@@ -67,9 +69,11 @@ func wordSet(list string) map[string]bool {
 // edges drops what a pattern takes in place of a word boundary: an underscore,
 // or the TEL that is written hard against a number.
 func edges(text string, start, end int) (int, int) {
+	label := text[start:min(start+3, end)]
+	isPhoneLabel := strings.EqualFold(label, "tel") || strings.EqualFold(label, "fax")
 	if text[start] == '_' {
 		start++
-	} else if label := text[start:min(start+3, end)]; strings.EqualFold(label, "tel") || strings.EqualFold(label, "fax") {
+	} else if isPhoneLabel && !isLetter(byteAt(text, start+3)) {
 		start += 3
 	}
 	if text[end-1] == '_' {

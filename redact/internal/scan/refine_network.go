@@ -6,19 +6,37 @@ import (
 	"strings"
 )
 
-var fileSuffixes = wordSet("png jpg jpeg gif svg webp js css json txt go service socket target timer slice mount tgz gz zip html")
+var fileSuffixes = wordSet(`png jpg jpeg gif svg webp js css json txt go service socket target timer slice mount
+	tgz gz zip html`)
 
 func email(text string, start, end int) (int, int) {
-	local, domain, _ := strings.Cut(text[start:end], "@")
-	// In scheme://user:password@host the host is no part of any address.
-	if byteAt(text, start-1) == ':' {
-		word := before(text, start-1, 64)
-		if word = word[strings.LastIndexAny(word, " \n\"'")+1:]; strings.Contains(word, "://") && !strings.ContainsAny(word[strings.Index(word, "://")+3:], "/?") {
-			return start, start
-		}
+	if followsURLUser(text, start) {
+		return start, start
 	}
+	local, domain, _ := strings.Cut(text[start:end], "@")
 	isVersion := len(domain) > 2 && domain[0] == 'v' && isDigit(domain[1]) && domain[2] == '.'
-	return keepIf(local != "git" && !isVersion && !fileSuffixes[domain[strings.LastIndexByte(domain, '.')+1:]], start, end)
+	isFile := fileSuffixes[domain[strings.LastIndexByte(domain, '.')+1:]]
+	return keepIf(local != "git" && !isVersion && !isFile, start, end)
+}
+
+// followsURLUser reports whether a position is that of the password in scheme://user:password@host.
+func followsURLUser(text string, at int) bool {
+	if byteAt(text, at-1) != ':' {
+		return false
+	}
+	word := before(text, at-1, 64)
+	word = word[strings.LastIndexAny(word, " \n\"'")+1:]
+	_, user, inURL := strings.Cut(word, "://")
+	return inURL && !strings.ContainsAny(user, "/?")
+}
+
+var notMailboxes = wordSet(`look looked looking available found us me it is are was work works working hosted here
+	online more them him her you located and or`)
+
+// speltEmail turns down a sentence that only reads like an address, as "look at example dot com" does.
+func speltEmail(text string, start, end int) (int, int) {
+	local, _, _ := strings.Cut(text[start:end], " at ")
+	return keepIf(!notMailboxes[strings.ToLower(local)], start, end)
 }
 
 // cjkEmail starts a CJK local part after the word that introduces it.
@@ -30,24 +48,48 @@ func cjkEmail(text string, start, end int) (int, int) {
 	return email(text, start, end)
 }
 
-var versionWord = regexp.MustCompile(`(?:(?i:\b(?:v|ver|versions?|sec|sections?|rfc ?\d*|chapter|clause|table|step|build|release|rev|firmware|kernel|oid|fips|sp|annex|appendix)|§|バージョン|版本)[\s.,:="']{0,3}(?:[\d.-]+,? (?:and |or )?)?|\b[A-Z]\w+/|==|[a-z]-)$`)
+var versionWord = regexp.MustCompile(`(?:(?i:(?:\b|_)(?:v|ver|sec|sections?|rfc ?\d*|chapter|clause|table|step|build` +
+	`|release|rev|firmware|kernel|oid|fips|sp|annex|appendix)|versions?_*|§|バージョン|版本)` +
+	`[\s.,:="'(>]{0,5}(?:[\d.-]+,? (?:and |or )?)?|\b[A-Z]\w+/|[=<>~]=|[a-z]-)$`)
 
+// objectIDs start the four-part ASN.1 object identifiers that certificates and their libraries are full of.
+var objectIDs = []string{
+	"1.0.", "1.3.6.", "1.3.14.", "1.3.36.", "1.3.101.", "1.3.132.", "1.3.133.", "1.2.156.", "2.23.", "2.5.1.",
+	"2.5.4.", "2.5.5.", "2.5.6.", "2.5.8.", "2.5.13.", "2.5.18.", "2.5.21.", "2.5.29.",
+}
+
+// ipv4 turns down what names no host: a loopback or multicast address, a mask, a version or an object identifier.
 func ipv4(text string, start, end int) (int, int) {
 	start, end = edges(text, start, end)
 	addr, err := netip.ParseAddr(text[start:end])
-	inLonger := byteAt(text, start-1) == '.' && isAlnum(byteAt(text, start-2)) && (isDigit(text[start-2]) || !isAlnum(byteAt(text, start-3)))
-	if byteAt(text, end) == '.' && isDigit(byteAt(text, end+1)) {
-		// tcpdump writes the port as a fifth part.
-		inLonger = inLonger || err != nil || addr.As4()[0] < 10
-	}
-	if err != nil || inLonger || addr.IsLoopback() || addr.IsMulticast() || addr.As4()[0] == 0 || addr.As4()[0] == 255 {
+	if err != nil {
 		return start, start
 	}
-	// Versions and sections have small parts, or end in zeros as a browser's does.
 	parts := addr.As4()
-	couldBeVersion := parts[0] < 30 && parts[1] < 30 && parts[0] != 10 || parts[1] == 0
-	return keepIf(!couldBeVersion || !versionWord.MatchString(before(text, start, 32)) || parts[0] == 10 && byteAt(text, start-1) == '-', start, end)
+	if addr.IsLoopback() || addr.IsMulticast() || parts[0] == 0 || parts[0] == 255 {
+		return start, start
+	}
+	previous := byteAt(text, start-2)
+	if byteAt(text, start-1) == '.' && (isDigit(previous) || isLetter(previous) && !isAlnum(byteAt(text, start-3))) {
+		return start, start
+	}
+	// A fifth part makes it an object identifier, or else is the port, as tcpdump writes it.
+	if byteAt(text, end) == '.' && isDigit(byteAt(text, end+1)) && parts[0] < 10 {
+		return start, start
+	}
+	lead := before(text, start, 32)
+	if hasAnyPrefix(text[start:end], objectIDs...) && !addressWord.MatchString(lead) {
+		return start, start
+	}
+	if parts[0] == 10 && strings.HasSuffix(lead, "-") { // as in a cloud's host names
+		return start, end
+	}
+	// Versions and sections have small parts, or end in zeros as a browser's does.
+	couldBeVersion := parts[0] < 10 || parts[0] < 30 && parts[1] < 30 && parts[0] != 10 || parts[1] == 0
+	return keepIf(!couldBeVersion || !versionWord.MatchString(lead), start, end)
 }
+
+var addressWord = regexp.MustCompile(`(?i)(?:ip|addr(?:ess)?|host|from|client|peer|src|dst|://)\W{0,4}$`)
 
 func ipv6(text string, start, end int) (int, int) {
 	if text[end-1] == ':' && text[end-2] != ':' {
@@ -56,16 +98,53 @@ func ipv6(text string, start, end int) (int, int) {
 	value := text[start:end]
 	addr, err := netip.ParseAddr(value)
 	first, _, _ := strings.Cut(value, ":")
-	routable := len(first) == 4 && strings.Contains("23fF", first[:1]) || addr.Is4In6() || first == "64" || strings.Count(value, ":") == 7 && len(value) > 23
-	return keepIf(err == nil && routable && !addr.Unmap().IsLoopback() && !addr.IsMulticast() && countDigits(value) > 0 &&
-		!isAlnum(byteAt(text, end)) && !isAlnum(byteAt(text, start-1)), start, end)
+	if err != nil || addr.Unmap().IsLoopback() || addr.IsMulticast() || countDigits(value) == 0 {
+		return start, start
+	}
+	inUse := len(first) == 4 && strings.Contains("23fF", first[:1]) || addr.Is4In6() || first == "64"
+	inFull := strings.Count(value, ":") == 7 && len(value) > 23
+	inWord := isAlnum(byteAt(text, start-1)) || isAlnum(byteAt(text, end))
+	return keepIf((inUse || inFull) && !inWord, start, end)
+}
+
+// macAddress wants the address of one device: no group address, no filler, and no part of a key's fingerprint.
+func macAddress(text string, start, end int) (int, int) {
+	value := text[start:end]
+	separator := value[strings.IndexAny(value, ":-.")]
+	goesBack := byteAt(text, start-1) == separator && isHex(byteAt(text, start-2)) && isHex(byteAt(text, start-3)) &&
+		!isAlnum(byteAt(text, start-4))
+	goesOn := byteAt(text, end) == separator && isHex(byteAt(text, end+1))
+	digits := string(alnums(value))
+	isFiller := digits[:10] == "0000000000" || digits == "FFFFFFFFFFFF"
+	isGroup := hasAnyPrefix(digits, "01005E", "0180C2", "3333")
+	// Without a letter, 10-20-30-40-50-60 and 2026.0315.1020 are more often something else.
+	isPlain := separator != ':' && countDigits(value) == 12
+	return keepIf(!goesBack && !goesOn && !isFiller && !isGroup && !isPlain, start, end)
+}
+
+func isHex(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 6 }
+
+// sitePages are the first parts of a path on a social site that name no account.
+var sitePages = wordSet(`about accounts ads api business dialog direct docs events explore groups hashtag help home i
+	intent legal login marketplace messages notifications oauth oauth2 p pages photo photo.php plugins policies policy
+	privacy reel reels search settings share share.php sharer sharer.php signup stories terms tos tr watch widgets
+	widgets.js user users username path handle example`)
+
+// profileURL wants the page of an account. Its host is masked with it, so that a handle which is also a word
+// does not spread.
+func profileURL(text string, start, end int) (int, int) {
+	value := text[start:end]
+	account := strings.ToLower(value[strings.LastIndexByte(value, '/')+1:])
+	inOtherHost := byteAt(text, start-1) == '-' ||
+		byteAt(text, start-1) == '.' && hasAnySuffix(before(text, start-1, 12), "api", "graph", "developer", "developers")
+	return keepIf(!sitePages[account] && !inOtherHost, start, end)
 }
 
 // handle wants an account's name in CJK prose, not the start of an English sentence or a URL.
 func handle(text string, start, end int) (int, int) {
 	next := byteAt(text, end)
 	goesOn := next == ':' || next == '(' || next == '@' || next == ' ' && isLetter(byteAt(text, end+1))
-	inEnglish := !strings.ContainsFunc(before(text, start, 30), func(r rune) bool { return r > 0x3000 && r != 0xfffd }) &&
-		!strings.Contains(before(text, start, 12), "ID")
+	isCJK := func(r rune) bool { return r > 0x3000 && r != 0xfffd }
+	inEnglish := !strings.ContainsFunc(before(text, start, 30), isCJK) && !strings.Contains(before(text, start, 12), "ID")
 	return keepIf(!goesOn && !inEnglish && !isPlaceholder(text[start:end]), start, end)
 }
