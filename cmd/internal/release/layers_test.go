@@ -19,9 +19,9 @@ var layers = []string{
 	"cmd/internal/clikit",
 	"cmd/internal/admin",
 	"cmd/internal/doctor",
-	"cmd/internal/gateway cmd/internal/agents cmd/internal/tablemask cmd/internal/schemadoc",
-	"cmd/internal/hooks",
-	"cmd/internal/edit cmd/internal/chat",
+	"cmd/internal/gateway cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
+	"cmd/internal/edit cmd/internal/agents",
+	"cmd/internal/chat",
 	"cmd/internal/home",
 	"cmd/internal/org",
 	"cmd/internal/edit/tomledit",
@@ -34,15 +34,16 @@ var layers = []string{
 	// The core.
 	"redact",
 	"redact/internal/find redact/internal/ledger redact/internal/restore",
-	"redact/internal/rules",
-	"redact/internal/field redact/internal/profiles",
+	"redact/internal/rules redact/internal/fault",
+	"redact/internal/field redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",
 	"redact/internal/dfa redact/internal/dict redact/internal/jsonpath internal/textnorm",
-	"redact/internal/slots internal/jsontape",
+	"redact/internal/slots",
 
 	// What any package may use.
-	"registry internal/shape internal/envelope internal/audit internal/sse internal/tomlfile",
-	"internal/token internal/names internal/rawjson internal/safeerr internal/version",
+	"internal/envelope",
+	"registry internal/shape internal/audit internal/sse internal/tomlfile",
+	"internal/jsontape internal/token internal/names internal/rawjson internal/safeerr internal/version",
 }
 
 // within reports whether pkg is the package dir or one below it.
