@@ -23,6 +23,10 @@ type CallOptions struct {
 	// LLM asks for. The text then gets only the values that [Config.ToolEgress]
 	// allows that tool. Only the call's Server, Tool and ID are read.
 	ForTool *ToolCall
+	// Table says that the input is rows of this table, so that its db_field rules
+	// apply, whatever their data source. [Session.AfterCall] needs no Table, since
+	// it has the tool and its arguments.
+	Table string
 }
 
 // A Shape describes a protocol's message. Packages mcpwire and llmhttp make
@@ -41,6 +45,9 @@ func (s *Session) With(o CallOptions) *Session {
 	}
 	if o.ForTool != nil {
 		other.options.ForTool = o.ForTool
+	}
+	if o.Table != "" {
+		other.options.Table = o.Table
 	}
 	other.options.Defaults = s.options.Defaults || o.Defaults
 	other.options.Detectors = slices.Concat(s.options.Detectors, o.Detectors)

@@ -26,7 +26,7 @@ func (m *Manager) Scan(ctx context.Context, text string) ([]Span, error) {
 	if err != nil {
 		return nil, err
 	}
-	edits, err := m.Transient("scan").newRedaction(e, text, false).preview(ctx)
+	edits, err := m.Session("scan", transientID).unstored().newRedaction(e, text, false).preview(ctx)
 	if err != nil || e.rules.Passes(string(ToolResults)) {
 		return nil, err
 	}

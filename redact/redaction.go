@@ -49,6 +49,9 @@ func (s *Session) newRedaction(e *engine, text string, isJSON bool) *redaction {
 	if r.input.IsRequest {
 		r.source = llmRequest
 	}
+	if s.options.Table != "" {
+		r.input.Call = &rules.Call{Table: s.options.Table}
+	}
 	for _, detector := range s.options.Detectors {
 		r.input.Detectors = append(r.input.Detectors, hostDetector{detector})
 	}
@@ -73,7 +76,7 @@ func (r *redaction) run(ctx context.Context) ([]byte, error) {
 	}
 	in := r.input
 	in.Filter = r.engine.rules.Filters[string(r.source)]
-	in.UsesFieldRules = r.source == ToolResults
+	in.UsesFieldRules = r.source == ToolResults || in.Call != nil && in.Call.Table != ""
 	for round := 1; ; round++ {
 		pass, outcome, err := r.round(ctx, in)
 		if err != nil {

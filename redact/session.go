@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"context"
 	"time"
 	"unsafe"
@@ -30,13 +31,28 @@ func (m *Manager) Session(owner, id string) *Session {
 const transientID = "\x00transient"
 
 // Transient returns a session that stores nothing: its values live as long as
-// the handle does. An owner's transient sessions give a value the same token.
-func (m *Manager) Transient(owner string) *Session { return m.Session(owner, transientID).unstored() }
+// the handle does. An owner's transient sessions give a value the same token,
+// and know what is in [Manager.Shared].
+func (m *Manager) Transient(owner string) *Session {
+	s := m.Session(owner, transientID).unstored()
+	s.values = s.values.ReadingOwner()
+	return s
+}
+
+// Shared returns the session that all of an owner's others read. Use it to mask
+// documents once, before they are indexed: any later session of that owner
+// restores their tokens, and gives the same values the same tokens. Its values
+// do not expire; they stay until they are erased or forgotten.
+func (m *Manager) Shared(owner string) *Session {
+	return &Session{manager: m, values: m.store.Shared(owner), source: ToolResults}
+}
 
 // unstored returns an empty session that makes the same tokens as s, and stores nothing.
 func (s *Session) unstored() *Session {
 	other := *s
-	other.values = s.manager.store.Transient(s.values.ID())
+	id := s.values.ID()
+	id.Session = cmp.Or(id.Session, transientID)
+	other.values = s.manager.store.Transient(id)
 	return &other
 }
 

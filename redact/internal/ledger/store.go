@@ -52,6 +52,21 @@ type Session struct {
 	store     *Store
 	id        LogID
 	transient *pair // nil if the session is stored
+	// readsOwner is set for a transient session that knows the owner's stored values.
+	readsOwner bool
+	// isShared is set for the session whose own log is the owner's.
+	isShared bool
+}
+
+// Shared returns the session whose values never expire, and are known to all the owner's others.
+func (s *Store) Shared(owner string) Session {
+	return Session{store: s, id: LogID{Owner: owner}, isShared: true}
+}
+
+// ReadingOwner returns a transient session that also knows the owner's stored cross-session values.
+func (s Session) ReadingOwner() Session {
+	s.readsOwner = true
+	return s
 }
 
 // Session returns the session whose values the vault keeps in a log.
@@ -86,29 +101,46 @@ func (s Session) IsStored() bool { return s.transient == nil }
 
 var errUnnamed = errors.New("a session needs an owner and an id")
 
-// acquire returns the session's ledgers, which stay cached until they are released.
-func (s Session) acquire() (pair, error) {
-	if s.id.Owner == "" || s.id.Session == "" {
-		return pair{}, errUnnamed
-	}
-	if s.transient != nil {
-		return *s.transient, nil
-	}
-	s.store.mu.Lock()
-	defer s.store.mu.Unlock()
-	return pair{own: s.store.pin(s.id), stable: s.store.pin(LogID{Owner: s.id.Owner})}, nil
+// A use is the ledgers of one session while a call runs. Each but own may be nil.
+type use struct {
+	pair
+	// stored is the owner's stored ledger, which a transient session only reads.
+	stored *ledger
 }
 
-func (s Session) release(ledgers pair) {
-	if s.transient != nil {
-		return
+// all lists the ledgers in the order in which they are locked.
+func (u use) all() []*ledger {
+	return slices.DeleteFunc([]*ledger{u.own, u.stable, u.stored}, func(l *ledger) bool { return l == nil })
+}
+
+// acquire returns the session's ledgers, which stay cached until they are released.
+func (s Session) acquire() (use, error) {
+	if s.id.Owner == "" || s.id.Session == "" && !s.isShared {
+		return use{}, errUnnamed
 	}
+	owners := LogID{Owner: s.id.Owner}
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	switch {
+	case s.isShared:
+		return use{pair: pair{own: s.store.pin(owners)}}, nil
+	case s.readsOwner:
+		return use{pair: *s.transient, stored: s.store.pin(owners)}, nil
+	case s.transient != nil:
+		return use{pair: *s.transient}, nil
+	}
+	return use{pair: pair{own: s.store.pin(s.id), stable: s.store.pin(owners)}}, nil
+}
+
+func (s Session) release(ledgers use) {
 	now := time.Now()
 	s.store.mu.Lock()
 	defer s.store.mu.Unlock()
-	for _, l := range []*ledger{ledgers.own, ledgers.stable} {
-		l.users--
-		l.lastUsed = now
+	for _, l := range ledgers.all() {
+		if l.vault != nil {
+			l.users--
+			l.lastUsed = now
+		}
 	}
 }
 

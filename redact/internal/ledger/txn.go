@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -26,7 +27,7 @@ type Txn struct {
 	session Session
 	rules   *rules.Set
 	now     time.Time
-	pinned  pair
+	pinned  use
 	// ownerHasStable is set if the owner had cross-session values at Begin.
 	ownerHasStable bool
 
@@ -34,6 +35,8 @@ type Txn struct {
 	// owner's if it matters.
 	locked      []*ledger
 	own, stable pending
+	// stored is locked only to be read.
+	stored pending
 }
 
 // pending is what a Txn adds to one ledger.
@@ -52,13 +55,15 @@ func (s Session) Begin(ctx context.Context, set *rules.Set) (*Txn, error) {
 		return nil, err
 	}
 	t := &Txn{session: s, rules: set, now: time.Now(), pinned: pinned}
-	for _, l := range []*ledger{pinned.own, pinned.stable} {
+	for _, l := range pinned.all() {
 		if err := l.refresh(ctx, t.now.Unix()); err != nil {
 			t.End()
 			return nil, err
 		}
+		if l != pinned.own && l.isInUse() {
+			t.ownerHasStable = true
+		}
 	}
-	t.ownerHasStable = pinned.stable.isInUse()
 	return t, nil
 }
 
@@ -68,10 +73,13 @@ func (t *Txn) Lock(ctx context.Context) error {
 		return err
 	}
 	// All of an owner's sessions share this one, so it is held only if it matters.
-	if t.rules.HasStable || t.ownerHasStable {
-		return t.lock(ctx, &t.stable, t.pinned.stable)
+	if t.pinned.stable == nil || !t.rules.HasStable && !t.ownerHasStable {
+		return nil
 	}
-	return nil
+	if err := t.lock(ctx, &t.stable, t.pinned.stable); err != nil || t.pinned.stored == nil {
+		return err
+	}
+	return t.lock(ctx, &t.stored, t.pinned.stored)
 }
 
 func (t *Txn) lock(ctx context.Context, p *pending, l *ledger) error {
@@ -88,11 +96,16 @@ func (t *Txn) lock(ctx context.Context, p *pending, l *ledger) error {
 
 // End gives the ledgers back, and drops whatever was not committed.
 func (t *Txn) End() {
-	for _, l := range t.locked {
+	t.unlockFrom(0)
+	t.session.release(t.pinned)
+}
+
+// unlockFrom gives back the locked ledgers from the one at an index on.
+func (t *Txn) unlockFrom(first int) {
+	for _, l := range t.locked[first:] {
 		l.endTurn()
 	}
-	t.locked = nil
-	t.session.release(t.pinned)
+	t.locked = t.locked[:first]
 }
 
 // Now is the time at which the Txn began. It decides what has expired.
@@ -120,12 +133,13 @@ func (t *Txn) Lookup(tok token.Token) (value rules.Value, expired time.Time) {
 // that a value is given stays, so that equal values look equal.
 func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, propagates bool) (tok token.Token, isNew bool) {
 	p := &t.own
-	if by.Stable && t.stable.ledger != nil {
+	owners := t.ownersEntry(key)
+	if (by.Stable || owners != nil) && t.stable.ledger != nil {
 		p = &t.stable
 	}
 	e := p.added.withKey(key)
 	if e == nil {
-		old := p.ledger.withKey(key)
+		old := cmp.Or(owners, p.ledger.withKey(key))
 		switch {
 		case old == nil:
 			e = t.newEntry(p, key, by)
@@ -145,12 +159,25 @@ func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, propagates bool) (t
 	return e.token(), isNew
 }
 
+// ownersEntry returns a value's live entry among the owner's cross-session values, or nil.
+func (t *Txn) ownersEntry(key rules.ValueKey) *entry {
+	if !t.ownerHasStable {
+		return nil
+	}
+	for _, l := range t.locked[1:] {
+		if e := l.withKey(key); e != nil && e.isLive(t.now.Unix()) {
+			return e
+		}
+	}
+	return nil
+}
+
 func (t *Txn) newEntry(p *pending, key rules.ValueKey, by *rules.Policy) *entry {
 	p.count++
 	p.size += len(key.Text)
 	stored := rules.Policy{
 		Rule: by.Rule, Category: by.Category, Priority: by.Priority, Scope: key.Scope,
-		Stable: p == &t.stable, IsField: by.IsField, Propagation: rules.PropagateNever,
+		Stable: p.ledger.id.Session == "", IsField: by.IsField, Propagation: rules.PropagateNever,
 	}
 	// The text is cloned, since it is part of the caller's buffer.
 	return &entry{hash: t.freeHash(p, key), text: strings.Clone(key.Text), policy: p.ledger.intern(stored), kind: key.Kind}
@@ -158,15 +185,23 @@ func (t *Txn) newEntry(p *pending, key rules.ValueKey, by *rules.Policy) *entry 
 
 // needsRenewal keeps a token that leaves now restorable for at least half the TTL.
 func (t *Txn) needsRenewal(e *entry) bool {
-	ttl := t.rules.Limits.TTL
+	ttl := t.ttl()
 	return e.expires != 0 && (ttl == 0 || e.expires <= t.now.Add(ttl/2).Unix())
+}
+
+// ttl is how long what the Txn stores stays restorable, or 0 for ever.
+func (t *Txn) ttl() time.Duration {
+	if t.session.isShared {
+		return 0
+	}
+	return t.rules.Limits.TTL
 }
 
 // freeHash hashes a value, again with a counter if another value has that hash.
 func (t *Txn) freeHash(p *pending, key rules.ValueKey) uint64 {
 	for attempt := 0; ; attempt++ {
 		hash := p.ledger.keys().hash(key, attempt) & t.session.store.hashMask
-		if !t.own.hasHash(hash) && !t.stable.hasHash(hash) {
+		if !t.own.hasHash(hash) && !t.stable.hasHash(hash) && !t.stored.hasHash(hash) {
 			return hash
 		}
 	}
@@ -187,6 +222,9 @@ func (t *Txn) Commit(ctx context.Context, writeAudit func() error) error {
 				"the session would hold more than %d values or %d MiB; start another, or forget this one",
 				t.rules.Limits.MaxValues, maxSessionBytes>>20)
 		}
+	}
+	if len(t.stable.entries) == 0 { // the owner's other sessions need not wait for this one's writes
+		t.unlockFrom(1)
 	}
 	if err := writeAudit(); err != nil {
 		return err
@@ -211,9 +249,9 @@ func (t *Txn) overflows(p *pending) bool {
 
 func (t *Txn) store(ctx context.Context, p *pending) error {
 	var batch Batch
-	if limits := t.rules.Limits; limits.TTL > 0 {
-		batch.Expires = t.now.Add(limits.TTL).Truncate(time.Second)
-		batch.Purge = batch.Expires.Add(limits.AfterExpiry)
+	if ttl := t.ttl(); ttl > 0 {
+		batch.Expires = t.now.Add(ttl).Truncate(time.Second)
+		batch.Purge = batch.Expires.Add(t.rules.Limits.AfterExpiry)
 	}
 	l := p.ledger
 	if l.vault == nil {

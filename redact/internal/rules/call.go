@@ -15,6 +15,8 @@ type Call struct {
 	// Name is "server.tool" or "tool". An empty Tool means that the tool is not
 	// known, so that every field rule applies.
 	Name, Tool string
+	// Table is set, and Tool is not, for rows that the host says are that table's.
+	Table string
 	// Args has the arguments as the tool got them, and each later rewriting of them.
 	Args []jsontape.Tape
 	// Restored are the values that the tool was given.
@@ -106,12 +108,25 @@ func (c *Call) meets(r *PathRule) bool {
 	if c == nil {
 		return !r.IsTied()
 	}
+	if c.Table != "" {
+		return !r.IsTied() || c.isTableOf(r)
+	}
 	for name, want := range r.Args {
 		if c.Tool != "" && !c.hasArgument(name, want) {
 			return false
 		}
 	}
 	return r.Tool == "" || c.isCalled(r.Tool)
+}
+
+// isTableOf reports whether a rule's match_args name the call's Table.
+func (c *Call) isTableOf(r *PathRule) bool {
+	for name, want := range r.Args {
+		if GateMatches(name, c.Table, want) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Call) hasArgument(name, want string) bool {
@@ -125,8 +140,8 @@ func (c *Call) hasArgument(name, want string) bool {
 
 // tables returns the folded tables that the call is for, or nil if that cannot be told.
 func (c *Call) tables(b *Binding) []string {
-	if b.Table != "" {
-		return []string{names.FoldTable(b.Table)}
+	if table := cmp.Or(c.Table, b.Table); table != "" {
+		return []string{names.FoldTable(table)}
 	}
 	var tables []string
 	for arg := range c.arguments(b.TableArg) {

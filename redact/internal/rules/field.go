@@ -129,7 +129,7 @@ func (s *Set) FieldRulesFor(call *Call, filter *Filter, tablesIn func(*Binding) 
 			continue
 		}
 		tables := call.tables(b)
-		if b.TableResult != "" {
+		if b.TableResult != "" && call.Table == "" {
 			tables = tablesIn(b)
 		}
 		narrowed := *b
