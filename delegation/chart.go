@@ -33,7 +33,8 @@ func ParseChart(name string, data []byte) ([]Agent, error) {
 	var agents []Agent
 	for _, id := range slices.Sorted(maps.Keys(chart.Agents)) {
 		agent := chart.Agents[id]
-		if agent.ID = id; !names.IsUsableAgent(id) {
+		agent.ID = id
+		if !names.IsUsableAgent(id) {
 			mistakes.Add(file, tomlfile.Key{"agents", id}, names.UsableAgentRule)
 		}
 		agents = append(agents, agent.trimmed())

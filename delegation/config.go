@@ -46,43 +46,42 @@ type Config struct {
 // default and a malformed pair is dropped, each with a warning.
 func ParseConfig(name string, data []byte) (cfg Config, warnings []string, err error) {
 	var mistakes tomlfile.Mistakes
-	file, key := tomlfile.Parse(name, data, &mistakes), tomlfile.Key{"delegation"}
+	file := tomlfile.Parse(name, data, &mistakes)
+	key := tomlfile.Key{"delegation"}
 	warn := func(at, format string, args ...any) {
 		var one tomlfile.Mistakes
 		one.Add(file, key.With(at), format, args...)
 		warnings = append(warnings, one[0].String())
 	}
-	for _, other := range slices.Sorted(maps.Keys(file.Root)) {
-		// Left alone, these would switch off what their author meant to switch on.
-		if hint := tomlfile.Suggest(other, key); hint != "" && other != key[0] {
-			mistakes.Add(file, tomlfile.Key{other}, "unknown table%s", hint)
-		} else if other == "require_identity_token" {
-			mistakes.Add(file, tomlfile.Key{other}, "belongs under [delegation]")
-		}
-	}
+	refuseMisplacedKeys(file, &mistakes)
+
 	var table struct {
 		Policy  string         `toml:"policy"`
 		Allow   []any          `toml:"allow"`
 		Tools   map[string]any `toml:"tools"`
 		Require bool           `toml:"require_identity_token"`
 	}
-	if value, ok := file.Root[key[0]]; ok {
+	if value, ok := file.Root["delegation"]; ok {
 		file.Decode(key, value, &table, &mistakes)
 	}
 	if acp, _ := file.Root["acp"].(map[string]any); acp["trusted"] != nil {
 		file.Decode(tomlfile.Key{"acp", "trusted"}, acp["trusted"], &cfg.TrustA2A, &mistakes)
 	}
 	cfg.RequireIdentityToken = table.Require
-	if cfg.Policy = Policy(strings.ToLower(strings.TrimSpace(table.Policy))); !cfg.Policy.known() {
+
+	cfg.Policy = Policy(strings.ToLower(strings.TrimSpace(table.Policy)))
+	if !cfg.Policy.known() {
 		if cfg.Policy != "" {
 			warn("policy", "is not %s, so %q applies", policyNames, Department)
 		}
 		cfg.Policy = Department
 	}
 	for i, entry := range table.Allow {
-		if pair, ok := readPair(entry); !ok {
+		pair, ok := readPair(entry)
+		switch {
+		case !ok:
 			warn("allow", "entry %d is not a list of two ids, and is ignored", i+1)
-		} else if pair[0] != pair[1] {
+		case pair[0] != pair[1]:
 			cfg.Allow = append(cfg.Allow, pair)
 		}
 	}
@@ -96,6 +95,20 @@ func ParseConfig(name string, data []byte) (cfg Config, warnings []string, err e
 	return cfg, warnings, nil
 }
 
+// refuseMisplacedKeys reports a misspelt [delegation], and a key of it at the top level. If they were ignored like
+// other programs' tables, the checks that their author wanted would be off.
+func refuseMisplacedKeys(file *tomlfile.File, mistakes *tomlfile.Mistakes) {
+	for _, name := range slices.Sorted(maps.Keys(file.Root)) {
+		hint := tomlfile.Suggest(name, []string{"delegation"})
+		switch {
+		case hint != "" && name != "delegation":
+			mistakes.Add(file, tomlfile.Key{name}, "unknown table%s", hint)
+		case name == "require_identity_token":
+			mistakes.Add(file, tomlfile.Key{name}, "belongs under [delegation]")
+		}
+	}
+}
+
 func readPair(entry any) (pair [2]string, ok bool) {
 	list, _ := entry.([]any)
 	for i := range min(len(list), 2) {
@@ -106,7 +119,9 @@ func readPair(entry any) (pair [2]string, ok bool) {
 }
 
 // readTools takes server.tool with or without quotes, though TOML makes a table of the second.
-func readTools(file *tomlfile.File, key tomlfile.Key, table map[string]any, into map[string]string, mistakes *tomlfile.Mistakes) {
+func readTools(
+	file *tomlfile.File, key tomlfile.Key, table map[string]any, into map[string]string, mistakes *tomlfile.Mistakes,
+) {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		at := key.With(name)
 		if inner, ok := table[name].(map[string]any); ok {
@@ -131,10 +146,11 @@ func readTools(file *tomlfile.File, key tomlfile.Key, table map[string]any, into
 func compileTools(tools map[string]string) (map[string]toolRule, error) {
 	rules := make(map[string]toolRule, len(tools))
 	for tool, path := range tools {
-		rule, err := compileTool(tool, path)
 		if _, repeated := rules[strings.ToLower(tool)]; repeated {
 			return nil, fmt.Errorf("tool %q is named twice", tool)
-		} else if err != nil {
+		}
+		rule, err := compileTool(tool, path)
+		if err != nil {
 			return nil, fmt.Errorf("tool %q: %w", tool, err)
 		}
 		rules[strings.ToLower(tool)] = rule

@@ -10,7 +10,7 @@ import (
 )
 
 // ErrDenied is wrapped by every denial. Any other error of a [Gate] means that
-// it could not decide, which also stops the work but may pass.
+// it could not decide. That also stops the work, but a retry may succeed.
 var ErrDenied = errors.New("denied")
 
 // A Decision is the answer to one check.
@@ -51,50 +51,72 @@ const (
 )
 
 // Err returns nil if the decision allows. Otherwise its text, which is fit for
-// a model, names the two agents and what is missing.
+// an LLM, names the two agents and what is missing.
 func (d Decision) Err() error {
 	if d.Allowed {
 		return nil
 	}
-	const unrelated = "neither is above the other, they are not a pair in [delegation] allow, and "
-	act, why := "give work to", ""
-	switch d.Reason {
-	case invalidAgentID:
-		why = "the sender and the target must each be named by one agent id, and a sender's cannot be a reserved name"
-	case selfDelegation:
-		why = "an agent cannot delegate to itself"
-	case untrustedA2A:
-		why = "calls from outside need [acp] trusted = true"
-	case chainTooDeep:
-		why = fmt.Sprintf("neither is above the other within %d levels, which is as far as a reporting line is followed", maxHops)
-	case noHierarchyRelation:
-		why = unrelated + "the hierarchy policy takes no account of departments"
-	case missingDepartment:
-		why = unrelated + "they share no department, since at least one has none"
-	case differentDepartment:
-		why = unrelated + "they are in different departments"
-	case outsideSubtree:
-		act, why = "place", "an agent may place only those below it, and only under itself or one of them"
-	case foreignDepartment:
-		act, why = "place", "that department has members, and none of them is in the sender's subtree"
-	case unknownManager:
-		act, why = "place", "the manager is not in the org chart"
-	case reportingCycle:
-		act, why = "place", "it would be above its own manager"
-	case idInUse:
-		act, why = "place", "the org chart or [delegation] allow already refers to that id"
-	case invalidNewID:
-		act, why = "place", "a new id is 1 to 64 of a-z, 0-9 and inner hyphens, and not a reserved name"
+	action := "place"
+	why := placementDenial(d.Reason)
+	if why == "" {
+		action = "give work to"
+		why = workDenial(d.Reason)
 	}
-	return fmt.Errorf("%w (%s): %s may not %s %s: %s", ErrDenied, d.Reason, cmp.Or(d.Sender, "an unnamed sender"), act, cmp.Or(d.Target, "that agent"), why)
+	sender := cmp.Or(d.Sender, "an unnamed sender")
+	target := cmp.Or(d.Target, "that agent")
+	return fmt.Errorf("%w (%s): %s may not %s %s: %s", ErrDenied, d.Reason, sender, action, target, why)
+}
+
+// workDenial explains a reason of [Org.Check].
+func workDenial(reason string) string {
+	const unrelated = "neither is above the other, they are not a pair in [delegation] allow, and "
+	switch reason {
+	case invalidAgentID:
+		return "the sender and the target must each be named by one agent id, and a sender's cannot be a reserved name"
+	case selfDelegation:
+		return "an agent cannot delegate to itself"
+	case untrustedA2A:
+		return "calls from outside need [acp] trusted = true"
+	case chainTooDeep:
+		const format = "neither is above the other within %d levels, which is as far as a reporting line is followed"
+		return fmt.Sprintf(format, maxHops)
+	case noHierarchyRelation:
+		return unrelated + "the hierarchy policy takes no account of departments"
+	case missingDepartment:
+		return unrelated + "they share no department, since at least one has none"
+	case differentDepartment:
+		return unrelated + "they are in different departments"
+	}
+	return ""
+}
+
+// placementDenial explains a reason that only [Org.CheckPlacement] gives.
+func placementDenial(reason string) string {
+	switch reason {
+	case outsideSubtree:
+		return "an agent may place only those below it, and only under itself or one of them"
+	case foreignDepartment:
+		return "that department has members, and none of them is in the sender's subtree"
+	case unknownManager:
+		return "the manager is not in the org chart"
+	case reportingCycle:
+		return "it would be above its own manager"
+	case idInUse:
+		return "the org chart or [delegation] allow already refers to that id"
+	case invalidNewID:
+		return "a new id is 1 to 64 of a-z, 0-9 and inner hyphens, and not a reserved name"
+	}
+	return ""
 }
 
 func (d Decision) allow(reason string) Decision {
-	d.Allowed, d.Reason = true, reason
+	d.Allowed = true
+	d.Reason = reason
 	return d
 }
 
 func (d Decision) deny(reason string) Decision {
+	d.Allowed = false
 	d.Reason = reason
 	return d
 }
@@ -108,7 +130,8 @@ func (o *Org) resolve(id string) (*node, string) {
 	return nil, ""
 }
 
-// identify begins a decision. It has a reason already if the sender settles it.
+// identify returns the sender's node and a decision with its id. The decision has a reason only if the sender alone
+// settles the check: it is invalid, untrusted, or a system sender.
 func (o *Org) identify(sender Sender) (from *node, d Decision) {
 	if sender == nil {
 		return nil, d.deny(invalidAgentID)
@@ -132,11 +155,12 @@ func (o *Org) identify(sender Sender) (from *node, d Decision) {
 func (o *Org) Check(sender Sender, target string) Decision {
 	from, d := o.identify(sender)
 	var to *node
-	switch to, d.Target = o.resolve(target); {
+	to, d.Target = o.resolve(target)
+	switch {
 	case d.Target == "" || d.Reason == invalidAgentID:
-		return Decision{Reason: invalidAgentID, Sender: d.Sender, Target: d.Target}
+		return d.deny(invalidAgentID)
 	case d.Sender == d.Target:
-		return Decision{Reason: selfDelegation, Sender: d.Sender, Target: d.Target}
+		return d.deny(selfDelegation)
 	case d.Reason != "":
 		return d
 	case o.policy == Open:
@@ -144,11 +168,11 @@ func (o *Org) Check(sender Sender, target string) Decision {
 	}
 	down, deepTarget := to.reportsTo(from)
 	up, deepSender := from.reportsTo(to)
-	placed := from != nil && to != nil && from.Department != "" && to.Department != ""
+	haveDepartments := from != nil && to != nil && from.Department != "" && to.Department != ""
 	switch {
 	case down || up:
 		return d.allow(reportingLine)
-	case o.policy == Department && placed && from.Department == to.Department:
+	case o.policy == Department && haveDepartments && from.Department == to.Department:
 		return d.allow(sameDepartment)
 	case o.pairs[[2]string{d.Sender, d.Target}]:
 		return d.allow(allowPair)
@@ -156,7 +180,7 @@ func (o *Org) Check(sender Sender, target string) Decision {
 		return d.deny(chainTooDeep)
 	case o.policy == Hierarchy:
 		return d.deny(noHierarchyRelation)
-	case !placed:
+	case !haveDepartments:
 		return d.deny(missingDepartment)
 	}
 	return d.deny(differentDepartment)

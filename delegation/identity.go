@@ -19,7 +19,8 @@ func IdentityToken(key []byte, id string) (string, error) {
 	if len(key) != identityKeyBytes {
 		return "", fmt.Errorf("the identity key has %d bytes, and must have %d", len(key), identityKeyBytes)
 	}
-	if id = strings.TrimSpace(id); !names.IsUsableAgent(id) {
+	id = strings.TrimSpace(id)
+	if !names.IsUsableAgent(id) {
 		return "", errors.New(names.UsableAgentRule)
 	}
 	mac := hmac.New(sha256.New, key)
@@ -31,9 +32,11 @@ func IdentityToken(key []byte, id string) (string, error) {
 // A damaged key verifies nothing.
 func VerifyIdentity(key []byte, id, token string) error {
 	want, err := IdentityToken(key, id)
-	switch token = strings.ToLower(strings.TrimSpace(token)); {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	token = strings.ToLower(strings.TrimSpace(token))
+	switch {
 	case token == "":
 		return errors.New("no identity token was given")
 	case !hmac.Equal([]byte(token), []byte(want)):

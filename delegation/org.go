@@ -23,7 +23,12 @@ type Agent struct {
 }
 
 func (a Agent) trimmed() Agent {
-	return Agent{strings.TrimSpace(a.ID), strings.TrimSpace(a.DisplayName), names.ManagerID(a.ReportsTo), strings.TrimSpace(a.Department)}
+	return Agent{
+		ID:          strings.TrimSpace(a.ID),
+		DisplayName: strings.TrimSpace(a.DisplayName),
+		ReportsTo:   names.ManagerID(a.ReportsTo),
+		Department:  strings.TrimSpace(a.Department),
+	}
 }
 
 // An Org is a chart under a config. It never changes, so goroutines may share it.
@@ -45,22 +50,29 @@ type node struct {
 // chart with cycles, or with managers that are not in it: a reporting line ends there.
 func NewOrg(agents []Agent, cfg Config) (*Org, error) {
 	o := &Org{
-		policy: cmp.Or(cfg.Policy, Department), trustA2A: cfg.TrustA2A,
-		pairs: map[[2]string]bool{}, nodes: make([]node, len(agents)), byID: make(map[string]*node, len(agents)),
+		policy:   cmp.Or(cfg.Policy, Department),
+		trustA2A: cfg.TrustA2A,
+		pairs:    map[[2]string]bool{},
+		nodes:    make([]node, len(agents)),
+		byID:     make(map[string]*node, len(agents)),
 	}
 	if !o.policy.known() {
 		return nil, fmt.Errorf("the policy must be %s", policyNames)
 	}
-	var err error
-	if o.tools, err = compileTools(cfg.Tools); err != nil {
+	tools, err := compileTools(cfg.Tools)
+	if err != nil {
 		return nil, err
 	}
+	o.tools = tools
 	for _, pair := range cfg.Allow {
-		a, b := strings.TrimSpace(pair[0]), strings.TrimSpace(pair[1])
-		o.pairs[[2]string{a, b}], o.pairs[[2]string{b, a}] = true, true
+		a := strings.TrimSpace(pair[0])
+		b := strings.TrimSpace(pair[1])
+		o.pairs[[2]string{a, b}] = true
+		o.pairs[[2]string{b, a}] = true
 	}
 	for i, agent := range agents {
-		if o.nodes[i].Agent = agent.trimmed(); !names.IsUsableAgent(o.nodes[i].ID) {
+		o.nodes[i].Agent = agent.trimmed()
+		if !names.IsUsableAgent(o.nodes[i].ID) {
 			return nil, fmt.Errorf("agent %d: %s", i+1, names.UsableAgentRule)
 		}
 	}
@@ -82,7 +94,7 @@ func NewOrg(agents []Agent, cfg Config) (*Org, error) {
 // on beyond maxHops. Either may be nil.
 func (n *node) reportsTo(boss *node) (found, tooDeep bool) {
 	var seen [maxHops + 1]*node
-	for hops := 0; n != nil; hops, n = hops+1, n.manager {
+	for hops := 0; n != nil; hops++ {
 		switch {
 		case slices.Contains(seen[:hops], n):
 			return false, false
@@ -92,6 +104,7 @@ func (n *node) reportsTo(boss *node) (found, tooDeep bool) {
 			return true, false
 		}
 		seen[hops] = n
+		n = n.manager
 	}
 	return false, false
 }

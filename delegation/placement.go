@@ -22,7 +22,8 @@ import (
 func (o *Org) CheckPlacement(sender Sender, next Agent) Decision {
 	next = next.trimmed()
 	by, d := o.identify(sender)
-	old, manager := o.byID[next.ID], o.byID[next.ReportsTo]
+	old := o.byID[next.ID]
+	manager := o.byID[next.ReportsTo]
 	if old != nil {
 		d.Target = old.ID
 	}
@@ -30,7 +31,6 @@ func (o *Org) CheckPlacement(sender Sender, next Agent) Decision {
 		return d
 	}
 	isSystem := d.Allowed
-	d.Allowed = false
 	moves := old == nil || old.ReportsTo != next.ReportsTo
 	transfers := old == nil || old.Department != next.Department
 	switch {
@@ -63,6 +63,7 @@ func (n *node) heads(other *node) bool {
 	return n != nil && (n == other || below && !above)
 }
 
+// isForeign reports whether a department has members, and none of them is in the sender's subtree.
 func (o *Org) isForeign(by *node, department string) (foreign bool) {
 	for i := range o.nodes {
 		if n := &o.nodes[i]; department != "" && n.Department == department {
@@ -75,6 +76,8 @@ func (o *Org) isForeign(by *node, department string) (foreign bool) {
 	return foreign
 }
 
+// refersTo reports whether an agent has the id in any casing. With asRelation, a manager or a pair that names it
+// counts too.
 func (o *Org) refersTo(id string, asRelation bool) bool {
 	for i := range o.nodes {
 		if n := &o.nodes[i]; strings.EqualFold(n.ID, id) || asRelation && n.ReportsTo == id {
@@ -89,7 +92,7 @@ func (o *Org) refersTo(id string, asRelation bool) bool {
 	return false
 }
 
-// leadsTo follows a reporting line however long it is.
+// leadsTo reports whether the reporting line that starts at from reaches id, however long it is.
 func (o *Org) leadsTo(from, id string) bool {
 	for range len(o.nodes) + 1 {
 		n := o.byID[from]

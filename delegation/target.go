@@ -35,7 +35,8 @@ func builtinRule(tool string) (rule toolRule) {
 		return rule
 	}
 	for _, key := range []string{"agent_id", "agent", "assigned_to"} {
-		if rule.paths = append(rule.paths, jp.C(key)); tool == "create_task" {
+		rule.paths = append(rule.paths, jp.C(key))
+		if tool == "create_task" {
 			rule.paths = append(rule.paths, jp.C("steps").W().C(key))
 		}
 	}
@@ -54,6 +55,9 @@ func compileTool(tool, path string) (toolRule, error) {
 		return toolRule{}, invalid
 	}
 	parsed, err := jp.ParseString(strings.TrimSpace(path))
+	if err != nil {
+		return toolRule{}, invalid
+	}
 	var steps jp.Expr
 	for _, step := range parsed {
 		switch step.(type) {
@@ -61,10 +65,10 @@ func compileTool(tool, path string) (toolRule, error) {
 		case jp.Child, jp.Wildcard, jp.Descent:
 			steps = append(steps, step)
 		default:
-			err = invalid
+			return toolRule{}, invalid
 		}
 	}
-	if err != nil || !slices.ContainsFunc(steps, is[jp.Child]) {
+	if !slices.ContainsFunc(steps, is[jp.Child]) {
 		return toolRule{}, invalid
 	}
 	ownWork := builtinRule(strings.ToLower(tool[strings.LastIndexByte(tool, '.')+1:])).ownWork
@@ -74,7 +78,8 @@ func compileTool(tool, path string) (toolRule, error) {
 // targets returns every id that the tool might take for a target. It reports
 // false for arguments that two readers might understand differently.
 func (r toolRule) targets(args []byte) ([]string, bool) {
-	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
+	args = bytes.TrimSpace(args)
+	if len(args) == 0 || string(args) == "null" {
 		return nil, true
 	}
 	var s search
@@ -82,6 +87,7 @@ func (r toolRule) targets(args []byte) ([]string, bool) {
 	return s.found, ok
 }
 
+// A search collects the strings at the ends of some paths.
 type search struct{ found []string }
 
 // visit follows all the paths at once, so that a value is read once for each level above it.
