@@ -1,7 +1,6 @@
 package ner
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"os"
@@ -33,19 +32,20 @@ type classifier struct {
 }
 
 func newClassifier(f *folder, open func() (graph, error), m *meter) (*classifier, error) {
-	c := &classifier{folder: f, meter: m, turn: make(chan struct{}, 1)}
 	path := filepath.Join(f.dir, "tokenizer.json")
 	data, err := os.ReadFile(path)
-	if err == nil {
-		c.tokenizer, err = tokenizer.Parse(data)
-	}
 	if err != nil {
 		return nil, safef("loading %s: %w", path, err)
 	}
-	if c.graph, err = open(); err != nil {
+	parsed, err := tokenizer.Parse(data)
+	if err != nil {
+		return nil, safef("loading %s: %w", path, err)
+	}
+	network, err := open()
+	if err != nil {
 		return nil, safef("loading %s: %w", f.graph, err)
 	}
-	return c, nil
+	return &classifier{folder: f, tokenizer: parsed, graph: network, meter: m, turn: make(chan struct{}, 1)}, nil
 }
 
 // spans reads a text in windows that overlap by an eighth. A token takes its
@@ -58,14 +58,15 @@ func (c *classifier) spans(ctx context.Context, text string, maxChars int) ([]re
 	}
 	width := len(c.tags.tags)
 	logits := make([]float32, 0, len(tokens)*width)
-	for start, end := 0, 0; end < len(tokens); {
-		seen := end - start
-		end = start + c.fit(text, tokens[start:], seen+1, maxChars)
+	var start, end int
+	for end < len(tokens) {
+		overlap := end - start
+		end = start + c.fit(text, tokens[start:], overlap+1, maxChars)
 		rows, err := c.infer(ctx, tokens[start:end])
 		if err != nil {
 			return nil, err
 		}
-		logits = append(logits[:(start+seen/2)*width], rows[seen/2*width:]...)
+		logits = append(logits[:(start+overlap/2)*width], rows[overlap/2*width:]...)
 		start = end - (end-start)/8
 	}
 	return c.tags.decode(tokens, logits), nil
@@ -74,16 +75,20 @@ func (c *classifier) spans(ctx context.Context, text string, maxChars int) ([]re
 // fit returns how many tokens go in a window: no fewer than least.
 func (c *classifier) fit(text string, tokens []tokenizer.Token, least, maxChars int) int {
 	most := min(len(tokens), max(c.window-len(c.tokenizer.Before)-len(c.tokenizer.After), least))
-	chars, at := 0, tokens[0].Start
+	chars := 0
+	at := tokens[0].Start
 	for n, token := range tokens[:most] {
 		end := max(at, token.End)
-		if chars, at = chars+utf8.RuneCountInString(text[at:end]), end; chars > maxChars && n >= least {
+		chars += utf8.RuneCountInString(text[at:end])
+		at = end
+		if chars > maxChars && n >= least {
 			return n
 		}
 	}
 	return most
 }
 
+// infer returns a row of logits for each token of one window.
 func (c *classifier) infer(ctx context.Context, tokens []tokenizer.Token) ([]float32, error) {
 	ids := slices.Clone(c.tokenizer.Before)
 	for _, token := range tokens {
@@ -98,14 +103,19 @@ func (c *classifier) infer(ctx context.Context, tokens []tokenizer.Token) ([]flo
 	}
 	began := time.Now()
 	logits, err := c.graph.run(ctx, ids)
-	if err != nil || ctx.Err() != nil {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
 		// ONNX Runtime's message may quote token ids, which are the text.
-		return nil, cmp.Or(ctx.Err(), safef("the model in %s failed to run; are its tokenizer and its graph from one model?", c.dir))
+		return nil, safef("the model in %s failed to run; are its tokenizer and its graph from one model?", c.dir)
 	}
 	c.meter.record(began)
 	width := len(c.tags.tags)
-	if len(logits) != len(ids)*width || slices.ContainsFunc(logits, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
+	if len(logits) != len(ids)*width || slices.ContainsFunc(logits, isNotFinite) {
 		return nil, safef("the model in %s did not give %d finite scores for each token", c.dir, width)
 	}
 	return logits[len(c.tokenizer.Before)*width:][:len(tokens)*width], nil
 }
+
+func isNotFinite(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }

@@ -17,7 +17,8 @@ func (s *tagSet) decode(tokens []tokenizer.Token, logits []float32) (spans []red
 		case t.continues(last):
 			spans[len(spans)-1].End = int(tokens[i].End)
 		default:
-			spans = append(spans, redact.Entity{Start: int(tokens[i].Start), End: int(tokens[i].End), Label: t.label})
+			span := redact.Entity{Start: int(tokens[i].Start), End: int(tokens[i].End), Label: t.label}
+			spans = append(spans, span)
 		}
 		last = s.tags[id]
 	}
@@ -40,10 +41,13 @@ func (s *tagSet) path(logits []float32) (path []uint16) {
 // go to the lowest tag. Log-softmax would lower all of a row alike, and so
 // changes no path.
 func (s *tagSet) viterbi(logits []float32) []uint16 {
-	width, never := len(s.tags), math.Inf(-1)
-	scores, next := make([]float64, width), make([]float64, width)
+	width := len(s.tags)
+	never := math.Inf(-1)
+	scores := make([]float64, width)
+	next := make([]float64, width)
 	for id, t := range s.tags {
-		if scores[id] = float64(logits[id]); !t.fresh() {
+		scores[id] = float64(logits[id])
+		if t.needsStart() {
 			scores[id] = never
 		}
 	}
@@ -53,7 +57,8 @@ func (s *tagSet) viterbi(logits []float32) []uint16 {
 			best := never
 			for _, m := range moves {
 				if score := scores[m.from] + m.bias; score > best {
-					best, back[row+id] = score, m.from
+					best = score
+					back[row+id] = m.from
 				}
 			}
 			next[id] = best + float64(logits[row+id])
@@ -61,14 +66,15 @@ func (s *tagSet) viterbi(logits []float32) []uint16 {
 		scores, next = next, scores
 	}
 	for id, t := range s.tags {
-		if t.open() {
+		if t.needsEnd() {
 			scores[id] = never
 		}
 	}
 	path := make([]uint16, len(logits)/width)
 	id := uint16(slices.Index(scores, slices.Max(scores)))
 	for i := len(path) - 1; i >= 0; i-- {
-		path[i], id = id, back[i*width+int(id)]
+		path[i] = id
+		id = back[i*width+int(id)]
 	}
 	return path
 }

@@ -57,12 +57,14 @@ func New(cfg redact.NERConfig) (*Detector, error) {
 // verified can wait, which spares each start some 40 ms.
 func findRuntime(library string) (string, error) {
 	if library == "" {
-		return "", errors.New("no ONNX Runtime library is set; install one with package ner/model, and set NERConfig.Runtime")
+		return "", errors.New("no ONNX Runtime library is set; " +
+			"install one with package ner/model, and set NERConfig.Runtime")
 	}
 	// A bare name would be looked for in the system's folders.
 	library, err := filepath.Abs(library)
 	if err != nil || !marker.Has("", library) {
-		return "", fmt.Errorf("ONNX Runtime is not at %s; %s, or name its library in redaction.ner.runtime", library, installHint)
+		const format = "ONNX Runtime is not at %s; %s, or name its library in redaction.ner.runtime"
+		return "", fmt.Errorf(format, library, installHint)
 	}
 	if m, _ := marker.Read(filepath.Dir(library)); m.Files[filepath.Base(library)] != "" {
 		return library, nil
@@ -70,13 +72,15 @@ func findRuntime(library string) (string, error) {
 	return library, startRuntime(library)
 }
 
+// setting returns the value, or the fallback for 0, clamped to a range.
 func setting(value, fallback, least, most int) int {
 	return min(max(cmp.Or(value, fallback), least), most)
 }
 
 func newDetector(cfg redact.NERConfig, f *folder, open func() (graph, error)) *Detector {
 	d := &Detector{folder: f, minChars: cmp.Or(cfg.MinChars, 24), maxChars: cmp.Or(cfg.MaxChars, 32_000)}
-	d.cache, _ = lru.New[[sha256.Size]byte, []redact.Entity](setting(cfg.CacheEntries, 256, 1, 4096)) // its size is positive
+	entries := setting(cfg.CacheEntries, 256, 1, 4096)
+	d.cache, _ = lru.New[[sha256.Size]byte, []redact.Entity](entries) // it refuses only a size below 1
 	d.loader.idle = 10 * time.Minute
 	if minutes := cfg.IdleUnloadMinutes; minutes != nil {
 		d.loader.idle = time.Duration(setting(*minutes, 0, 0, 1440)) * time.Minute
@@ -104,33 +108,42 @@ func (d *Detector) Ready(labels []string) error {
 // windows that overlap, and short ones are read together. A plain number is not
 // read, and a call with more than 1 MiB of new text is refused.
 func (d *Detector) Detect(ctx context.Context, samples []redact.Sample) ([][]redact.Entity, error) {
-	if err := cmp.Or(ctx.Err(), d.loader.closedErr()); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	places := make([]*text, len(samples))
+	if err := d.loader.closedErr(); err != nil {
+		return nil, err
+	}
+	textOf := make([]*text, len(samples))
 	texts := map[redact.Sample]*text{}
-	var fresh []*text
+	var unread []*text
 	size := 0
 	for i, s := range samples {
-		s.MinChars, s.MaxChars = setting(s.MinChars, d.minChars, 1, 100_000), setting(s.MaxChars, d.maxChars, 64, 200_000)
-		if places[i] = texts[s]; places[i] != nil || !worthReading(s.Text) {
+		s.MinChars = setting(s.MinChars, d.minChars, 1, 100_000)
+		s.MaxChars = setting(s.MaxChars, d.maxChars, 64, 200_000)
+		textOf[i] = texts[s]
+		if textOf[i] != nil || !worthReading(s.Text) {
 			continue
 		}
 		t := newText(s)
-		var cached bool
-		if t.entities, cached = d.cache.Get(t.hash); !cached {
-			fresh, size = append(fresh, t), size+len(s.Text)
+		if entities, ok := d.cache.Get(t.hash); ok {
+			t.entities = entities
+		} else {
+			unread = append(unread, t)
+			size += len(s.Text)
 		}
 		if size > maxCallBytes {
-			return nil, safef("the input has more than %d MiB of text for the model to read; send less at a time", maxCallBytes>>20)
+			const format = "the input has more than %d MiB of text for the model to read; send less at a time"
+			return nil, safef(format, maxCallBytes>>20)
 		}
-		places[i], texts[s] = t, t
+		textOf[i] = t
+		texts[s] = t
 	}
-	if err := d.read(ctx, fresh); err != nil {
+	if err := d.read(ctx, unread); err != nil {
 		return nil, err
 	}
 	results := make([][]redact.Entity, len(samples))
-	for i, t := range places {
+	for i, t := range textOf {
 		if t != nil {
 			results[i] = slices.Clone(t.entities)
 		}
@@ -152,7 +165,7 @@ func (d *Detector) read(ctx context.Context, texts []*text) error {
 		if err != nil {
 			return err
 		}
-		p.share(spans)
+		p.distribute(spans)
 		for _, t := range p.texts {
 			d.cache.Add(t.hash, t.entities)
 		}

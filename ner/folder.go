@@ -1,7 +1,6 @@
 package ner
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -33,28 +32,57 @@ type folder struct {
 }
 
 func readFolder(dir string) (*folder, error) {
-	f := &folder{dir: dir}
 	if dir == "" {
 		return nil, errors.New("no model folder is set; install one with package ner/model, and set NERConfig.ModelDir")
 	}
-	graphs := []string{"model.onnx", "onnx/model.onnx", "model_quantized.onnx", "onnx/model_quantized.onnx", "model_q4.onnx", "onnx/model_q4.onnx"}
-	if !marker.UsersOwn(dir) {
-		m, err := marker.Read(dir)
+	f := &folder{dir: dir}
+	if err := f.findGraph(); err != nil {
+		return nil, err
+	}
+	if err := f.readSettings(); err != nil {
+		return nil, err
+	}
+	if f.revision == "" {
+		fingerprint, err := f.fingerprint()
+		if err != nil {
+			return nil, err
+		}
+		f.revision = fingerprint
+	}
+	return f, nil
+}
+
+// findGraph sets the graph's path, and the revision of a model that the installer put there.
+func (f *folder) findGraph() error {
+	graphs := []string{
+		"model.onnx", "onnx/model.onnx",
+		"model_quantized.onnx", "onnx/model_quantized.onnx",
+		"model_q4.onnx", "onnx/model_q4.onnx",
+	}
+	if !marker.UsersOwn(f.dir) {
+		notInstalled := fmt.Errorf("the model is not installed in %s; %s", f.dir, installHint)
+		m, err := marker.Read(f.dir)
+		if err != nil {
+			return notInstalled
+		}
 		for name := range m.Files {
-			if !marker.Has(dir, name) {
-				err = fs.ErrNotExist
+			if !marker.Has(f.dir, name) {
+				return notInstalled
 			}
 		}
-		if err != nil {
-			return nil, fmt.Errorf("the model is not installed in %s; %s", dir, installHint)
-		}
-		f.revision, graphs = m.ModelRevision, slices.DeleteFunc(graphs, func(name string) bool { return m.Files[name] == "" })
+		f.revision = m.ModelRevision
+		graphs = slices.DeleteFunc(graphs, func(name string) bool { return m.Files[name] == "" })
 	}
-	found := slices.IndexFunc(graphs, func(name string) bool { return marker.Has(dir, name) })
-	if found < 0 || !marker.Has(dir, "tokenizer.json") {
-		return nil, fmt.Errorf("%s needs tokenizer.json and model.onnx (or onnx/model.onnx) beside its config.json", dir)
+	found := slices.IndexFunc(graphs, func(name string) bool { return marker.Has(f.dir, name) })
+	if found < 0 || !marker.Has(f.dir, "tokenizer.json") {
+		return fmt.Errorf("%s needs tokenizer.json and model.onnx (or onnx/model.onnx) beside its config.json", f.dir)
 	}
-	f.graph = filepath.Join(dir, graphs[found])
+	f.graph = filepath.Join(f.dir, graphs[found])
+	return nil
+}
+
+// readSettings sets the tags and the window.
+func (f *folder) readSettings() error {
 	var config struct {
 		Labels    map[int]string `json:"id2label"`
 		Positions int            `json:"max_position_embeddings"`
@@ -65,21 +93,24 @@ func readFolder(dir string) (*folder, error) {
 			Biases map[string]float64 `json:"biases"`
 		} `json:"operating_points"`
 	}
-	err := errors.Join(f.readJSON("config.json", &config), f.readJSON("label_map.json", &labelMap), f.readJSON("viterbi_calibration.json", &calibration))
+	err := errors.Join(
+		f.readJSON("config.json", &config),
+		f.readJSON("label_map.json", &labelMap),
+		f.readJSON("viterbi_calibration.json", &calibration),
+	)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if f.tags, err = newTagSet(config.Labels, labelMap, calibration.Points["default"].Biases); err != nil {
-		return nil, fmt.Errorf("the model in %s: %w", dir, err)
+	f.tags, err = newTagSet(config.Labels, labelMap, calibration.Points["default"].Biases)
+	if err != nil {
+		return fmt.Errorf("the model in %s: %w", f.dir, err)
 	}
 	// Rounding down drops the two positions that RoBERTa counts but cannot use.
-	if f.window = setting(config.Positions&^7, sentenceWindow, 8, longWindow); f.window <= 512 {
+	f.window = setting(config.Positions&^7, sentenceWindow, 8, longWindow)
+	if f.window <= 512 {
 		f.window = min(f.window, sentenceWindow)
 	}
-	if f.revision == "" {
-		f.revision, err = f.fingerprint()
-	}
-	return f, err
+	return nil
 }
 
 // readJSON leaves into as it is if there is no such file.
@@ -89,32 +120,48 @@ func (f *folder) readJSON(name string, into any) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil {
-		if err = json.Unmarshal(data, into); err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // fingerprint hashes each file's length and both its ends, as all of a gigabyte
 // would hold up the start.
 func (f *folder) fingerprint() (string, error) {
-	const end = 64 << 10
+	paths := []string{
+		filepath.Join(f.dir, "config.json"), filepath.Join(f.dir, "tokenizer.json"),
+		f.graph, f.graph + "_data", f.graph + ".data",
+	}
 	hash := sha256.New()
-	for _, path := range []string{filepath.Join(f.dir, "config.json"), filepath.Join(f.dir, "tokenizer.json"), f.graph, f.graph + "_data", f.graph + ".data"} {
-		file, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		size, err := file.Seek(0, io.SeekEnd)
-		_, _ = fmt.Fprintln(hash, size)
-		_, failed := io.Copy(hash, io.MultiReader(io.NewSectionReader(file, 0, end), io.NewSectionReader(file, max(size-end, 0), end)))
-		if err = cmp.Or(err, failed, file.Close()); err != nil {
+	for _, path := range paths {
+		if err := copyEnds(hash, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
 	}
 	return fmt.Sprintf("%s@%x", filepath.Base(f.dir), hash.Sum(nil)[:6]), nil
+}
+
+// copyEnds writes a file's length, its start and its end.
+func copyEnds(to io.Writer, path string) error {
+	const length = 64 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintln(to, size); err != nil {
+		return err
+	}
+	start := io.NewSectionReader(file, 0, length)
+	end := io.NewSectionReader(file, max(size-length, 0), length)
+	_, err = io.Copy(to, io.MultiReader(start, end))
+	return err
 }

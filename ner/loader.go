@@ -40,27 +40,30 @@ func (l *loader) closedErr() error {
 // acquire returns the model, which stays loaded until release is called.
 func (l *loader) acquire(ctx context.Context) (*classifier, error) {
 	l.mu.Lock()
-	if l.users++; l.current == nil {
-		l.current, l.users = &loading{done: make(chan struct{})}, l.users+1
+	l.users++
+	if l.current == nil {
+		l.current = &loading{done: make(chan struct{})}
+		l.users++ // the load is a user too, until it ends
 		go l.load(l.current)
 	}
 	current := l.current
 	l.mu.Unlock()
-	var err error
 	select {
 	case <-ctx.Done():
-		err = ctx.Err()
+		l.release()
+		return nil, ctx.Err()
 	case <-current.done:
-		if err = current.err; err == nil {
-			return current.model, nil
-		}
 	}
-	l.release()
-	return nil, err
+	if current.err != nil {
+		l.release()
+		return nil, current.err
+	}
+	return current.model, nil
 }
 
 func (l *loader) load(into *loading) {
-	if into.model, into.err = l.open(); into.err != nil {
+	into.model, into.err = l.open()
+	if into.err != nil {
 		l.mu.Lock()
 		l.current = nil // the next call tries again
 		l.mu.Unlock()
@@ -71,7 +74,8 @@ func (l *loader) load(into *loading) {
 
 func (l *loader) release() {
 	l.mu.Lock()
-	l.users, l.released = l.users-1, time.Now()
+	l.users--
+	l.released = time.Now()
 	if l.timer != nil {
 		l.timer.Stop()
 	}
@@ -84,7 +88,8 @@ func (l *loader) release() {
 
 func (l *loader) close() {
 	l.mu.Lock()
-	if l.closed = true; l.timer != nil {
+	l.closed = true
+	if l.timer != nil {
 		l.timer.Stop()
 	}
 	l.mu.Unlock()
@@ -95,14 +100,16 @@ func (l *loader) unloadIfUnwanted() {
 	l.mu.Lock()
 	var unwanted graph
 	if l.current != nil && l.users == 0 && (l.closed || l.idle > 0 && time.Since(l.released) >= l.idle) {
-		unwanted, l.current = l.current.model.graph, nil
+		unwanted = l.current.model.graph
+		l.current = nil
 	}
 	closed := l.closed
 	l.mu.Unlock()
 	if unwanted == nil {
 		return
 	}
-	if unwanted.close(); !closed {
+	unwanted.close()
+	if !closed {
 		debug.FreeOSMemory() // the vocabulary; an idle process may not collect for minutes
 	}
 }

@@ -37,7 +37,8 @@ func startRuntime(library string) error {
 	ort.SetSharedLibraryPath(library)
 	// Its log goes to stderr, and may quote a tensor.
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
-		return fmt.Errorf("%s is not ONNX Runtime 1.24 or later for this platform; %s: %w", library, installHint, err)
+		const format = "%s is not ONNX Runtime 1.24 or later for this platform; %s: %w"
+		return fmt.Errorf(format, library, installHint, err)
 	}
 	return ort.DisableTelemetry()
 }
@@ -81,7 +82,8 @@ func (g *onnxGraph) run(ctx context.Context, ids []int32) ([]float32, error) {
 		}
 	}()
 	for _, name := range g.inputs {
-		row, feed := make([]int64, len(ids)), feeds[name]
+		row := make([]int64, len(ids))
+		feed := feeds[name]
 		for at, id := range ids {
 			row[at] = feed(at, id)
 		}
@@ -97,7 +99,8 @@ func (g *onnxGraph) run(ctx context.Context, ids []int32) ([]float32, error) {
 	}
 	terminated := make(chan error, 1)
 	stop := context.AfterFunc(ctx, func() { terminated <- options.Terminate() })
-	if err = g.session.RunWithOptions(inputs, outputs, options); !stop() {
+	err = g.session.RunWithOptions(inputs, outputs, options)
+	if !stop() {
 		err = errors.Join(err, <-terminated)
 	}
 	if err = errors.Join(err, options.Destroy()); err != nil {

@@ -35,7 +35,8 @@ type text struct {
 }
 
 func newText(s redact.Sample) *text {
-	t, hash := &text{Sample: s}, sha256.New()
+	t := &text{Sample: s}
+	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%d %d %q", s.MinChars, s.MaxChars, s.Key)
 	_, _ = io.WriteString(hash, s.Text)
 	hash.Sum(t.hash[:0])
@@ -60,11 +61,13 @@ func paginate(texts []*text) (pages []*page) {
 	}
 	open := map[column]*page{}
 	for _, t := range texts {
-		short, key := t.isShort(), column{t.Key, t.MaxChars}
+		short := t.isShort()
+		key := column{t.Key, t.MaxChars}
 		p := open[key]
 		if !short || p == nil || p.content.Len() >= pageBytes {
 			p = &page{}
-			if pages = append(pages, p); short {
+			pages = append(pages, p)
+			if short {
 				open[key] = p
 			}
 		}
@@ -81,16 +84,19 @@ func (p *page) add(t *text, short bool) {
 	} else if short && t.Key != "" {
 		p.content.WriteString(strings.ToValidUTF8(t.Key[:min(len(t.Key), longestKey)], "") + ": ")
 	}
-	t.at, p.texts = p.content.Len(), append(p.texts, t)
+	t.at = p.content.Len()
+	p.texts = append(p.texts, t)
 	p.content.WriteString(t.Text)
 }
 
-// share gives each text the parts of the page's spans that lie in it.
-func (p *page) share(spans []redact.Entity) {
+// distribute gives each text the parts of the page's spans that lie in it.
+func (p *page) distribute(spans []redact.Entity) {
 	for _, t := range p.texts {
 		var own []redact.Entity
 		for _, e := range spans {
-			if e.Start, e.End = max(e.Start-t.at, 0), min(e.End-t.at, len(t.Text)); e.Start < e.End {
+			e.Start = max(e.Start-t.at, 0)
+			e.End = min(e.End-t.at, len(t.Text))
+			if e.Start < e.End {
 				own = append(own, e)
 			}
 		}

@@ -19,10 +19,24 @@ var feeds = map[string]func(at int, id int32) int64{
 
 // Field numbers and element types of onnx.proto.
 const (
-	modelGraph, graphInput, graphOutput = 7, 11, 12
-	valueName, valueType                = 1, 2
-	typeTensor, tensorElement           = 1, 1
-	float32Element, int64Element        = 1, 7
+	modelGraph    = 7
+	graphInput    = 11
+	graphOutput   = 12
+	valueName     = 1
+	valueType     = 2
+	typeTensor    = 1
+	tensorElement = 1
+
+	float32Element = 1
+	int64Element   = 7
+)
+
+// The wire types of protocol buffers.
+const (
+	wireVarint  = 0
+	wireFixed64 = 1
+	wireBytes   = 2
+	wireFixed32 = 5
 )
 
 var errNotONNX = errors.New("it is not an ONNX file, or is cut short")
@@ -48,7 +62,8 @@ func signatureOf(model *io.SectionReader) (inputs []string, output string, err e
 	for _, f := range p.all(graph, graphInput) {
 		name, element := p.value(f.body)
 		if p.err == nil && (feeds[name] == nil || element != int64Element) {
-			return nil, "", fmt.Errorf("its input %q is not an int64 input_ids, attention_mask, position_ids or token_type_ids", name)
+			const format = "its input %q is not an int64 input_ids, attention_mask, position_ids or token_type_ids"
+			return nil, "", fmt.Errorf(format, name)
 		}
 		inputs = append(inputs, name)
 	}
@@ -83,7 +98,8 @@ func (p *protoReader) all(message *io.SectionReader, field uint64) (found []prot
 			var buffer [binary.MaxVarintLen64]byte
 			read, _ := message.ReadAt(buffer[:], at)
 			n, size := binary.Uvarint(buffer[:read])
-			if at += int64(max(size, 0)); size <= 0 {
+			at += int64(max(size, 0))
+			if size <= 0 {
 				p.err = errNotONNX
 			}
 			return n
@@ -91,13 +107,13 @@ func (p *protoReader) all(message *io.SectionReader, field uint64) (found []prot
 		var number, length uint64
 		key := varint()
 		switch key & 7 {
-		case 0:
+		case wireVarint:
 			number = varint()
-		case 1:
+		case wireFixed64:
 			length = 8
-		case 2:
+		case wireBytes:
 			length = varint()
-		case 5:
+		case wireFixed32:
 			length = 4
 		default:
 			p.err = errNotONNX

@@ -44,11 +44,15 @@ func (m *meter) read() Stats {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := Stats{Calls: m.calls, LastUsed: m.last}
-	if recent := slices.Sorted(slices.Values(m.recent[:min(m.calls, int64(len(m.recent)))])); len(recent) > 0 {
-		for _, took := range recent {
-			s.Mean += took
-		}
-		s.Mean, s.Median = s.Mean/time.Duration(len(recent)), recent[len(recent)/2]
+	recent := slices.Sorted(slices.Values(m.recent[:min(m.calls, int64(len(m.recent)))]))
+	if len(recent) == 0 {
+		return s
 	}
+	var total time.Duration
+	for _, took := range recent {
+		total += took
+	}
+	s.Mean = total / time.Duration(len(recent))
+	s.Median = recent[len(recent)/2]
 	return s
 }

@@ -12,9 +12,12 @@ import (
 
 // The field labels that a span may swallow. Where one starts with another, the longer comes first.
 const (
-	englishLabels = "name,full name,first name,last name,address,email,e-mail,phone,tel,mobile,fax,dob,date of birth,birthday,born,account,account number,password"
-	cjkLabels     = "出生年月日,出生日期,生年月日,誕生日,生日,姓名,氏名,お名前,名前,聯絡人,收件人,担当者,聯絡地址,通訊地址,戶籍地址,地址,住址,ご住所,住所," +
-		"電話號碼,電話番号,聯絡電話,行動電話,電話,手機號碼,手機,携帯番号,携帯電話,携帯,電子郵件,電子信箱,信箱,メールアドレス," +
+	englishLabels = "name,full name,first name,last name,address,email,e-mail,phone,tel,mobile,fax," +
+		"dob,date of birth,birthday,born,account,account number,password"
+	cjkLabels = "出生年月日,出生日期,生年月日,誕生日,生日,姓名,氏名,お名前,名前,聯絡人,收件人,担当者," +
+		"聯絡地址,通訊地址,戶籍地址,地址,住址,ご住所,住所," +
+		"電話號碼,電話番号,聯絡電話,行動電話,電話,手機號碼,手機,携帯番号,携帯電話,携帯," +
+		"電子郵件,電子信箱,信箱,メールアドレス," +
 		"銀行帳號,帳號,口座番号,密碼,パスワード"
 )
 
@@ -26,7 +29,8 @@ const edges = `,;:"、。，；：「」`
 
 var (
 	// Before a colon, a word with one of these endings is a label too. No name ends so.
-	anyLabel = regexp.MustCompile(`^[\p{Han}\p{Hiragana}\p{Katakana}ー]{0,8}(?:届け先|送付先|連絡先|住所|地址|番号|號碼|日期|[生約録付院込]日|フリガナ|ふりがな) ?$`)
+	anyLabel = regexp.MustCompile(`^[\p{Han}\p{Hiragana}\p{Katakana}ー]{0,8}` +
+		`(?:届け先|送付先|連絡先|住所|地址|番号|號碼|日期|[生約録付院込]日|フリガナ|ふりがな) ?$`)
 	// With no spaces to stop it, a date's span runs on into the words after it.
 	afterDate = regexp.MustCompile(`(\d[日號号]?)[ の。、，,][^0-9A-Za-z〇一二三四五六七八九十年月]*$`)
 )
@@ -39,7 +43,8 @@ func tidy(text string, spans []redact.Entity) (tidied []redact.Entity) {
 		if e.End <= floor {
 			continue
 		}
-		if e = trim(text, e); e.Start == e.End {
+		e = trim(text, e)
+		if e.Start == e.End {
 			continue
 		}
 		for e.Start > floor && splitsWord(text, e.Start) {
@@ -49,7 +54,8 @@ func tidy(text string, spans []redact.Entity) (tidied []redact.Entity) {
 			e.End++
 		}
 		last := len(tidied) - 1
-		if floor = max(floor, e.End); last >= 0 && (e.Start < tidied[last].End || e.Start == tidied[last].End && e.Label == tidied[last].Label) {
+		floor = max(floor, e.End)
+		if last >= 0 && continuesSpan(tidied[last], e) {
 			tidied[last].End = floor
 		} else {
 			tidied = append(tidied, e)
@@ -61,6 +67,12 @@ func tidy(text string, spans []redact.Entity) (tidied []redact.Entity) {
 	return slices.DeleteFunc(tidied, func(e redact.Entity) bool { return e.Start == e.End })
 }
 
+// continuesSpan reports whether next overlaps the last span, or touches it and has its label.
+func continuesSpan(last, next redact.Entity) bool {
+	return next.Start < last.End || next.Start == last.End && next.Label == last.Label
+}
+
+// trim returns a span without the spaces, labels and honorifics at its edges. It may be empty.
 func trim(text string, e redact.Entity) redact.Entity {
 	blank := func(r rune) bool {
 		// U+FFFC stands for a token.
@@ -71,13 +83,15 @@ func trim(text string, e redact.Entity) redact.Entity {
 		value = strings.TrimLeftFunc(withoutLabel(value), blank)
 	}
 	e.Start = e.End - len(value)
-	if value = strings.TrimRightFunc(value, blank); e.Label == "private_person" {
+	value = strings.TrimRightFunc(value, blank)
+	if e.Label == "private_person" {
 		value = strings.TrimRightFunc(withoutHonorific(value), blank)
 	}
 	if e.Label == "private_date" {
 		value = afterDate.ReplaceAllString(value, "$1")
 	}
-	if e.End = e.Start + len(value); !strings.ContainsFunc(value, isLetterOrDigit) && e.Label != secretLabel {
+	e.End = e.Start + len(value)
+	if !strings.ContainsFunc(value, isLetterOrDigit) && e.Label != secretLabel {
 		e.End = e.Start
 	}
 	return e
@@ -123,5 +137,6 @@ func splitsWord(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at:])
 	spaced := func(r rune) bool { return unicode.In(r, unicode.Nd, unicode.Latin, unicode.Greek, unicode.Cyrillic) }
-	return !utf8.RuneStart(text[at]) || unicode.IsMark(after) || after == 'ﾞ' || after == 'ﾟ' || spaced(after) && (spaced(before) || unicode.Is(unicode.Mn, before))
+	isAccent := unicode.IsMark(after) || after == 'ﾞ' || after == 'ﾟ'
+	return !utf8.RuneStart(text[at]) || isAccent || spaced(after) && (spaced(before) || unicode.Is(unicode.Mn, before))
 }

@@ -22,7 +22,8 @@ func extract(archive, library, to string) (sum string, err error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	kind, find := filepath.Ext(archive), findInTar
+	kind := filepath.Ext(archive)
+	find := findInTar
 	if kind == ".zip" {
 		find = findInZip
 	}

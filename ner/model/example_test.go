@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 	"time"
 
 	"github.com/redactkit/redactkit/ner/model"
@@ -17,6 +18,14 @@ func ExampleInstaller_Install() {
 		log.Fatal(err)
 	}
 	fmt.Println(installer.Paths())
+}
+
+func ExampleInstaller_SetToken() {
+	installer := model.New("/var/lib/myapp", nil)
+	installer.SetToken(os.Getenv("HF_TOKEN"))
+	if err := installer.Install(context.Background()); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // A dashboard starts an install, shows its progress, and may cancel it.

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,17 +8,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
-// maxFutile is how many attempts in a row may bring no new byte.
-const maxFutile = 4
+const (
+	// maxFutile is how many attempts in a row may bring no new byte.
+	maxFutile = 4
+	// longestWait is the most that the installer waits when a server asks it to.
+	longestWait = 10 * time.Minute
+)
 
 // A refusal is a failure that another attempt would not mend.
 type refusal struct{ error }
@@ -32,14 +32,17 @@ func (i *Installer) fetch(ctx context.Context, p part, file pin) error {
 	if sizeOf(final) == file.size && hashOf(ctx, final) == file.sha256 {
 		return nil
 	}
-	if err := cmp.Or(ctx.Err(), os.MkdirAll(filepath.Dir(final), 0o755)); err != nil {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(final), 0o755); err != nil {
 		return err
 	}
 	if err := removeIfThere(final); err != nil {
 		return err
 	}
 	partial := final + partSuffix
-	err := i.persist(ctx, p, file, partial)
+	err := i.download(ctx, p, file, partial)
 	if err == nil && (sizeOf(partial) != file.size || hashOf(ctx, partial) != file.sha256) {
 		err = errWrongFile
 	}
@@ -54,22 +57,29 @@ func (i *Installer) fetch(ctx context.Context, p part, file pin) error {
 	return os.Rename(partial, final)
 }
 
-// persist tries for as long as each few attempts get further.
-func (i *Installer) persist(ctx context.Context, p part, file pin, partial string) error {
-	for most, futile := sizeOf(partial), 0; sizeOf(partial) != file.size; {
+// download repeats attempts for as long as one in every few gets further.
+func (i *Installer) download(ctx context.Context, p part, file pin, partial string) error {
+	furthest := sizeOf(partial)
+	futile := 0
+	for sizeOf(partial) != file.size {
 		err := i.attempt(ctx, p, file, partial)
-		if size := sizeOf(partial); size > most {
-			most, futile = size, 0
-		} else {
-			futile++
+		futile++
+		if size := sizeOf(partial); size > furthest {
+			furthest = size
+			futile = 0
 		}
-		if _, final := errors.AsType[refusal](err); err == nil || final || errors.Is(err, errWrongFile) || futile == maxFutile {
+		_, isRefusal := errors.AsType[refusal](err)
+		if err == nil || isRefusal || errors.Is(err, errWrongFile) || futile == maxFutile {
 			return err
+		}
+		wait := i.pause << futile
+		if busy, ok := errors.AsType[busyError](err); ok {
+			wait = max(wait, busy.wait)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(i.pause << futile):
+		case <-time.After(wait):
 		}
 	}
 	return nil
@@ -87,27 +97,42 @@ func (i *Installer) attempt(ctx context.Context, p part, file pin, partial strin
 	if i.options.From != "" {
 		body, err = openCopy(i.options.From, file)
 	} else {
-		body, at, err = i.request(ctx, p.url, file, sizeOf(partial))
+		body, at, err = i.request(ctx, p, file, sizeOf(partial))
 	}
 	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
+		return causeOf(ctx, err)
 	}
 	defer func() { _ = body.Close() }()
 	out, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE, 0o644)
 	if err != nil {
 		return refusal{err}
 	}
-	if err = out.Truncate(at); err == nil {
-		in := watchedReader{ctx, io.LimitReader(body, file.size-at+1), func() { silence.Reset(i.patience) }}
-		_, err = io.Copy(io.NewOffsetWriter(out, at), in)
-	}
-	switch err = cmp.Or(context.Cause(ctx), err, out.Sync()); {
+	in := watchedReader{ctx, io.LimitReader(body, file.size-at+1), func() { silence.Reset(i.patience) }}
+	err = causeOf(ctx, writeFrom(out, at, in))
+	switch {
 	case sizeOf(partial) > file.size:
 		err = errWrongFile
 	case err == nil && sizeOf(partial) < file.size:
 		err = io.ErrUnexpectedEOF
 	}
 	return errors.Join(err, out.Close())
+}
+
+// causeOf returns why the context ended, if it has, since that explains err.
+func causeOf(ctx context.Context, err error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	return err
+}
+
+// writeFrom replaces what a file holds from an offset on. What did arrive is synced even if the rest did not.
+func writeFrom(out *os.File, at int64, in io.Reader) error {
+	if err := out.Truncate(at); err != nil {
+		return err
+	}
+	_, err := io.Copy(io.NewOffsetWriter(out, at), in)
+	return errors.Join(err, out.Sync())
 }
 
 // openCopy finds a file in a folder, by its path or by its bare name.
@@ -123,43 +148,6 @@ func openCopy(dir string, file pin) (io.ReadCloser, error) {
 		return nil, errors.Join(errWrongFile, source.Close())
 	}
 	return source, nil
-}
-
-// request asks for a file from an offset, and returns the offset that it got.
-func (i *Installer) request(ctx context.Context, base string, file pin, from int64) (io.ReadCloser, int64, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, base+file.name, nil)
-	if err != nil || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
-		return nil, 0, refusal{errors.New("the endpoint must be an http or https URL")}
-	}
-	req.Header.Set("Accept-Encoding", "identity")
-	if from > 0 && from < file.size {
-		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
-	}
-	resp, err := cmp.Or(i.options.Client, http.DefaultClient).Do(req)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		err = failure.Err // the URL may hold a credential
-	}
-	if err != nil {
-		return nil, 0, fmt.Errorf("%s: %w", req.URL.Host, err)
-	}
-	switch status, ranged := resp.StatusCode, req.Header.Get("Range") != ""; {
-	case status == http.StatusOK && (resp.ContentLength < 0 || resp.ContentLength == file.size):
-		return resp.Body, 0, nil
-	case status == http.StatusOK:
-		err = errWrongFile
-	case ranged && status == http.StatusPartialContent && strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", from)):
-		return resp.Body, from, nil
-	case ranged && (status == http.StatusPartialContent || status == http.StatusRequestedRangeNotSatisfiable):
-		_ = resp.Body.Close()
-		return i.request(ctx, base, file, 0)
-	default:
-		err = fmt.Errorf("%s answered %d %s", req.URL.Host, status, http.StatusText(status))
-		if status < 500 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests {
-			err = refusal{err}
-		}
-	}
-	_ = resp.Body.Close()
-	return nil, 0, err
 }
 
 // A watchedReader ends with its context, and says when it is alive.

@@ -21,7 +21,7 @@ import (
 // ErrBusy is returned while another install or removal, in any process, has the folder.
 var ErrBusy = errors.New("another install of the model is under way")
 
-// Options change where an [Installer] reads and writes. Any may be left out.
+// Options change where an [Installer] reads and writes. A nil *Options downloads from the publishers.
 type Options struct {
 	// ModelDir replaces <root>/models/privacy-filter. If it holds a model of
 	// the user's own, that is left alone, and only the runtime is installed.
@@ -47,6 +47,7 @@ type Installer struct {
 	pins                 []pin
 	release              release
 	modelURL, releaseURL string
+	token                string
 	// pause is the wait before a first retry, and patience the longest silence of a server.
 	pause, patience time.Duration
 
@@ -65,15 +66,27 @@ type job struct {
 // New returns the installer that keeps the model in root/models and the runtime
 // in root/lib. It touches no file.
 func New(root string, opts *Options) *Installer {
-	i := &Installer{root: root, platform: runtime.GOOS + "/" + runtime.GOARCH, pins: modelPins(), releaseURL: releaseURL, pause: time.Second, patience: time.Minute}
+	i := &Installer{
+		root:       root,
+		platform:   runtime.GOOS + "/" + runtime.GOARCH,
+		pins:       modelPins(),
+		releaseURL: releaseURL,
+		pause:      time.Second,
+		patience:   time.Minute,
+	}
 	if opts != nil {
 		i.options = *opts
 	}
 	i.options.ModelDir = cmp.Or(i.options.ModelDir, filepath.Join(root, "models", "privacy-filter"))
-	i.runtimeDir, i.release = filepath.Join(root, "lib", "onnxruntime", RuntimeVersion), releaseFor(i.platform)
+	i.runtimeDir = filepath.Join(root, "lib", "onnxruntime", RuntimeVersion)
+	i.release = releaseFor(i.platform)
 	i.modelURL = strings.TrimRight(cmp.Or(i.options.Endpoint, defaultEndpoint), "/") + modelPath
 	return i
 }
+
+// SetToken has the model's files requested with a Hugging Face access token, which raises the hub's rate limit. The
+// token is sent to the endpoint alone, and never to a host that it redirects to. Call it before an install starts.
+func (i *Installer) SetToken(token string) { i.token = strings.TrimSpace(token) }
 
 // Paths returns the ModelDir and Runtime for ner.New, whether or not they are there yet.
 func (i *Installer) Paths() (modelDir, runtime string) {
@@ -114,7 +127,8 @@ func (i *Installer) start(ctx context.Context) (*job, error) {
 	}
 	j := &job{done: make(chan struct{})}
 	ctx, j.cancel = context.WithCancel(ctx)
-	i.running, i.failure = j, nil
+	i.running = j
+	i.failure = nil
 	go func() {
 		defer close(j.done)
 		defer j.cancel()
@@ -128,7 +142,8 @@ func (i *Installer) start(ctx context.Context) (*job, error) {
 		i.mu.Lock()
 		defer i.mu.Unlock()
 		unlock()
-		if i.running = nil; !errors.Is(j.err, context.Canceled) {
+		i.running = nil
+		if !errors.Is(j.err, context.Canceled) {
 			i.failure = j.err
 		}
 	}()

@@ -28,18 +28,20 @@ type part struct {
 	dir, url string
 	pins     []pin
 	library  string // if the one pin is an archive, which is not kept
+	token    string // for the host of url
 }
 
 func (p part) path(name string) string { return filepath.Join(p.dir, filepath.FromSlash(name)) }
 
 func (i *Installer) modelPart() part {
-	return part{dir: i.options.ModelDir, url: i.modelURL, pins: i.pins}
+	return part{dir: i.options.ModelDir, url: i.modelURL, pins: i.pins, token: i.token}
 }
 
 // parts lists what is the installer's to fetch, the smaller first.
 func (i *Installer) parts() (parts []part) {
 	if i.options.Runtime == "" && i.release.archive.name != "" {
-		parts = append(parts, part{i.runtimeDir, i.releaseURL, []pin{i.release.archive}, i.release.library})
+		archive := []pin{i.release.archive}
+		parts = append(parts, part{dir: i.runtimeDir, url: i.releaseURL, pins: archive, library: i.release.library})
 	}
 	if !marker.UsersOwn(i.options.ModelDir) {
 		parts = append(parts, i.modelPart())
@@ -52,7 +54,8 @@ func (i *Installer) unsupported() error {
 		return fmt.Errorf("redaction.ner.runtime names %s, which is no file", i.options.Runtime)
 	}
 	if i.options.Runtime == "" && i.release.archive.name == "" {
-		return fmt.Errorf("ONNX Runtime %s is not published for %s; name a build of your own in redaction.ner.runtime", RuntimeVersion, i.platform)
+		const format = "ONNX Runtime %s is not published for %s; name a build of your own in redaction.ner.runtime"
+		return fmt.Errorf(format, RuntimeVersion, i.platform)
 	}
 	return nil
 }
@@ -65,14 +68,7 @@ func (i *Installer) lock(parts []part) (unlock func(), err error) {
 		}
 	}
 	for _, p := range parts {
-		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-		lock := flock.New(p.path(lockName))
-		if err = errors.Join(os.MkdirAll(i.root, 0o700), os.MkdirAll(p.dir, 0o755)); err == nil {
-			_, err = lock.TryLockContext(ctx, lockWait/25)
-		}
-		if cancel(); errors.Is(err, context.DeadlineExceeded) {
-			err = ErrBusy
-		}
+		lock, err := i.lockPart(p)
 		if err != nil {
 			unlock()
 			return nil, err
@@ -80,6 +76,23 @@ func (i *Installer) lock(parts []part) (unlock func(), err error) {
 		held = append(held, lock)
 	}
 	return unlock, nil
+}
+
+func (i *Installer) lockPart(p part) (*flock.Flock, error) {
+	if err := os.MkdirAll(i.root, 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(p.dir, 0o755); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	lock := flock.New(p.path(lockName))
+	_, err := lock.TryLockContext(ctx, lockWait/25)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrBusy
+	}
+	return lock, err
 }
 
 // busy reports whether any process has the part's lock. It creates nothing.
@@ -133,7 +146,8 @@ func (i *Installer) install(ctx context.Context, p part) error {
 		if err = errors.Join(err, os.Remove(archive)); err != nil {
 			return fmt.Errorf("%s: %w", p.pins[0].name, err)
 		}
-		m.ModelRevision, m.Files = "", map[string]string{p.library: sum}
+		m.ModelRevision = ""
+		m.Files = map[string]string{p.library: sum}
 	}
 	m.VerifiedAt = time.Now().UTC().Truncate(time.Second)
 	err := writeWhole(p.path(marker.Name), func(file *os.File) error { return json.NewEncoder(file).Encode(m) })
@@ -183,18 +197,25 @@ func (i *Installer) Remove() (removed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if err = p.unmark(); err == nil {
-		for _, file := range p.pins {
-			err = errors.Join(err, removeIfThere(p.path(file.name)), removeIfThere(p.path(file.name)+partSuffix))
-		}
-	}
-	if err == nil {
-		_ = os.Remove(p.path("onnx")) // unless it holds something else
-		err = os.Remove(p.path(marker.Unfinished))
-	}
+	err = p.remove()
 	unlock()
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.failure = nil
 	return err == nil, err
+}
+
+// remove deletes the part's files. Until the last is gone, the folder reads as a partial install.
+func (p part) remove() error {
+	if err := p.unmark(); err != nil {
+		return err
+	}
+	for _, file := range p.pins {
+		path := p.path(file.name)
+		if err := errors.Join(removeIfThere(path), removeIfThere(path+partSuffix)); err != nil {
+			return err
+		}
+	}
+	_ = os.Remove(p.path("onnx")) // unless it holds something else
+	return os.Remove(p.path(marker.Unfinished))
 }

@@ -44,16 +44,33 @@ func releaseFor(platform string) release {
 	r := release{library: "libonnxruntime.so", member: "libonnxruntime.so." + RuntimeVersion}
 	switch system, _, _ := strings.Cut(platform, "/"); system {
 	case "darwin":
-		r.library, r.member = "libonnxruntime.dylib", "libonnxruntime."+RuntimeVersion+".dylib"
+		r.library = "libonnxruntime.dylib"
+		r.member = "libonnxruntime." + RuntimeVersion + ".dylib"
 	case "windows":
-		r.library, r.member = "onnxruntime.dll", "onnxruntime.dll"
+		r.library = "onnxruntime.dll"
+		r.member = "onnxruntime.dll"
 	}
 	r.archive = map[string]pin{
-		"darwin/arm64":  {"onnxruntime-osx-arm64-1.24.2.tgz", 31604221, "0af4fa503e8ea285245b47ee42d0a7461b8156a81270857da0c1d4ecf858abde"},
-		"linux/amd64":   {"onnxruntime-linux-x64-1.24.2.tgz", 8123282, "43725474ba5663642e17684717946693850e2005efbd724ac72da278fead25e6"},
-		"linux/arm64":   {"onnxruntime-linux-aarch64-1.24.2.tgz", 7135756, "6715b3d19965a2a6981e78ed4ba24f17a8c30d2d26420dbed10aac7ceca0085e"},
-		"windows/amd64": {"onnxruntime-win-x64-1.24.2.zip", 74075355, "8e3e9c826375352e29cb2614fe44f3d7a4b0ff7b8028ad7a456af9d949a7e8b0"},
-		"windows/arm64": {"onnxruntime-win-arm64-1.24.2.zip", 74960464, "dd8180d98e5a0ead7ead99029acc80b86a8b905b9aba4cc978e388039bb5823b"},
+		"darwin/arm64": {
+			"onnxruntime-osx-arm64-1.24.2.tgz", 31604221,
+			"0af4fa503e8ea285245b47ee42d0a7461b8156a81270857da0c1d4ecf858abde",
+		},
+		"linux/amd64": {
+			"onnxruntime-linux-x64-1.24.2.tgz", 8123282,
+			"43725474ba5663642e17684717946693850e2005efbd724ac72da278fead25e6",
+		},
+		"linux/arm64": {
+			"onnxruntime-linux-aarch64-1.24.2.tgz", 7135756,
+			"6715b3d19965a2a6981e78ed4ba24f17a8c30d2d26420dbed10aac7ceca0085e",
+		},
+		"windows/amd64": {
+			"onnxruntime-win-x64-1.24.2.zip", 74075355,
+			"8e3e9c826375352e29cb2614fe44f3d7a4b0ff7b8028ad7a456af9d949a7e8b0",
+		},
+		"windows/arm64": {
+			"onnxruntime-win-arm64-1.24.2.zip", 74960464,
+			"dd8180d98e5a0ead7ead99029acc80b86a8b905b9aba4cc978e388039bb5823b",
+		},
 	}[platform]
 	return r
 }

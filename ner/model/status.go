@@ -36,35 +36,42 @@ func (i *Installer) Status() Status {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	s := Status{State: "absent", OwnModel: marker.UsersOwn(i.options.ModelDir), PlatformSupported: true}
-	if s.ModelDir, s.Runtime = i.Paths(); !s.OwnModel {
+	s.ModelDir, s.Runtime = i.Paths()
+	if !s.OwnModel {
 		s.ModelRevision = Revision
 	}
 	if i.options.Runtime == "" {
 		s.RuntimeVersion = RuntimeVersion
 	}
 	if err := i.unsupported(); err != nil {
-		s.PlatformSupported, s.Reason = false, err.Error()
+		s.PlatformSupported = false
+		s.Reason = err.Error()
 	}
 	parts := i.parts()
 	s.DoneBytes, s.SizeBytes = progress(parts)
-	s.Installed = s.PlatformSupported && !slices.ContainsFunc(parts, func(p part) bool {
-		_, ok := p.installed()
-		return !ok
-	})
+	s.Installed = s.PlatformSupported && !slices.ContainsFunc(parts, part.isMissing)
 	switch {
 	case i.running != nil || slices.ContainsFunc(parts, part.busy):
 		s.State = "installing"
 	case s.Installed:
 		s.State = "installed"
 	case i.failure != nil:
-		s.State, s.Error = "failed", i.failure.Error()
-	case slices.ContainsFunc(parts, func(p part) bool {
-		_, ok := p.installed()
-		return !ok && (marker.Has(p.dir, marker.Unfinished) || marker.Has(p.dir, marker.Name))
-	}):
+		s.State = "failed"
+		s.Error = i.failure.Error()
+	case slices.ContainsFunc(parts, part.isPartial):
 		s.State = "partial"
 	}
 	return s
+}
+
+func (p part) isMissing() bool {
+	_, ok := p.installed()
+	return !ok
+}
+
+// isPartial reports whether an install of the part was begun, or has lost a file since.
+func (p part) isPartial() bool {
+	return p.isMissing() && (marker.Has(p.dir, marker.Unfinished) || marker.Has(p.dir, marker.Name))
 }
 
 func progress(parts []part) (done, total int64) {
@@ -72,7 +79,8 @@ func progress(parts []part) (done, total int64) {
 		_, whole := p.installed()
 		for _, file := range p.pins {
 			path := p.path(file.name)
-			if total += file.size; whole {
+			total += file.size
+			if whole {
 				done += file.size
 			} else {
 				done += min(max(sizeOf(path+partSuffix), sizeOf(path)), file.size)

@@ -22,12 +22,15 @@ type addedWord struct {
 type addedWords map[rune][]addedWord
 
 func (t *Tokenizer) addWords(words []addedWord) error {
-	t.raw, t.normal = addedWords{}, addedWords{}
+	t.raw = addedWords{}
+	t.normal = addedWords{}
 	run := &run{}
 	for _, w := range words {
 		list := t.raw
-		if w.spelling = charsOf(w.Content); w.Normalized {
-			list, w.spelling = t.normal, t.normalize(run, w.spelling)
+		w.spelling = charsOf(w.Content)
+		if w.Normalized {
+			list = t.normal
+			w.spelling = t.normalize(run, w.spelling)
 		}
 		if !w.Special && len(w.spelling) > 0 {
 			first := w.spelling[0].r
@@ -44,7 +47,8 @@ func (words addedWords) split(text chars, found func(Token), between func(chars)
 	is := func(at int, class func(rune) bool) bool { return at >= 0 && at < len(text) && class(text[at].r) }
 	for at := 0; at < len(text) && len(words) > 0; at++ {
 		for _, w := range words[text[at].r] {
-			start, end := at, min(at+len(w.spelling), len(text))
+			start := at
+			end := min(at+len(w.spelling), len(text))
 			if !slices.EqualFunc(text[start:end], w.spelling, func(a, b char) bool { return a.r == b.r }) ||
 				w.SingleWord && (is(start-1, isWord) || is(end, isWord)) {
 				continue
@@ -59,7 +63,8 @@ func (words addedWords) split(text chars, found func(Token), between func(chars)
 				between(text[done:start])
 			}
 			found(text[start:end].token(w.ID))
-			done, at = end, end-1
+			done = end
+			at = end - 1
 			break
 		}
 	}

@@ -49,8 +49,10 @@ func newBPE(file modelFile) (wordModel, error) {
 	}
 	spare := rune(256)
 	for b := range rune(256) {
-		if m.alphabet[b] = b; b <= ' ' || b >= 0x7f && b <= 0xa0 || b == 0xad {
-			m.alphabet[b], spare = spare, spare+1
+		m.alphabet[b] = b
+		if b <= ' ' || b >= 0x7f && b <= 0xa0 || b == 0xad {
+			m.alphabet[b] = spare
+			spare++
 		}
 		var ok bool
 		if m.byteIDs[b], ok = vocabulary[string(m.alphabet[b])]; !ok {
@@ -70,11 +72,13 @@ type symbol struct {
 }
 
 func (m *bpe) encode(out []Token, word chars) []Token {
-	symbols, spelling := make([]symbol, 0, 32), make([]byte, 0, 64)
+	symbols := make([]symbol, 0, 32)
+	spelling := make([]byte, 0, 64)
 	for _, c := range word {
 		var buffer [utf8.UTFMax]byte
 		for _, b := range utf8.AppendRune(buffer[:0], c.r) {
-			if at := int32(len(symbols)); m.byteIDs[b] >= 0 {
+			if m.byteIDs[b] >= 0 {
+				at := int32(len(symbols))
 				symbols = append(symbols, symbol{Token{m.byteIDs[b], c.start, c.end}, at - 1, at + 1})
 			}
 			spelling = utf8.AppendRune(spelling, m.alphabet[b])
@@ -102,14 +106,19 @@ func (m *bpe) encode(out []Token, word chars) []Token {
 		offer(at)
 	}
 	for len(waiting) > 0 {
-		rank, at := waiting[0][0], waiting[0][1]
+		rank := waiting[0][0]
+		at := waiting[0][1]
 		heap.Pop(&waiting)
 		found, ok := mergeAt(at)
 		if !ok || found.rank != rank {
 			continue // one of the pair has been merged since
 		}
-		left, right := &symbols[at], &symbols[symbols[at].next]
-		left.ID, left.End, left.next, right.ID = found.id, right.End, right.next, -1
+		left := &symbols[at]
+		right := &symbols[left.next]
+		left.ID = found.id
+		left.End = right.End
+		left.next = right.next
+		right.ID = -1
 		if left.next < end {
 			symbols[left.next].previous = at
 		}

@@ -41,7 +41,8 @@ func (m charsmap) lookup(text string) (string, bool) {
 		if b == 0 || unit&(1<<31|0xff) != uint32(b) {
 			break
 		}
-		if at ^= offset(unit); unit>>8&1 == 1 {
+		at ^= offset(unit)
+		if unit>>8&1 == 1 {
 			value := min(int(m.unit(at)&(1<<31-1)), len(m.replacements))
 			replacement, _, _ := strings.Cut(m.replacements[value:], "\x00")
 			return replacement, true
@@ -64,21 +65,25 @@ func (m charsmap) normalize(_ *run, text chars) chars {
 			out = append(out, char{r, c.start, c.end})
 		}
 		if ok && len(runes) == 0 && grew { // its last character takes the place of a deleted one
-			out[len(out)-1].start, out[len(out)-1].end = from[0].start, from[0].end
+			out[len(out)-1].start = from[0].start
+			out[len(out)-1].end = from[0].end
 		}
 		grew = len(runes) > len(from) || grew && !ok
 		return ok
 	}
-	for rest, state := text.String(), -1; rest != ""; {
+	state := -1
+	for rest := text.String(); rest != ""; {
 		var cluster string
 		cluster, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
 		from := text[:utf8.RuneCountInString(cluster)]
-		if text = text[len(from):]; len(cluster) <= longestCluster && put(from, cluster) {
+		text = text[len(from):]
+		if len(cluster) <= longestCluster && put(from, cluster) {
 			continue
 		}
 		for i, c := range from {
 			if len(from) == 1 || !put(from[i:i+1], string(c.r)) {
-				out, grew = append(out, c), false
+				out = append(out, c)
+				grew = false
 			}
 		}
 	}

@@ -32,7 +32,8 @@ func (t *Tokenizer) addNormalizer(s step) error {
 	case "BertNormalizer":
 		add(s.CleanText, eachChar(clean))
 		add(s.Chinese, eachChar(spaceIdeograph))
-		add(isOn(s.StripAccents) && (s.StripAccents != nil || s.Lowercase), unicodeForm(norm.NFD), without(unicode.Mn))
+		stripsAccents := isOn(s.StripAccents) && (s.StripAccents != nil || s.Lowercase)
+		add(stripsAccents, unicodeForm(norm.NFD), without(unicode.Mn))
 		add(s.Lowercase, eachChar(lower))
 	case "Replace":
 		match, err := s.matcher()
@@ -88,7 +89,10 @@ func clean(out chars, c char) chars {
 
 // ideographs are the blocks that BERT takes a character at a time.
 var ideographs = &unicode.RangeTable{
-	R16: []unicode.Range16{{Lo: 0x3400, Hi: 0x4dbf, Stride: 1}, {Lo: 0x4e00, Hi: 0x9fff, Stride: 1}, {Lo: 0xf900, Hi: 0xfaff, Stride: 1}},
+	R16: []unicode.Range16{
+		{Lo: 0x3400, Hi: 0x4dbf, Stride: 1}, {Lo: 0x4e00, Hi: 0x9fff, Stride: 1},
+		{Lo: 0xf900, Hi: 0xfaff, Stride: 1},
+	},
 	R32: []unicode.Range32{
 		{Lo: 0x20000, Hi: 0x2a6df, Stride: 1}, {Lo: 0x2a700, Hi: 0x2b81f, Stride: 1},
 		{Lo: 0x2b920, Hi: 0x2ceaf, Stride: 1}, {Lo: 0x2f800, Hi: 0x2fa1f, Stride: 1},
@@ -96,7 +100,8 @@ var ideographs = &unicode.RangeTable{
 }
 
 func spaceIdeograph(out chars, c char) chars {
-	if space := (char{' ', c.start, c.end}); unicode.Is(ideographs, c.r) {
+	if unicode.Is(ideographs, c.r) {
+		space := char{' ', c.start, c.end}
 		return append(out, space, c, space)
 	}
 	return append(out, c)
@@ -124,7 +129,9 @@ func replace(match matcher, content string) normalizer {
 	return func(run *run, text chars) (out chars) {
 		done := 0
 		match(run, text, func(start, end int) {
-			out, done = respell(append(out, text[done:start]...), text[end-1], content), end
+			out = append(out, text[done:start]...)
+			out = respell(out, text[end-1], content)
+			done = end
 		})
 		return append(out, text[done:]...)
 	}
@@ -147,7 +154,8 @@ func unicodeForm(form norm.Form) normalizer {
 		}
 		for rest := all.String(); rest != ""; {
 			size := form.NextBoundaryInString(rest, true)
-			count, normal := utf8.RuneCountInString(rest[:size]), []rune(form.String(rest[:size]))
+			count := utf8.RuneCountInString(rest[:size])
+			normal := []rune(form.String(rest[:size]))
 			for i, r := range normal {
 				from := all[0]
 				if i > 0 {
@@ -155,7 +163,8 @@ func unicodeForm(form norm.Form) normalizer {
 				}
 				out = append(out, char{r, from.start, from.end})
 			}
-			rest, all = rest[size:], all[count:]
+			rest = rest[size:]
+			all = all[count:]
 		}
 		return out
 	}

@@ -35,7 +35,8 @@ func (s step) matcher() (matcher, error) {
 // patternOf needs a backtracking engine, since the usual patterns look ahead.
 func patternOf(expr string) (matcher, error) {
 	// It would keep the last text in a buffer for reuse.
-	re, err := regexp2.Compile(expr, regexp2.OptionMaxCachedRuneBufferLength(0), regexp2.OptionMaxBacktrackingStackSize(-1))
+	re, err := regexp2.Compile(expr,
+		regexp2.OptionMaxCachedRuneBufferLength(0), regexp2.OptionMaxBacktrackingStackSize(-1))
 	if err != nil {
 		return nil, fmt.Errorf("a pattern: %w", err)
 	}
@@ -51,7 +52,8 @@ func patternOf(expr string) (matcher, error) {
 			}
 			return true
 		})
-		if clear(runes); err != nil { // regexp2's errors quote the text
+		clear(runes)
+		if err != nil { // regexp2's errors quote the text
 			run.err = errors.New("the tokenizer's pattern ran out of time")
 		}
 	}, nil

@@ -44,13 +44,18 @@ func (t *Tokenizer) addSplitter(s step) (err error) {
 	case "Punctuation":
 		add(eachOf(isPunctuation), cmp.Or(s.Behavior, isolated))
 	case "Digits":
-		add(eachOf(unicode.IsNumber), map[bool]string{true: isolated, false: contiguous}[s.IndividualDigits])
+		if s.IndividualDigits {
+			add(eachOf(unicode.IsNumber), isolated)
+		} else {
+			add(eachOf(unicode.IsNumber), contiguous)
+		}
 	case "Split":
 		match, err = s.matcher()
 		add(match, s.Behavior)
 	case "Metaspace":
 		space, _ := utf8.DecodeRuneInString(s.Replacement)
-		t.splitters = append(t.splitters, markSpaces(space, isOn(s.AddPrefixSpace) && s.PrependScheme != "never", s.PrependScheme == "first"))
+		prefix := isOn(s.AddPrefixSpace) && s.PrependScheme != "never"
+		t.splitters = append(t.splitters, markSpaces(space, prefix, s.PrependScheme == "first"))
 		if isOn(s.Split) {
 			add(eachOf(func(r rune) bool { return r == space }), withNext)
 		}
@@ -67,7 +72,8 @@ func (t *Tokenizer) addSplitter(s step) (err error) {
 }
 
 func isWord(r rune) bool {
-	return unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic, unicode.Join_Control)
+	return unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc,
+		unicode.Other_Alphabetic, unicode.Join_Control)
 }
 
 func isPunctuation(r rune) bool {
@@ -91,20 +97,25 @@ func markSpaces(space rune, prefix, onlyFirst bool) splitter {
 
 func splitAt(match matcher, behavior string, invert bool) splitter {
 	return func(run *run, words []chars, text chars) []chars {
-		from, done, lastHit := 0, 0, false // the last word is text[from:done]
+		var from, done int // the last word is text[from:done]
+		lastHit := false
 		piece := func(end int, hit bool) {
 			if end == done {
 				return
 			}
-			joins := behavior == contiguous && hit == lastHit || behavior == withLast && hit && !lastHit || behavior == withNext && lastHit && !hit
+			joins := behavior == contiguous && hit == lastHit ||
+				behavior == withLast && hit && !lastHit ||
+				behavior == withNext && lastHit && !hit
 			switch {
 			case behavior == removed && hit:
 			case joins && done > 0:
 				words[len(words)-1] = text[from:end]
 			default:
-				words, from = append(words, text[done:end]), done
+				words = append(words, text[done:end])
+				from = done
 			}
-			done, lastHit = end, hit
+			done = end
+			lastHit = hit
 		}
 		match(run, text, func(start, end int) {
 			piece(start, invert)

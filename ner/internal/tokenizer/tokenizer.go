@@ -137,7 +137,8 @@ func Parse(data []byte) (*Tokenizer, error) {
 	}
 	byteLevel := false
 	for _, s := range file.PreTokenizer.flat() {
-		err, byteLevel = errors.Join(err, t.addSplitter(s)), s.Type == "ByteLevel"
+		err = errors.Join(err, t.addSplitter(s))
+		byteLevel = s.Type == "ByteLevel"
 	}
 	for _, s := range file.PostProcessor.flat() {
 		err = errors.Join(err, t.addFrame(s))
@@ -163,13 +164,15 @@ func Parse(data []byte) (*Tokenizer, error) {
 }
 
 func (t *Tokenizer) addFrame(s step) error {
-	t.trim, t.keepPrefix = t.trim || s.TrimOffsets, t.keepPrefix || s.TrimOffsets && isOn(s.AddPrefixSpace)
+	t.trim = t.trim || s.TrimOffsets
+	t.keepPrefix = t.keepPrefix || s.TrimOffsets && isOn(s.AddPrefixSpace)
 	switch s.Type {
 	case "ByteLevel":
 	case "BertProcessing", "RobertaProcessing":
 		first, _ := s.CLS[1].(float64)
 		last, _ := s.SEP[1].(float64)
-		t.Before, t.After = []int32{int32(first)}, []int32{int32(last)}
+		t.Before = []int32{int32(first)}
+		t.After = []int32{int32(last)}
 	case "TemplateProcessing":
 		side := &t.Before
 		for _, piece := range s.Single {
@@ -189,7 +192,8 @@ func charsOf(text string) chars {
 	all := make(chars, 0, utf8.RuneCountInString(text))
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
-		all, at = append(all, char{r, int32(at), int32(at + size)}), at+size
+		all = append(all, char{r, int32(at), int32(at + size)})
+		at += size
 	}
 	return all
 }

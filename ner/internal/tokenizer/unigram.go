@@ -34,8 +34,10 @@ func newUnigram(file modelFile) (wordModel, error) {
 	for id, entry := range pieces {
 		piece, _ := entry[0].(string)
 		score, _ := entry[1].(float64)
-		m.ids[piece], m.scores = int32(id), append(m.scores, score)
-		m.rarest, m.longest = min(m.rarest, score), max(m.longest, utf8.RuneCountInString(piece))
+		m.ids[piece] = int32(id)
+		m.scores = append(m.scores, score)
+		m.rarest = min(m.rarest, score)
+		m.longest = max(m.longest, utf8.RuneCountInString(piece))
 	}
 	return m, nil
 }
@@ -50,7 +52,8 @@ func (m *unigram) encode(out []Token, word chars) []Token {
 	}
 	best := make([]cut, len(word)+1)
 	offer := func(start, end int, id int32, score float64) {
-		if score += best[start].score; !best[end].reached || score > best[end].score {
+		score += best[start].score
+		if !best[end].reached || score > best[end].score {
 			best[end] = cut{score, start, id, true}
 		}
 	}
@@ -69,11 +72,13 @@ func (m *unigram) encode(out []Token, word chars) []Token {
 	}
 	before := len(out)
 	for end := len(word); end > 0; {
-		start, id := best[end].start, best[end].id
+		start := best[end].start
+		id := best[end].id
 		for id == m.unknown && start > 0 && best[start].id == m.unknown {
 			start = best[start].start
 		}
-		out, end = m.appendBackwards(out, word[start:end], id), start
+		out = m.appendBackwards(out, word[start:end], id)
+		end = start
 	}
 	slices.Reverse(out[before:])
 	return out

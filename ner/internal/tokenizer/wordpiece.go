@@ -31,7 +31,8 @@ func newWordPiece(file modelFile) (wordModel, error) {
 }
 
 func (m *wordPiece) encode(out []Token, word chars) []Token {
-	before, prefix := len(out), ""
+	before := len(out)
+	prefix := ""
 	for rest := word; len(rest) > 0; prefix = m.prefix {
 		size := min(len(rest), m.longest)
 		for piece := prefix + rest[:size].String(); size > 0; size-- {
