@@ -26,7 +26,9 @@ func (h Home) ModelInstaller(cfg redact.NERConfig, opts model.Options) *model.In
 	}
 	opts.ModelDir = resolve(cfg.ModelDir)
 	opts.Runtime = resolve(cfg.Runtime)
-	return model.New(h.Dir, &opts)
+	installer := model.New(h.Dir, &opts)
+	installer.SetToken(os.Getenv("HF_TOKEN"))
+	return installer
 }
 
 // ModelStats returns the figures of the NER model in use, which are zero if none is.
