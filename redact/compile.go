@@ -9,6 +9,7 @@ import (
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/internal/tomlfile"
+	"github.com/redactkit/redactkit/redact/internal/field"
 	"github.com/redactkit/redactkit/redact/internal/rules"
 	"github.com/redactkit/redactkit/redact/internal/scan"
 )
@@ -41,6 +42,9 @@ func compile(cfg Config, opts *Options) (*rules.Set, error) {
 	}
 	if err := c.mistakes.Err(); err != nil {
 		return nil, &configError{err}
+	}
+	if err := field.AddSignals(&c.builder); err != nil {
+		return nil, err
 	}
 	scanner, err := c.builder.Build()
 	if err != nil {

@@ -197,7 +197,7 @@ restore_args = true
 	must(callTool(t, s, "select", `{"table":"orders"}`, `[{"id":1,"item":"Blue Widget"}]`))
 	must(callTool(t, s, "select", `{"table":"codes"}`, `[{"short":"ab"}]`))
 	equal(t, numbered(redacted(t, other, "Anna Berg, 請王明來, #123456, ab, ?q=Anna+Berg, Anna%20Berg, Ａｎｎａ Berg")), "<1>, 請<2>來, #<3>, <4>, ?q=<5>, <6>, <7>")
-	const untouched = "anna berg, Anna Bergman, 1234567, paid, 42, Bob, 林, Acme Ltd, Blue Widget"
+	const untouched = "Annabel Bergman, 1234567, paid, 42, bob, 林, Acme Ltd, Blue Widget"
 	equal(t, redacted(t, other, untouched), untouched)
 
 	tokens := anyToken.FindAllString(out, -1)

@@ -60,7 +60,7 @@ func (m masking) Header(ctx context.Context, file string, labels []string) (regi
 	for i, key := range keys {
 		column := registry.Column{Source: registry.Files, Table: file, Name: labels[i]}
 		header.Named[i] = len(m.cues(key)) > 0 || slices.ContainsFunc(m.fieldRules(column), isByName)
-		if key.Means() && (m.inPerson || !key.NeedsPerson()) {
+		if key.HasRules() && (m.inPerson || !key.NeedsPerson()) {
 			header.Hints = true
 		}
 	}

@@ -161,7 +161,7 @@ func (r *redaction) replacement(txn *ledger.Txn, found *find.Finding, newTokens 
 	if found.Policy.Action != rules.ActionToken {
 		return r.engine.rules.OneWay(found.Policy, found.Key.Text)
 	}
-	tok, isNew := txn.TokenFor(found.Key, found.Policy, found.Propagates())
+	tok, isNew := txn.TokenFor(found.Key, found.Policy, found.Propagation())
 	if isNew && r.session.isAudited() {
 		line := newToken{token: tok, by: found.Winner}
 		if found.Policy.IsField {

@@ -1,20 +1,21 @@
 package textnorm
 
 import (
+	"encoding/hex"
 	"html"
 	"sort"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
-// Unescaped returns a decoded view of each line that holds percent-encoding, backslash escapes or HTML entities.
-// Rules must still match on v itself, because a password may hold %20 or \n and mean just that.
+// Unescaped returns a decoded view of each line that holds percent-encoding, backslash escapes or HTML entities,
+// and of each run of base64 that holds text. Rules must still match on v itself, because a password may hold %20
+// or \n and mean just that.
 func (v *View) Unescaped() []View {
 	s := v.Text
-	var views []View
+	views := v.appendBase64(nil, base64Layers)
 	// next remembers where each kind of escape is next found, so that the text is searched once for each.
 	const escapeStarts = `%\&+`
 	var next [len(escapeStarts)]int
@@ -46,22 +47,41 @@ func (v *View) Unescaped() []View {
 		folded := Of(decoded.Text)
 		folded.source = &decoded
 		views = append(views, folded)
+		if strings.Contains(s[start:end], "%") { // base64 in a URL has its signs escaped
+			views = folded.appendBase64(views, 1)
+		}
 	}
 	return views
 }
 
 // Splits reports whether an offset falls inside one of the escapes that v decoded. v must come from
-// [View.Unescaped], and the offset is in the view that it came from.
-func (v *View) Splits(at int) bool {
+// from.Unescaped, and the offset is in from.
+func (v *View) Splits(from *View, at int) bool {
+	if v.source.source.depth() != from.depth() {
+		return false
+	}
 	shifts := v.source.shifts
 	at -= v.source.base
 	i := sort.Search(len(shifts), func(i int) bool { return int(shifts[i].rawEnd) > at })
 	return i < len(shifts) && int(shifts[i].rawStart) < at
 }
 
-// FirstSpan maps a range of v, which must come from [View.Unescaped], to the view that it came from.
-func (v *View) FirstSpan(start, end int) (int, int) {
-	return v.source.sourceStart(v.sourceStart(start)), v.source.sourceEnd(v.sourceEnd(end))
+// SpanIn maps a range of v, which must come from from.Unescaped, to that view.
+func (v *View) SpanIn(from *View, start, end int) (int, int) {
+	for range v.depth() - from.depth() {
+		start = v.sourceStart(start)
+		end = v.sourceEnd(end)
+		v = v.source
+	}
+	return start, end
+}
+
+// depth counts the views between v and the original text.
+func (v *View) depth() (depth int) {
+	for ; v.source != nil; v = v.source {
+		depth++
+	}
+	return depth
 }
 
 func lineEnd(s string, at int) int {
@@ -89,22 +109,24 @@ func findEscape(s string, at int, c byte) int {
 func decodeEscape(s string, at int) (text string, size int) {
 	switch rest := s[at:]; rest[0] {
 	case '%':
-		return decodePercent(rest)
+		return decodeBytes(rest, "%")
 	case '+':
 		if inQuery(s, at) {
 			return " ", 1
 		}
 	case '&':
-		if semi := strings.IndexByte(rest[:min(len(rest), 10)], ';'); semi > 2 {
-			if text := html.UnescapeString(rest[:semi+1]); utf8.RuneCountInString(text) == 1 {
-				return text, semi + 1
-			}
-		}
+		return decodeEntity(rest)
 	case '\\':
 		// Text that was quoted twice has two backslashes to an escape.
 		extra := 0
 		for extra < 3 && extra+1 < len(rest) && rest[extra+1] == '\\' {
 			extra++
+		}
+		if size := spelledColourLength(rest[extra:]); size > 0 {
+			return "", extra + size
+		}
+		if strings.HasPrefix(rest, `\x`) {
+			return decodeBytes(rest, `\x`)
 		}
 		if r, n := jsontape.DecodeEscape(rest[extra:]); n > 0 && r != '\\' && r != '\b' && r != '\f' {
 			return string(r), extra + n
@@ -113,20 +135,60 @@ func decodeEscape(s string, at int) (text string, size int) {
 	return "", 0
 }
 
-// decodePercent decodes the %XX groups of one character.
-func decodePercent(s string) (string, int) {
-	var raw []byte
-	for at := 0; at+3 <= len(s) && s[at] == '%' && !utf8.FullRune(raw); at += 3 {
-		n, err := strconv.ParseUint(s[at+1:at+3], 16, 8)
-		if err != nil {
-			break
+// decodeEntity decodes the HTML entity that starts s, which may have been escaped twice.
+func decodeEntity(s string) (string, int) {
+	if strings.HasPrefix(s, "&amp;#") {
+		if text, size := decodeEntity("&" + s[len("&amp;"):min(len(s), 16)]); size > 0 {
+			return text, size + len("amp;")
 		}
-		raw = append(raw, byte(n))
 	}
-	if len(raw) == 0 || !utf8.Valid(raw) {
+	semicolon := strings.IndexByte(s[:min(len(s), 10)], ';')
+	if semicolon <= 2 {
 		return "", 0
 	}
-	return string(raw), 3 * len(raw)
+	text := html.UnescapeString(s[:semicolon+1])
+	if utf8.RuneCountInString(text) != 1 {
+		return "", 0
+	}
+	return text, semicolon + 1
+}
+
+// mostPercentLayers is how often a URL may have been put inside another: %40, %2540, %252540.
+const mostPercentLayers = 3
+
+// decodeBytes decodes the groups, such as %E5 or \xe5, of one character.
+func decodeBytes(s, mark string) (string, int) {
+	var buffer [utf8.UTFMax]byte
+	raw := buffer[:0]
+	at := 0
+	for strings.HasPrefix(s[at:], mark) && !utf8.FullRune(raw) {
+		next := at + len(mark)
+		c, ok := hexByte(s, next)
+		if !ok {
+			break
+		}
+		for layer := 1; layer < mostPercentLayers && c == '%' && mark == "%"; layer++ {
+			if inner, ok := hexByte(s, next+2); ok {
+				c = inner
+				next += 2
+			}
+		}
+		raw = append(raw, c)
+		at = next + 2
+	}
+	if len(raw) == 0 || !utf8.Valid(raw) || raw[0] < '\t' && mark != "%" {
+		return "", 0
+	}
+	return string(raw), at
+}
+
+func hexByte(s string, at int) (byte, bool) {
+	if at+2 > len(s) {
+		return 0, false
+	}
+	var decoded [1]byte
+	_, err := hex.Decode(decoded[:], []byte(s[at:at+2]))
+	return decoded[0], err == nil
 }
 
 // inQuery reports whether the plus sign at s[at] is a space in a URL's query.

@@ -91,7 +91,7 @@ func (b *builder) view() View {
 // special marks the bytes that can begin a token, an escape or a character that is respelled.
 var special = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c == 0 || c >= utf8.RuneSelf || strings.IndexByte(`<%\&+`, byte(c)) >= 0
+		table[c] = c == 0 || c == escape || c >= utf8.RuneSelf || strings.IndexByte(`<%\&+`, byte(c)) >= 0
 	}
 	return table
 }()
@@ -103,6 +103,11 @@ func IsPlain(s string) bool {
 	}
 	for _, c := range []byte(s) {
 		if special[c] {
+			return false
+		}
+	}
+	for start, end := nextBase64(s, 0); start < len(s); start, end = nextBase64(s, end) {
+		if _, ok := textStart(s, start, end); ok {
 			return false
 		}
 	}
@@ -118,7 +123,7 @@ func String(s string) string {
 }
 
 // Of folds full-width and half-width forms, hyphens and spaces, composes
-// accents, drops invisible characters, and puts a [Hole] for each token.
+// accents, drops invisible characters and colour codes, and puts a [Hole] for each token.
 func Of(s string) View {
 	b := builder{src: s}
 	at := 0
@@ -135,6 +140,17 @@ func Of(s string) View {
 
 // fold normalises src[at:end], which holds no token.
 func (b *builder) fold(at, end int) {
+	from := at
+	for start, stop := range Colours(b.src[from:end]) {
+		b.foldCharacters(at, from+start)
+		at = from + stop
+		b.put(from+start, at, "")
+	}
+	b.foldCharacters(at, end)
+}
+
+// foldCharacters normalises src[at:end], which holds no token and no colour code.
+func (b *builder) foldCharacters(at, end int) {
 	s := b.src[:end]
 	table := treatments()
 	for at < end {

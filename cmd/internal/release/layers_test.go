@@ -35,7 +35,7 @@ var layers = []string{
 	"redact",
 	"redact/internal/find redact/internal/ledger redact/internal/restore",
 	"redact/internal/rules redact/internal/fault",
-	"redact/internal/field redact/internal/profiles redact/internal/hyperscan",
+	"redact/internal/field redact/internal/spelling redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",
 	"redact/internal/dfa redact/internal/dict redact/internal/jsonpath internal/textnorm",
 	"redact/internal/slots",

@@ -11,6 +11,7 @@ import (
 	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/fault"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // Detector and Sample mirror the types of package redact, which documents them.
@@ -31,6 +32,8 @@ type Sample struct {
 type Entity struct {
 	Start, End int
 	Label      string
+	// Tier is [scan.Guess] for an entity that is masked where it stands, and nowhere else.
+	Tier scan.Tier
 }
 
 // A place is where a sample's text stands: in a leaf, or with None in a layer's whole text.
@@ -40,13 +43,14 @@ type place struct {
 	view  *textnorm.View
 }
 
-func (at place) mark(start, end int, by *rules.Policy) {
+func (at place) mark(start, end int, by *rules.Policy, tier scan.Tier) {
+	basis := scan.Basis{Tier: tier, Reason: scan.ByDetector}
 	start, end = at.view.Span(start, end)
 	if at.node == jsontape.None {
-		at.layer.markText(start, end, by, false)
+		at.layer.markText(start, end, by, basis)
 		return
 	}
-	at.layer.markIn(at.node, start, end, by, false)
+	at.layer.markIn(at.node, start, end, by, basis)
 }
 
 // A batch is the distinct samples for one call of a detector, each with its places.
@@ -109,7 +113,7 @@ func (p *Pass) detect(ctx context.Context, d detection, b *batch) error {
 			}
 			for _, by := range byCategory[category] {
 				for _, at := range b.places[i] {
-					at.mark(start, end, by)
+					at.mark(start, end, by, entity.Tier)
 				}
 			}
 		}

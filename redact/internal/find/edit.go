@@ -1,13 +1,17 @@
 package find
 
-import "github.com/redactkit/redactkit/redact/internal/rules"
+import (
+	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
+)
 
 // An Edit replaces a range of a text.
 type Edit struct {
 	Start, End int32
 	Text       string
 	// By is the rule that masks the range, or nil for a notice or a removal.
-	By *rules.Policy
+	By    *rules.Policy
+	Basis scan.Basis
 }
 
 // Apply returns a text with its edits, which are in order, made.

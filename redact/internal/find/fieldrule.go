@@ -8,6 +8,7 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/fault"
 	"github.com/redactkit/redactkit/redact/internal/jsonpath"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // A document is a node that field rules start from.
@@ -150,7 +151,7 @@ func (p *Pass) claim(l *layer, n int32, c claim) {
 	default:
 		if l.leaves[n] != leafSkipped && (!c.onlyStrings || l.Is(n, jsontape.String)) {
 			l.leaves[n] = leafClaimed
-			l.markLeaf(n, c.by)
+			l.markLeaf(n, c.by, scan.Basis{Reason: scan.ByFieldRule})
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/dict"
 	"github.com/redactkit/redactkit/redact/internal/fault"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
+	"github.com/redactkit/redactkit/redact/internal/spelling"
 )
 
 // Known is what a pass may ask of a session. Package ledger's Txn documents the methods.
@@ -16,11 +18,17 @@ type Known interface {
 	Whole(text string) *rules.Policy
 	HasKnown() bool
 	EachKnown(text string, found func(start, end int, by *rules.Policy)) error
+	EachSpelling(text string, found func(start, end int, by *rules.Policy)) error
 	Covers(term string, by *rules.Policy) bool
 	HasReplays() bool
 	Replayed(fingerprint uint64) []rules.Restored
 	IsStored() bool
 }
+
+var (
+	byKnownValue = scan.Basis{Reason: scan.ByKnownValue}
+	bySpelling   = scan.Basis{Reason: scan.BySpelling}
+)
 
 // markIfWhollyKnown spares a value from being scanned if the session has a token
 // for all of it. Where every rule and value is plainly the owner's, nothing that
@@ -35,7 +43,7 @@ func (p *Pass) markIfWhollyKnown(l *layer, node int32) bool {
 		return false
 	}
 	l.leaves[node] = leafKnown
-	l.markIn(node, 0, len(value), by, true)
+	l.markIn(node, 0, len(value), by, byKnownValue)
 	return true
 }
 
@@ -50,7 +58,9 @@ type knownValueSearch struct {
 	*Pass
 	// learnt has the input's own values that propagate.
 	learnt dict.Dict[*rules.Policy]
-	// local has those that do not, if [knownValueSearch.lacksReplays].
+	// names has those of them that are names.
+	names spelling.Index[*rules.Policy]
+	// local has those that do not propagate, if [knownValueSearch.lacksReplays].
 	local []rules.Restored
 	// clean has some texts that were searched in vain.
 	clean map[string]bool
@@ -65,7 +75,7 @@ func (p *Pass) MarkKnown() error {
 	if p.Call != nil && len(p.Call.Restored) > 0 {
 		restored = append(restored, newRestoredMatcher(p.Call.Restored))
 	}
-	if s.learnt.Len()+len(s.local)+len(restored) > 0 || p.known.HasKnown() || p.known.HasReplays() {
+	if s.learnt.Len()+s.names.Len()+len(s.local)+len(restored) > 0 || p.known.HasKnown() || p.known.HasReplays() {
 		s.clean = map[string]bool{}
 		s.searchLayer(p.top, restored)
 	}
@@ -75,16 +85,26 @@ func (p *Pass) MarkKnown() error {
 // learn notes the values that the rules marked in a layer.
 func (s *knownValueSearch) learn(l *layer) {
 	for _, m := range l.marks {
+		if m.basis.IsKnown() {
+			continue
+		}
 		value := l.Src[m.start:m.end]
-		switch {
-		case m.isKnown:
-		case m.policy.Propagates(value):
-			term := rules.Term(value)
-			if !s.known.Covers(term, m.policy) && !strings.Contains(term, textnorm.Hole) {
-				s.learnt.Add(term, m.policy)
-			}
-		case s.lacksReplays():
+		reach := m.policy.Decide(value, m.basis)
+		if reach != rules.PropagateAlways && s.lacksReplays() {
 			s.local = append(s.local, rules.Restored{Value: rules.Value{Text: value, Policy: m.policy}})
+		}
+		if reach == rules.PropagateNever {
+			continue
+		}
+		term := rules.Term(value)
+		if s.known.Covers(term, m.policy) || strings.Contains(term, textnorm.Hole) {
+			continue
+		}
+		if reach == rules.PropagateAlways {
+			s.learnt.Add(term, m.policy)
+		}
+		if m.policy.IsName() {
+			s.names.Add(term, m.policy)
 		}
 	}
 }
@@ -92,7 +112,7 @@ func (s *knownValueSearch) learn(l *layer) {
 func (s *knownValueSearch) searchLayer(l *layer, restored []*restoredMatcher) {
 	restored = s.withReplay(restored, l.Src)
 	if !l.Pure {
-		s.searchText(l.Src, restored, func(start, end int, by *rules.Policy) { l.markText(start, end, by, true) })
+		s.searchText(l.Src, restored, l.markText)
 	}
 	var turns *turnWalk
 	if l == s.top && s.IsRequest {
@@ -126,8 +146,8 @@ func (s *knownValueSearch) searchLeaf(l *layer, node int32, restored []*restored
 		return
 	}
 	marksBefore := len(l.marks)
-	s.searchText(text, s.withReplay(restored, text), func(start, end int, by *rules.Policy) {
-		l.markIn(node, start, end, by, true)
+	s.searchText(text, s.withReplay(restored, text), func(start, end int, by *rules.Policy, basis scan.Basis) {
+		l.markIn(node, start, end, by, basis)
 	})
 	if isCacheable && len(l.marks) == marksBefore && len(s.clean) < maxCachedTexts {
 		s.clean[text] = true
@@ -137,8 +157,11 @@ func (s *knownValueSearch) searchLeaf(l *layer, node int32, restored []*restored
 // A foundFunc is told of a range of a text, and of the rule that masks it.
 type foundFunc = func(start, end int, by *rules.Policy)
 
+// A markFunc is a [foundFunc] that is also told why the range was found.
+type markFunc = func(start, end int, by *rules.Policy, basis scan.Basis)
+
 // searchText searches a text as it is normalised, and again with its escapes decoded.
-func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, found foundFunc) {
+func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, found markFunc) {
 	if textnorm.IsPlain(text) {
 		s.searchView(&textnorm.View{Text: text}, text, restored, found)
 		return
@@ -151,20 +174,24 @@ func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, 
 	}
 }
 
-func (s *knownValueSearch) searchView(view *textnorm.View, text string, restored []*restoredMatcher, found foundFunc) {
+func (s *knownValueSearch) searchView(view *textnorm.View, text string, restored []*restoredMatcher, found markFunc) {
+	basis := byKnownValue
 	foundKnown := func(start, end int, by *rules.Policy) {
 		start, end = view.Span(start, end)
 		if s.masksKnown(by, text[start:end]) {
-			found(start, end, by)
+			found(start, end, by, basis)
 		}
 	}
 	s.check(s.known.EachKnown(view.Text, foundKnown))
 	s.check(s.learnt.Each(view.Text, foundKnown))
+	basis = bySpelling
+	s.check(s.known.EachSpelling(view.Text, foundKnown))
+	s.check(s.names.Each(view.Text, foundKnown))
 	for _, matcher := range restored {
 		// No filter or allow list applies: the LLM has never seen these.
 		s.check(matcher.each(view.Text, func(start, end int, by *rules.Policy) {
 			start, end = view.Span(start, end)
-			found(start, end, by)
+			found(start, end, by, byKnownValue)
 		}))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/field"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // A layer is one text with the JSON in it. A string that has escapes, or JSON
@@ -45,7 +46,7 @@ const (
 type mark struct {
 	start, end int32
 	node       int32 // None in the text around the JSON
-	isKnown    bool  // found as a known value, not by the rule itself
+	basis      scan.Basis
 	policy     *rules.Policy
 }
 
@@ -62,20 +63,20 @@ func (l *layer) innerAt(node int32) *layer {
 }
 
 // markLeaf marks the whole of a scalar.
-func (l *layer) markLeaf(node int32, by *rules.Policy) {
+func (l *layer) markLeaf(node int32, by *rules.Policy, basis scan.Basis) {
 	if inner := l.innerAt(node); inner != nil {
-		inner.marks = append(inner.marks, mark{end: int32(len(inner.Src)), node: jsontape.None, policy: by})
+		inner.marks = append(inner.marks, mark{end: int32(len(inner.Src)), node: jsontape.None, basis: basis, policy: by})
 		return
 	}
 	if n := l.Nodes[node]; n.End > n.Start {
-		l.marks = append(l.marks, mark{start: n.Start, end: n.End, node: node, policy: by})
+		l.marks = append(l.marks, mark{start: n.Start, end: n.End, node: node, basis: basis, policy: by})
 	}
 }
 
 // markIn marks part of a leaf that has no layer. A number is masked whole.
-func (l *layer) markIn(node int32, start, end int, by *rules.Policy, isKnown bool) {
+func (l *layer) markIn(node int32, start, end int, by *rules.Policy, basis scan.Basis) {
 	n := l.Nodes[node]
-	m := mark{start: n.Start, end: n.End, node: node, isKnown: isKnown, policy: by}
+	m := mark{start: n.Start, end: n.End, node: node, basis: basis, policy: by}
 	if n.Kind == jsontape.String || n.Kind == jsontape.Bare {
 		m.start = n.Start + int32(start)
 		m.end = n.Start + int32(end)
@@ -85,8 +86,8 @@ func (l *layer) markIn(node int32, start, end int, by *rules.Policy, isKnown boo
 
 // markText marks a range that was found by reading the layer as plain text.
 // Where it runs over JSON it is cut to the values, so the structure survives.
-func (l *layer) markText(from, to int, by *rules.Policy, isKnown bool) {
-	rest := mark{start: int32(from), end: int32(to), node: jsontape.None, isKnown: isKnown, policy: by}
+func (l *layer) markText(from, to int, by *rules.Policy, basis scan.Basis) {
+	rest := mark{start: int32(from), end: int32(to), node: jsontape.None, basis: basis, policy: by}
 	first := sort.Search(len(l.roots), func(i int) bool { return l.Nodes[l.roots[i]].End > rest.start })
 	for _, root := range l.roots[first:] {
 		json := l.Nodes[root]
@@ -126,9 +127,9 @@ func (l *layer) markLeaves(root int32, m mark) {
 		}
 		switch {
 		case l.innerAt(node) == nil:
-			l.markIn(node, int(max(m.start, n.Start)-n.Start), int(min(m.end, n.End)-n.Start), m.policy, m.isKnown)
+			l.markIn(node, int(max(m.start, n.Start)-n.Start), int(min(m.end, n.End)-n.Start), m.policy, m.basis)
 		case m.start < n.Start || n.End < m.end: // within the string, its decoded layer is the better reading
-			l.markLeaf(node, m.policy)
+			l.markLeaf(node, m.policy, m.basis)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // A verdict is what becomes of marks that overlap: their union is masked.
@@ -16,6 +17,8 @@ type verdict struct {
 	// policy is the winner's, with the scope, action and stability of all the marks.
 	policy rules.Policy
 	winner *rules.Policy
+	// basis is the best that the winner, or any mark of the whole span, has.
+	basis scan.Basis
 	// blocker is a rule whose action is block, or nil.
 	blocker *rules.Policy
 }
@@ -46,11 +49,15 @@ func (v *verdict) merge(marks []mark) {
 		}
 	}
 	v.winner = winner.policy
+	v.basis = winner.basis
 	v.policy = *winner.policy
 	v.policy.Action = rules.ActionToken
 	v.policy.Stable = false
 	for _, m := range v.marks {
 		v.join(m.policy, v.isWhole(m))
+		if v.isWhole(m) && isBetterBasis(m.basis, v.basis) {
+			v.basis = m.basis
+		}
 	}
 }
 
@@ -60,8 +67,8 @@ func (v *verdict) isWhole(m mark) bool { return m.start == v.start && m.end == v
 // value that covers only part of the span (a name inside an address) loses to
 // any other mark; then priority decides.
 func (v *verdict) beats(m, other mark) bool {
-	isPart := m.isKnown && !v.isWhole(m)
-	otherIsPart := other.isKnown && !v.isWhole(other)
+	isPart := m.basis.IsKnown() && !v.isWhole(m)
+	otherIsPart := other.basis.IsKnown() && !v.isWhole(other)
 	if isPart != otherIsPart {
 		return otherIsPart
 	}
@@ -85,6 +92,22 @@ func (v *verdict) join(by *rules.Policy, isWhole bool) {
 	}
 }
 
-func (v *verdict) propagates(value string) bool {
-	return slices.ContainsFunc(v.marks, func(m mark) bool { return m.policy.Propagates(value) })
+// isBetterBasis prefers what is sure, and then a rule's own finding to a known value.
+func isBetterBasis(a, b scan.Basis) bool {
+	if a.Tier != b.Tier {
+		return a.Tier == scan.Sure
+	}
+	return b.IsKnown() && a.Reason < b.Reason
+}
+
+// propagation is the widest that any of the marks gives a value. A known value that is only a part of
+// it, such as a name inside a guess, gives it none.
+func (v *verdict) propagation(value string) rules.Propagation {
+	widest := rules.PropagateNever
+	for _, m := range v.marks {
+		if widest != rules.PropagateAlways && (!m.basis.IsKnown() || v.isWhole(m)) {
+			widest = max(widest, m.policy.Decide(value, m.basis))
+		}
+	}
+	return widest
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // A Finding is one value to replace. It is valid only during the call that is given it.
@@ -23,8 +24,11 @@ type Finding struct {
 	at      *pointer
 }
 
-// Propagates reports whether the value is masked wherever else it turns up.
-func (f *Finding) Propagates() bool { return f.verdict.propagates(f.Key.Text) }
+// Propagation says whether the value is masked wherever else it turns up.
+func (f *Finding) Propagation() rules.Propagation { return f.verdict.propagation(f.Key.Text) }
+
+// Basis says why the value was found, and whether that is sure.
+func (f *Finding) Basis() scan.Basis { return f.verdict.basis }
 
 // Pointer returns the value's JSON pointer, with # before the part inside a
 // string. A key that is itself masked shows as *.
@@ -168,7 +172,7 @@ func (s *splicer) mask(at *pointer, v *verdict, start, end int32) Edit {
 	if isInsideWord(src, start) || isInsideWord(src, end) {
 		s.outcome.SplitsWord = true
 	}
-	return Edit{Start: start, End: end, Text: text, By: v.winner}
+	return Edit{Start: start, End: end, Text: text, By: v.winner, Basis: v.basis}
 }
 
 func (l *layer) kindOf(node int32) rules.Kind {

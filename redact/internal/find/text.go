@@ -38,7 +38,7 @@ func (p *Pass) readText(l *layer, text string, key *keyInfo) {
 		return
 	}
 	marksBefore := len(l.marks)
-	p.scanText(text, key, func(start, end int, by *rules.Policy) { l.markText(start, end, by, false) })
+	p.scanText(text, key, l.markText)
 	p.addPassage(passage{layer: l, node: jsontape.None, key: key}, l.marks[marksBefore:])
 }
 
@@ -82,11 +82,13 @@ func (p *Pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 	case n.Kind == jsontape.Bare: // a variable, or a word of prose, which is read with the text around it
 		return
 	default:
-		p.scanText(text, key, func(start, end int, by *rules.Policy) { l.markIn(node, start, end, by, false) })
+		p.scanText(text, key, func(start, end int, by *rules.Policy, basis scan.Basis) {
+			l.markIn(node, start, end, by, basis)
+		})
 	}
-	key.cues().Cue(text, inPerson, func(rule int) {
-		if by := p.rules.Policies[rule]; p.masks(by, text) {
-			l.markLeaf(node, by)
+	key.cues().Match(scan.Value{Text: text, InPerson: inPerson}, func(hit scan.Hit) {
+		if by := p.rules.Policies[hit.Rule]; p.masks(by, text) {
+			l.markLeaf(node, by, hit.Basis)
 		}
 	})
 	if !hasLayer && n.Kind == jsontape.String {
@@ -100,7 +102,7 @@ func (p *Pass) masks(by *rules.Policy, value string) bool {
 }
 
 // scanText reports what the patterns, keywords and cues mask in a text.
-func (p *Pass) scanText(text string, key *keyInfo, found func(start, end int, by *rules.Policy)) {
+func (p *Pass) scanText(text string, key *keyInfo, found markFunc) {
 	hits, err := p.cachedHits(text, key)
 	if err != nil {
 		p.fail(err)
@@ -108,7 +110,7 @@ func (p *Pass) scanText(text string, key *keyInfo, found func(start, end int, by
 	}
 	for _, hit := range hits {
 		if by := p.rules.Policies[hit.Rule]; p.masks(by, text[hit.Start:hit.End]) {
-			found(hit.Start, hit.End, by)
+			found(hit.Start, hit.End, by, hit.Basis)
 		}
 	}
 }

@@ -65,9 +65,7 @@ func (p *Pass) readData(l *layer, parent, node int32, key *keyInfo, inPerson boo
 			p.readGrid(l, grid, key)
 			return
 		}
-		for child := range l.Children(node) {
-			p.readData(l, jsontape.None, child, key, inPerson)
-		}
+		p.readList(l, node, key, inPerson)
 	default:
 		p.readLeaf(l, node, key, inPerson, parent != jsontape.None || key != nil)
 	}
@@ -80,7 +78,7 @@ func (p *Pass) readRecord(l *layer, record int32, key *keyInfo) {
 		member := p.readKey(l, name, key)
 		inPerson := p.isInPerson(l, &person, member)
 		if !p.readBase64(l, record, name) {
-			p.readData(l, record, value, member, inPerson)
+			p.readMember(l, record, value, key, member, inPerson)
 		}
 		next = l.Nodes[value].Next
 	}
@@ -128,7 +126,7 @@ func (p *Pass) isPerson(l *layer, record int32, key *keyInfo) bool {
 		if member.Evidence {
 			return true
 		}
-		if member.NamesType && l.Is(value, jsontape.String) && p.childKey(nil, l.Text(value)).key.IsPersonType() {
+		if member.Is(scan.TypePart) && l.Is(value, jsontape.String) && p.childKey(nil, l.Text(value)).key.IsPersonType() {
 			return true
 		}
 	}
@@ -144,16 +142,23 @@ func (p *Pass) readGrid(l *layer, grid field.Grid, key *keyInfo) {
 		columns[i] = p.childKey(key, l.Text(name))
 		inPerson = inPerson || columns[i].key.Evidence
 	}
+	if grid.InFirstRow && p.pairKey(l, grid.Rows+1) != nil {
+		columns = nil
+	}
 	for row := range l.Children(grid.Rows) {
 		if !l.Is(row, jsontape.Array) || grid.InFirstRow && row == grid.Rows+1 {
 			p.readData(l, jsontape.None, row, key, false)
+			continue
+		}
+		if grid.InFirstRow && p.pairKey(l, row) != nil {
+			p.readList(l, row, key, false)
 			continue
 		}
 		i := 0
 		for cell := range l.Children(row) {
 			// A list of pairs is not a table, so its own key still counts.
 			column := key
-			if i < len(columns) && (columns[i].key.Means() || !key.cues().Means()) {
+			if i < len(columns) && (columns[i].key.HasRules() || !key.cues().HasRules()) {
 				column = columns[i]
 			}
 			p.readData(l, jsontape.None, cell, column, inPerson)

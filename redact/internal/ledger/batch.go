@@ -26,6 +26,7 @@ const (
 	flagStable
 	flagField
 	flagPropagates
+	flagInNames // the first release ignores it
 )
 
 func bitIf(set bool, bit byte) byte {
@@ -45,7 +46,8 @@ func appendPolicy(b []byte, p *rules.Policy) []byte {
 	b = appendString(b, p.Scope.Names)
 	b = binary.AppendVarint(b, int64(p.Priority))
 	return append(b, bitIf(p.Scope.Owner, flagOwner)|bitIf(p.Stable, flagStable)|bitIf(p.IsField, flagField)|
-		bitIf(p.Propagation == rules.PropagateAlways, flagPropagates))
+		bitIf(p.Propagation == rules.PropagateAlways, flagPropagates)|
+		bitIf(p.Propagation == rules.PropagateInNames, flagInNames))
 }
 
 // encode returns the plaintext of a batch's two parts.
@@ -171,6 +173,9 @@ func (r *byteReader) policy() rules.Policy {
 	p.Scope.Owner = flags&flagOwner != 0
 	p.Stable = flags&flagStable != 0
 	p.IsField = flags&flagField != 0
+	if flags&flagInNames != 0 {
+		p.Propagation = rules.PropagateInNames
+	}
 	if flags&flagPropagates != 0 {
 		p.Propagation = rules.PropagateAlways
 	}

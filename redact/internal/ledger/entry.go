@@ -10,7 +10,7 @@ import (
 type entry struct {
 	hash    uint64
 	text    string
-	policy  *rules.Policy // its Propagation is always or never
+	policy  *rules.Policy // its Propagation is decided
 	expires int64         // in Unix seconds, or 0 for never
 	kind    rules.Kind
 	// collided is set if two processes gave different values this hash. The

@@ -7,6 +7,7 @@ import (
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/dict"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/spelling"
 )
 
 // holdings are the opened contents of a log.
@@ -14,6 +15,8 @@ type holdings struct {
 	index
 	// known finds the values that propagate in a text.
 	known dict.Dict[*entry]
+	// names finds those that are names in their other spellings.
+	names spelling.Index[*entry]
 	// aliases are tokens that another process made for a value at the same
 	// moment, under another category.
 	aliases  map[token.Token]bool
@@ -49,10 +52,10 @@ func (h *holdings) intern(p rules.Policy) *rules.Policy {
 	return shared
 }
 
-// propagating returns a policy like p whose values propagate.
-func (h *holdings) propagating(p *rules.Policy) *rules.Policy {
+// propagating returns a policy like p whose values propagate as given.
+func (h *holdings) propagating(p *rules.Policy, reach rules.Propagation) *rules.Policy {
 	changed := *p
-	changed.Propagation = rules.PropagateAlways
+	changed.Propagation = reach
 	return h.intern(changed)
 }
 
@@ -85,8 +88,20 @@ func (h *holdings) addEntry(e *entry) {
 	if e.policy.Scope != rules.OwnerOnly {
 		h.hasRestricted = true
 	}
+	h.makeKnown(e)
+}
+
+// makeKnown lets an entry be found in other texts, as far as it propagates.
+func (h *holdings) makeKnown(e *entry) {
+	if e.policy.Propagation == rules.PropagateNever {
+		return
+	}
+	term := rules.Term(e.text)
 	if e.propagates() {
-		h.known.Add(rules.Term(e.text), e)
+		h.known.Add(term, e)
+	}
+	if e.policy.IsName() {
+		h.names.Add(term, e)
 	}
 }
 
@@ -99,9 +114,9 @@ func (h *holdings) merge(old, again *entry) {
 	if isLater(again.expires, old.expires) {
 		old.expires = again.expires
 	}
-	if again.propagates() && !old.propagates() {
-		old.policy = h.propagating(old.policy)
-		h.known.Add(rules.Term(old.text), old)
+	if reach := again.policy.Propagation; reach > old.policy.Propagation {
+		old.policy = h.propagating(old.policy, reach)
+		h.makeKnown(old)
 	}
 }
 

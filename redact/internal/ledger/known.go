@@ -34,7 +34,7 @@ func (t *Txn) IsStored() bool { return t.session.IsStored() }
 // HasKnown reports whether any of the session's values propagates.
 func (t *Txn) HasKnown() bool {
 	for _, l := range t.locked {
-		if l.known.Len() > 0 {
+		if l.known.Len()+l.names.Len() > 0 {
 			return true
 		}
 	}
@@ -47,6 +47,22 @@ func (t *Txn) EachKnown(text string, found func(start, end int, by *rules.Policy
 	for _, l := range t.locked {
 		err := l.known.Each(text, func(start, end int, e *entry) {
 			if e.isLive(now) {
+				found(start, end, e.policy)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachSpelling reports where in a normalised text the names that propagate stand, however they are spelled.
+func (t *Txn) EachSpelling(text string, found func(start, end int, by *rules.Policy)) error {
+	now := t.now.Unix()
+	for _, l := range t.locked {
+		err := l.names.Each(text, func(start, end int, e *entry) {
+			if e.isLive(now) && !t.rules.Allow.Has(e.text) {
 				found(start, end, e.policy)
 			}
 		})

@@ -26,7 +26,7 @@ func TestValuesWhoseHashesCollideGetDistinctTokens(t *testing.T) {
 	values := map[token.Token]string{}
 	for i := range 100 {
 		text := fmt.Sprint("value ", i)
-		tok, _ := txn.TokenFor(rules.ValueKey{Text: text}, &rules.Policy{Category: "K"}, true)
+		tok, _ := txn.TokenFor(rules.ValueKey{Text: text}, &rules.Policy{Category: "K"}, rules.PropagateAlways)
 		values[tok] = text
 	}
 	if err := txn.Commit(t.Context(), func() error { return nil }); err != nil || len(values) != 100 {

@@ -131,7 +131,7 @@ func (t *Txn) Lookup(tok token.Token) (value rules.Value, expired time.Time) {
 
 // TokenFor returns a value's token, and whether it is new. The first category
 // that a value is given stays, so that equal values look equal.
-func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, propagates bool) (tok token.Token, isNew bool) {
+func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, reach rules.Propagation) (tok token.Token, isNew bool) {
 	p := &t.own
 	owners := t.ownersEntry(key)
 	if (by.Stable || owners != nil) && t.stable.ledger != nil {
@@ -144,7 +144,7 @@ func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, propagates bool) (t
 		case old == nil:
 			e = t.newEntry(p, key, by)
 			isNew = true
-		case t.needsRenewal(old) || propagates && !old.propagates():
+		case t.needsRenewal(old) || reach > old.policy.Propagation:
 			e = &entry{hash: old.hash, text: old.text, policy: old.policy, kind: old.kind}
 			isNew = !old.isLive(t.now.Unix())
 		default:
@@ -153,8 +153,8 @@ func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, propagates bool) (t
 		p.added.insert(e)
 		p.entries = append(p.entries, e)
 	}
-	if propagates && !e.propagates() {
-		e.policy = p.ledger.propagating(e.policy)
+	if reach > e.policy.Propagation {
+		e.policy = p.ledger.propagating(e.policy, reach)
 	}
 	return e.token(), isNew
 }

@@ -12,6 +12,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -64,7 +65,12 @@ func Load(name string) (map[string]*Rule, bool) {
 
 var loaders = map[string]func() map[string]*Rule{}
 
-var shared = sync.OnceValue(func() file { return read("shared") })
+// shared has the fragments and lists that every profile may use.
+var shared = sync.OnceValue(func() file {
+	f := read("shared")
+	maps.Copy(f.Fragments, read("keys").Fragments)
+	return f
+})
 
 func init() {
 	for _, name := range Names() {
@@ -108,7 +114,9 @@ func (f file) resolve(id string, rule *Rule) *Rule {
 	}
 	for i := range rule.Cues {
 		c := &rule.Cues[i]
-		for _, expr := range []*string{&c.Keys, &c.ExceptKeys, &c.PersonKeys, &c.EvidenceKeys, &c.PersonTypes, &c.Shape} {
+		for _, expr := range []*string{
+			&c.Keys, &c.ExceptKeys, &c.Labels, &c.PersonKeys, &c.EvidenceKeys, &c.PersonTypes, &c.Shape, &c.Starts,
+		} {
 			*expr = f.expand(*expr)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -16,11 +17,17 @@ const (
 	slowTimePerByte = time.Microsecond
 )
 
-var errTimeout = errors.New("the pattern ran out of time; rewrite it without nested repeats, or use a group named value in place of look-around")
+var errTimeout = errors.New("the pattern ran out of time; rewrite it without nested repeats, " +
+	"or use a group named value in place of look-around")
 
 type slowSearch struct {
 	compiled map[int]*regexp2.Regexp // each Search sets its own timeouts
-	credit   time.Duration
+	credit   time.Duration           // the allowance that earlier texts left unused
+}
+
+// backtrackingSyntax is how Go's parser refuses look-around and back-references.
+var backtrackingSyntax = []syntax.ErrorCode{
+	syntax.ErrInvalidPerlOp, syntax.ErrInvalidNamedCapture, syntax.ErrInvalidEscape,
 }
 
 var escapesAndClasses = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^\]\\])*\]`)
@@ -29,10 +36,10 @@ var escapesAndClasses = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^\]\\])*\]`)
 // about syntax that regexp2 has.
 func slowPattern(expr string, refusal error) (string, error) {
 	bad, ok := errors.AsType[*syntax.Error](refusal)
-	if !ok || bad.Code != syntax.ErrInvalidPerlOp && bad.Code != syntax.ErrInvalidNamedCapture && bad.Code != syntax.ErrInvalidEscape {
+	if !ok || !slices.Contains(backtrackingSyntax, bad.Code) {
 		return "", refusal
 	}
-	// Its \b takes CJK for word characters, even where its \w does not.
+	// regexp2's \b takes CJK for word characters, even where its \w does not.
 	expr = escapesAndClasses.ReplaceAllStringFunc(expr, func(s string) string {
 		switch s {
 		case `\b`:
@@ -53,17 +60,18 @@ func slowPattern(expr string, refusal error) (string, error) {
 	return expr, nil
 }
 
-func (s *Search) backtrack(index int, f *form, text string, key *Key) error {
-	j, hopeless := s.judge(f, text, key)
-	if hopeless {
-		return nil
+// appendBacktracked appends the hits of the form that has the given index among the slow ones.
+func (s *Search) appendBacktracked(hits []Hit, f *form, index int, text string, key *Key) ([]Hit, error) {
+	filter := s.newFilter(f, text, key)
+	if filter.rejectsAll() {
+		return hits, nil
 	}
 	re := s.slow.compiled[index]
 	if re == nil {
 		if s.slow.compiled == nil {
 			s.slow.compiled = map[int]*regexp2.Regexp{}
 		}
-		// It would keep the last text in a buffer for reuse.
+		// By default regexp2 would keep the last text in a buffer for reuse.
 		re = regexp2.MustCompile(f.slow, regexp2.RE2, regexp2.OptionMaxCachedRuneBufferLength(0))
 		s.slow.compiled[index] = re
 	}
@@ -77,15 +85,16 @@ func (s *Search) backtrack(index int, f *form, text string, key *Key) error {
 		if group := match.GroupByName("value"); group != nil && len(group.Captures) > 0 {
 			start, length = group.ByteRange()
 		}
-		if hit, ok := j.decide(start, start+length); ok {
-			s.hits = append(s.hits, hit)
+		if hit, ok := filter.accept(start, start+length); ok {
+			hits = append(hits, hit)
 		}
-		if re.MatchTimeout = time.Until(deadline); re.MatchTimeout <= 0 {
-			return errTimeout
+		re.MatchTimeout = time.Until(deadline)
+		if re.MatchTimeout <= 0 {
+			return nil, errTimeout
 		}
 	}
 	if err != nil || time.Until(deadline) <= 0 {
-		return errTimeout
+		return nil, errTimeout
 	}
-	return nil
+	return hits, nil
 }

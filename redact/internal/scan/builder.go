@@ -20,70 +20,111 @@ type Form struct {
 	// checksum that is strong enough to stand alone.
 	Validate string   `toml:"validate"`
 	Context  []string `toml:"context"`
-	// Refine names a function that trims a match or turns it down.
+	// ExceptUnder lists words as Context does. The form does not run on a text whose key holds one.
+	ExceptUnder []string `toml:"except_under"`
+	// Refine names a function that trims a match or rejects it.
 	Refine []string `toml:"refine"`
+	// Guess makes every match a [Guess].
+	Guess bool `toml:"guess"`
 }
 
 // A FormError names the key of a [Form] that is wrong.
 type FormError struct{ Key, Problem string }
 
-// A role is what one pattern of the shared automaton is for.
+// A role is what one pattern of the texts' automaton is for. A list of context words has the zero role.
 type role struct {
-	form    *form
-	context bool
-	cue     *cue
-	as      keyRole
+	form   *form
+	signal uint32
 }
 
 // A Builder gathers rules under numbers of the caller's choosing.
 type Builder struct {
 	scanner  Scanner
 	patterns []*dfa.Pattern
-	contexts map[string]int
+	// keyPatterns are for the keys' automaton. The ids of lists of words are shared by the forms that list the same.
+	keyPatterns []*dfa.Pattern
+	wordLists   map[string]int
 }
 
 // Build returns the Scanner. The Builder must not be used again.
 func (b *Builder) Build() (*Scanner, error) {
 	var err error
-	b.scanner.set, err = dfa.NewSet(b.patterns)
+	b.scanner.texts, err = dfa.NewSet(b.patterns)
+	if err != nil {
+		return nil, err
+	}
+	b.scanner.keys, err = dfa.NewSet(b.keyPatterns)
 	return &b.scanner, err
 }
 
+func (b *Builder) addForKeys(p *dfa.Pattern, r keyRole) int {
+	b.keyPatterns = append(b.keyPatterns, p)
+	b.scanner.keyRoles = append(b.scanner.keyRoles, r)
+	return len(b.keyPatterns) - 1
+}
+
 func (b *Builder) add(p *dfa.Pattern, r role) int {
-	b.patterns, b.scanner.roles = append(b.patterns, p), append(b.scanner.roles, r)
+	b.patterns = append(b.patterns, p)
+	b.scanner.roles = append(b.scanner.roles, r)
 	return len(b.patterns) - 1
+}
+
+// AddSignal adds a pattern that masks nothing, but sets a bit of [View.Signals] where it may match. A
+// search for it thus costs no pass of its own.
+func (b *Builder) AddSignal(bit int, expr string) error {
+	p, err := parse(expr)
+	if err != nil {
+		return err
+	}
+	b.add(p, role{signal: 1 << bit})
+	return nil
 }
 
 // AddForm adds a pattern to a rule, and returns all that is wrong with it.
 func (b *Builder) AddForm(rule int, spec Form) (problems []FormError) {
-	f := &form{rule: rule, context: -1}
+	f := &form{rule: rule, context: noContext, exception: noContext}
+	if spec.Guess {
+		f.tier = Guess
+	}
 	if spec.Validate != "" {
 		sum, ok := checksums[spec.Validate]
 		if !ok {
-			problems = append(problems, FormError{"validate", "unknown checksum; use one of " + strings.Join(Checksums(), ", ")})
+			problem := "unknown checksum; use one of " + strings.Join(Checksums(), ", ")
+			problems = append(problems, FormError{"validate", problem})
 		}
 		f.checksum = sum
 	}
 	for _, name := range spec.Refine {
-		if f.refiners = append(f.refiners, refiners[name]); refiners[name] == nil {
+		refine, ok := refiners[name]
+		if !ok {
 			problems = append(problems, FormError{"refine", "unknown function"})
 		}
+		f.refiners = append(f.refiners, refine)
 	}
 	if slices.Contains(spec.Refine, "ja_surname") {
-		f.worthwhile = mayHoldSurname
+		f.prefilter = mayHoldSurname
 	}
 	if len(spec.Context) > 0 {
 		var err error
-		if f.context, err = b.addContext(spec.Context); err != nil {
+		f.context, err = b.addWords(spec.Context, contextWords)
+		if err != nil {
 			problems = append(problems, FormError{"context", err.Error()})
 		}
 	}
 	var err error
-	if f.pattern, err = parse(spec.Pattern); err == nil {
+	if len(spec.ExceptUnder) > 0 {
+		f.exception, err = b.addWords(spec.ExceptUnder, exceptionWords)
+		if err != nil {
+			problems = append(problems, FormError{"except_under", err.Error()})
+		}
+	}
+	f.pattern, err = parse(spec.Pattern)
+	if err == nil {
 		b.add(f.pattern, role{form: f})
 		return problems
 	}
-	if f.slow, err = slowPattern(spec.Pattern, err); err != nil {
+	f.slow, err = slowPattern(spec.Pattern, err)
+	if err != nil {
 		return append(problems, FormError{"pattern", Describe(err)})
 	}
 	b.scanner.slow = append(b.scanner.slow, f)
@@ -108,8 +149,8 @@ func parse(expr string) (*dfa.Pattern, error) {
 	return dfa.NewPattern(tree)
 }
 
-// addContext adds a list of words as one pattern, shared by the forms that list the same.
-func (b *Builder) addContext(words []string) (int, error) {
+// addWords adds a list of words as one pattern, and returns the number that forms and keys know it by.
+func (b *Builder) addWords(words []string, as keyUse) (int, error) {
 	var choices []string
 	for _, word := range words {
 		word = strings.TrimSpace(textnorm.String(word))
@@ -126,18 +167,24 @@ func (b *Builder) addContext(words []string) (int, error) {
 		choices = append(choices, expr)
 	}
 	expr := "(?i)" + strings.Join(choices, "|")
-	if id, ok := b.contexts[expr]; ok {
+	name := fmt.Sprint(as, expr)
+	if id, ok := b.wordLists[name]; ok {
 		return id, nil
 	}
 	p, err := parse(expr)
 	if err != nil {
 		return 0, fmt.Errorf("too many words: %s", Describe(err))
 	}
-	if b.contexts == nil {
-		b.contexts = map[string]int{}
+	id := len(b.keyPatterns)
+	if as == contextWords {
+		id = b.add(p, role{})
 	}
-	b.contexts[expr] = b.add(p, role{context: true})
-	return b.contexts[expr], nil
+	b.addForKeys(p, keyRole{as: as, list: id})
+	if b.wordLists == nil {
+		b.wordLists = map[string]int{}
+	}
+	b.wordLists[name] = id
+	return id, nil
 }
 
 // normalise respells a pattern as its texts will be, so that one typed with
@@ -155,6 +202,11 @@ func normalise(node *syntax.Regexp) {
 		}
 		return
 	}
+	normaliseClass(node)
+}
+
+// normaliseClass gives a character class the ASCII forms of the full-width characters that it names.
+func normaliseClass(node *syntax.Regexp) {
 	inst := syntax.Inst{Rune: node.Rune}
 	negated := node.Rune[len(node.Rune)-1] == '\U0010ffff'
 	var ascii [0x80]bool
@@ -177,7 +229,8 @@ func normalise(node *syntax.Regexp) {
 		}
 	}
 	for i := 0; i < len(node.Rune); i += 2 {
-		low, high := max(node.Rune[i], 0x80), node.Rune[i+1]
+		low := max(node.Rune[i], 0x80)
+		high := node.Rune[i+1]
 		if last := len(ranges) - 1; high >= 0x80 && last > 0 && ranges[last] == low-1 {
 			ranges[last] = high
 		} else if high >= 0x80 {
@@ -189,4 +242,6 @@ func normalise(node *syntax.Regexp) {
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
 func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }

@@ -26,12 +26,14 @@ const (
 // and any other as a substring.
 func (b *Builder) AddKeywords(rule int, terms []string, caseSensitive bool) (added int) {
 	for _, term := range terms {
-		if term = strings.TrimSpace(textnorm.String(term)); term == "" {
+		term = strings.TrimSpace(textnorm.String(term))
+		if term == "" {
 			continue
 		}
 		which := 0
 		if !caseSensitive {
-			which, term = ignoreCase, lower(term)
+			which = ignoreCase
+			term = lower(term)
 		}
 		if isAlnum(term[0]) != isAlnum(term[len(term)-1]) {
 			which |= substring
@@ -45,9 +47,9 @@ func (b *Builder) AddKeywords(rule int, terms []string, caseSensitive bool) (add
 	return added
 }
 
-func (k *keywords) each(text string, found func(Hit)) error {
+func (k *keywords) appendHits(hits []Hit, text string) ([]Hit, error) {
 	if !k.any {
-		return nil
+		return hits, nil
 	}
 	lowered := ""
 	for which := range k.dicts {
@@ -66,22 +68,22 @@ func (k *keywords) each(text string, found func(Hit)) error {
 			if inIdentifier && isAlnum(in[start]) && isAlnum(in[end-1]) {
 				return
 			}
-			found(Hit{rule, start, end})
+			hits = append(hits, Hit{Rule: rule, Start: start, End: end, Basis: Basis{Reason: ByKeyword}})
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return hits, nil
 }
 
-// lower keeps every offset: a character whose lower case has another length stays.
+// lower returns s in lower case, with every offset kept: a character whose lower case has another length stays.
 func lower(s string) string {
 	out := []byte(s)
 	for at := 0; at < len(out); at++ {
 		if c := out[at]; c-'A' < 26 {
 			out[at] |= 0x20
-		} else if c >= 0xc2 && (c < 0xe3 || c > 0xe9) {
+		} else if c >= 0xc2 && (c < 0xe3 || c > 0xe9) { // starts a character that is not CJK
 			r, size := utf8.DecodeRune(out[at:])
 			if l := unicode.ToLower(r); utf8.RuneLen(l) == size {
 				utf8.EncodeRune(out[at:], l)

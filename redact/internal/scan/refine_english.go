@@ -21,7 +21,7 @@ var notNames = sync.OnceValue(func() map[string]bool {
 	error warning note test example default unknown none null true false string type value file server client system data
 	inc ltd llc corp company group university bank department office google microsoft apple amazon github windows linux
 	go rust python java english japanese chinese american new north south east west united required missing invalid
-	spelled spelt wrong incorrect misspelled different same called`)
+	although though unless since however whether every another spelled spelt wrong incorrect misspelled different same called`)
 })
 
 // englishName keeps the words up to the first that is no part of a name.
@@ -47,7 +47,20 @@ func englishName(text string, start, end int) (int, int) {
 func englishFullName(text string, start, end int) (int, int) {
 	start, kept := englishName(text, start, end)
 	whole := strings.TrimSuffix(text[start:end], "'s")
-	return keepIf(strings.Contains(text[start:kept], " ") && kept == start+len(whole), start, kept)
+	return keepIf(strings.Contains(text[start:kept], " ") && kept == start+len(whole) && !isPhrase(whole), start, kept)
+}
+
+// isPhrase tells a title or a product, such as "Quarterly Sales Report", from a name.
+func isPhrase(text string) bool {
+	isThing := true
+	for word := range strings.FieldsSeq(text) {
+		isAbstract := len(word) > 7 && hasAnySuffix(word, "tion", "tions", "ity", "oding", "ating", "ssing", "izing")
+		if IsCodeWord(word) || isTypeName(word) || isAbstract {
+			return true
+		}
+		isThing = isThing && IsOrdinary(word) && !isCommonName(word)
+	}
+	return isThing
 }
 
 // afterAddress are the words with which a sentence goes on from an address.
@@ -96,6 +109,18 @@ func likeAddress(text string, start, end int) (int, int) {
 	_, rest, _ := strings.Cut(text[start:end], " ")
 	first, _ := utf8.DecodeRuneInString(rest)
 	return keepIf(!unicode.IsLower(first) || countDigits(rest) >= 2 && strings.Count(rest, " ") >= 2 && start+3 <= end-len(rest), start, end)
+}
+
+// licenceReach is how far from a publisher's address its notice names the licence.
+const licenceReach = 1024
+
+// notInLicence turns down the publisher's address in the notice at the head of a source file.
+func notInLicence(text string, start, end int) (int, int) {
+	lead := before(text, start, 128)
+	line := strings.TrimLeft(lead[strings.LastIndexByte(lead, '\n')+1:], " \t0123456789→+")
+	isComment := hasAnyPrefix(line, "* ", "# ", "//", ";", "-- ")
+	isNotice := isComment && strings.Contains(before(text, start, licenceReach), "License")
+	return keepIf(!isNotice && !strings.Contains(lead, "Free Software"), start, end)
 }
 
 func trimStop(text string, start, end int) (int, int) {

@@ -127,6 +127,9 @@ func mayHoldSurname(match string) bool {
 	return false
 }
 
+// nextLabels follow 氏名 in the header of a table or a list of what to fill in.
+var nextLabels = strings.Fields("住所 電話 年齢 性別 所属 部署 役職 生年 メール 連絡先 フリガナ ふりがな 備考 続柄 欄 必須 入力 記入 変更")
+
 // japaneseLabelled is for what follows a label: it drops an honorific, a
 // department before the name, and the next label after it.
 func japaneseLabelled(text string, start, end int) (int, int) {
@@ -143,7 +146,7 @@ func japaneseLabelled(text string, start, end int) (int, int) {
 		name, end = name[:kana], end-len(name)+kana
 	}
 	isGroup := len(name) > 9 && hasAnySuffix(name, "部", "課", "社", "室", "係", "チーム", "センター") || hasAnySuffix(name, "営業部", "総務部", "開発部", "経理部", "人事部", "未定")
-	return keepIf(!isGroup && !isPlaceholder(name), end-len(name), end)
+	return keepIf(!isGroup && !hasAnyPrefix(name, nextLabels...) && !isPlaceholder(name), end-len(name), end)
 }
 
 // japaneseAddress starts an address at its prefecture, or after the word that introduces it.

@@ -1,5 +1,5 @@
-// Package scan finds sensitive values in one text. It is the only part of the
-// engine that knows about patterns, keywords, checksums and cues.
+// Package scan matches rules against one value: patterns, keywords and checksums against its text, and
+// cues against the key that it stands under. It knows no notation; package field reads those.
 package scan
 
 import (
@@ -11,9 +11,6 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/dfa"
 )
 
-// A Hit is a byte range of the original text, found by the rule with that number.
-type Hit struct{ Rule, Start, End int }
-
 // A RuleError says which rule a search failed in. It never holds the text.
 type RuleError struct {
 	Rule int
@@ -24,8 +21,10 @@ func (e *RuleError) Error() string { return e.Err.Error() }
 
 // A Scanner is an immutable set of rules, made by a [Builder].
 type Scanner struct {
-	set      *dfa.Set
-	roles    []role // by pattern in set
+	texts    *dfa.Set
+	roles    []role // by pattern in texts
+	keys     *dfa.Set
+	keyRoles []keyRole // by pattern in keys
 	slow     []*form
 	keywords keywords
 
@@ -35,11 +34,12 @@ type Scanner struct {
 
 // A Search scans texts for one goroutine.
 type Search struct {
-	scanner *Scanner
-	ctx     context.Context
-	matcher *dfa.Matcher
-	slow    slowSearch
-	hits    []Hit
+	scanner    *Scanner
+	ctx        context.Context
+	matcher    *dfa.Matcher
+	keyMatcher *dfa.Matcher
+	slow       slowSearch
+	keys       keyCache
 }
 
 // Begin returns a Search, which must be ended. Searches are reused, since their
@@ -49,16 +49,20 @@ func (s *Scanner) Begin(ctx context.Context) *Search {
 	defer s.mu.Unlock()
 	if last := len(s.idle) - 1; last >= 0 {
 		search := s.idle[last]
-		s.idle, search.ctx = s.idle[:last], ctx
+		s.idle = s.idle[:last]
+		search.ctx = ctx
 		return search
 	}
-	return &Search{scanner: s, ctx: ctx, matcher: s.set.NewMatcher()}
+	return &Search{scanner: s, ctx: ctx, matcher: s.texts.NewMatcher(), keyMatcher: s.keys.NewMatcher()}
 }
 
 // End gives the Search back. It keeps nothing of the texts it saw.
 func (s *Search) End() {
 	s.matcher.Release()
-	s.ctx, s.hits, s.slow.credit = nil, nil, 0
+	s.keyMatcher.Release()
+	s.keys.clear()
+	s.ctx = nil
+	s.slow.credit = 0
 	s.scanner.mu.Lock()
 	defer s.scanner.mu.Unlock()
 	if len(s.scanner.idle) < runtime.GOMAXPROCS(0) {
@@ -66,54 +70,62 @@ func (s *Search) End() {
 	}
 }
 
-// Text returns the hits in a text, in no order; they may overlap. The key, if
-// not nil, is what the text stood under. The slice is valid until the next call.
-func (s *Search) Text(text string, key *Key) ([]Hit, error) {
-	s.hits = s.hits[:0]
-	if err := s.readings(text, 0, key); err != nil {
-		return nil, err
-	}
-	err := s.tables(text)
-	return s.hits, err
+// A View is one normalised reading of a text.
+type View struct {
+	Text string
+	// IsDecoded is set for a line with its escapes decoded, or for the text inside base64.
+	IsDecoded bool
+	// Signals has a bit for each signal that the view may hold; see [Builder.AddSignal].
+	Signals uint32
 }
 
-// readings scans a text as it stands and with its escapes decoded.
-func (s *Search) readings(text string, offset int, key *Key) error {
-	if offset == 0 && textnorm.IsPlain(text) {
-		return s.view(text, key)
+// A ViewFunc appends further hits in a view, as ranges of that view.
+type ViewFunc func(hits []Hit, view View) ([]Hit, error)
+
+// Text returns the hits of patterns and keywords in a text, in no order; they may overlap. The key, if
+// not nil, is what the text stood under.
+func (s *Search) Text(text string, key *Key) ([]Hit, error) {
+	return s.Append(nil, text, key, nil)
+}
+
+// Append appends what [Search.Text] returns. It matches the normalised text, and then each line that has
+// escapes with those decoded. If also is not nil, it is given each of these views too.
+func (s *Search) Append(hits []Hit, text string, key *Key, also ViewFunc) ([]Hit, error) {
+	if textnorm.IsPlain(text) {
+		return s.appendView(hits, View{Text: text}, key, also)
 	}
-	first := len(s.hits)
+	first := len(hits)
 	view := textnorm.Of(text)
-	if err := s.view(view.Text, key); err != nil {
-		return err
+	hits, err := s.appendView(hits, View{Text: view.Text}, key, also)
+	if err != nil {
+		return nil, err
 	}
-	second := len(s.hits)
+	undecoded := len(hits)
 	var byEnd map[int][]int
-	for _, other := range view.Unescaped() {
-		from := len(s.hits)
-		if err := s.view(other.Text, key); err != nil {
-			return err
+	for _, decoded := range view.Unescaped() {
+		from := len(hits)
+		hits, err = s.appendView(hits, View{Text: decoded.Text, IsDecoded: true}, key, also)
+		if err != nil {
+			return nil, err
 		}
-		for i := from; i < len(s.hits); i++ {
-			h := &s.hits[i]
-			h.Start, h.End = other.FirstSpan(h.Start, h.End)
+		for i := from; i < len(hits); i++ {
+			hit := &hits[i]
+			hit.Start, hit.End = decoded.SpanIn(&view, hit.Start, hit.End)
 			if byEnd == nil {
-				byEnd = indexByEnd(s.hits, first, second)
+				byEnd = indexByEnd(hits, first, undecoded)
 			}
-			// In "hi%20amy@x.com" the first reading took "20" for part of the address.
-			for _, j := range byEnd[h.End] {
-				if rival := &s.hits[j]; rival.Start < h.Start && other.Splits(rival.Start) {
-					rival.Start = h.Start
+			// In "hi%20amy@x.com" the undecoded view took "20" for part of the address.
+			for _, j := range byEnd[hit.End] {
+				if rival := &hits[j]; rival.Start < hit.Start && decoded.Splits(&view, rival.Start) {
+					rival.Start = hit.Start
 				}
 			}
 		}
 	}
-	for i := first; i < len(s.hits); i++ {
-		h := &s.hits[i]
-		h.Start, h.End = view.Span(h.Start, h.End)
-		h.Start, h.End = h.Start+offset, h.End+offset
+	for i := first; i < len(hits); i++ {
+		hits[i].Start, hits[i].End = view.Span(hits[i].Start, hits[i].End)
 	}
-	return nil
+	return hits, nil
 }
 
 func indexByEnd(hits []Hit, from, to int) map[int][]int {
@@ -124,23 +136,32 @@ func indexByEnd(hits []Hit, from, to int) map[int][]int {
 	return index
 }
 
-// view adds the hits in one normalised text.
-func (s *Search) view(text string, key *Key) error {
-	candidates, err := s.matcher.Scan(s.ctx, text)
+// appendView appends the hits in one view.
+func (s *Search) appendView(hits []Hit, view View, key *Key, also ViewFunc) ([]Hit, error) {
+	candidates, err := s.matcher.Scan(s.ctx, view.Text)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, id := range candidates {
-		if f := s.scanner.roles[id].form; f != nil {
-			if err := s.fast(f, id, text, key); err != nil {
-				return &RuleError{f.rule, err}
-			}
+		r := &s.scanner.roles[id]
+		view.Signals |= r.signal
+		if r.form == nil {
+			continue
+		}
+		hits, err = s.appendMatches(hits, r.form, id, view.Text, key)
+		if err != nil {
+			return nil, &RuleError{r.form.rule, err}
 		}
 	}
 	for i, f := range s.scanner.slow {
-		if err := s.backtrack(i, f, text, key); err != nil {
-			return &RuleError{f.rule, err}
+		hits, err = s.appendBacktracked(hits, f, i, view.Text, key)
+		if err != nil {
+			return nil, &RuleError{f.rule, err}
 		}
 	}
-	return s.scanner.keywords.each(text, func(h Hit) { s.hits = append(s.hits, h) })
+	hits, err = s.scanner.keywords.appendHits(hits, view.Text)
+	if err != nil || also == nil {
+		return hits, err
+	}
+	return also(hits, view)
 }

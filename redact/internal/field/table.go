@@ -1,0 +1,134 @@
+package field
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/scan"
+)
+
+// mostColumns is more than a database allows a table.
+const mostColumns = 4096
+
+// A cell is a byte range of the text.
+type cell struct{ start, end int }
+
+func (c cell) in(text string) string { return text[c.start:c.end] }
+
+// A table makes each header the key of the cells below it, however the table is drawn.
+type table struct {
+	sink   *Sink
+	keys   []*scan.Key
+	record []Field
+}
+
+// newTable reports false unless the cells read as labels and some rule takes notice of one.
+func newTable(sink *Sink, header []cell) (table, bool) {
+	if !looksLikeHeader(sink.text, header) {
+		return table{}, false
+	}
+	var buffer [16]*scan.Key
+	keys := buffer[:0]
+	var hasCue, hasEvidence, needsPerson, hasName, hasValue bool
+	for _, c := range header {
+		key := sink.Key(nil, c.in(sink.text))
+		keys = append(keys, key)
+		hasCue = hasCue || key.IsCue() || key.IsContext() && len(header) > 1
+		hasEvidence = hasEvidence || key.Evidence
+		needsPerson = needsPerson || key.NeedsPerson()
+		hasName = hasName || key.Is(scan.NamePart)
+		hasValue = hasValue || key.Is(scan.ValuePart)
+	}
+	if !hasCue && !(hasEvidence && needsPerson) && !(hasName && hasValue && len(header) > 2) {
+		return table{}, false
+	}
+	return table{sink: sink, keys: append([]*scan.Key(nil), keys...)}, true
+}
+
+func (t *table) addRow(row []cell) {
+	t.record = t.record[:0]
+	// A missing cell's header is still evidence of what the record is.
+	for i, key := range t.keys[:min(len(t.keys), len(row)+maxDepth)] {
+		f := Field{Key: key, Syntax: scan.Cell}
+		if i < len(row) {
+			f.Start = row[i].start
+			f.End = row[i].end
+		}
+		t.record = append(t.record, f)
+	}
+	t.sink.Record("", t.record)
+}
+
+// sidewaysField reads a row of two cells as a key and its value. A manual's table of options has the same
+// look, with a type or a sentence for the value, so the range is not taken as exact.
+func sidewaysField(sink *Sink, key, value cell) (Field, bool) {
+	name := key.in(sink.text)
+	if isOddLabel(strings.TrimRight(name, ":：")) {
+		return Field{}, false
+	}
+	f := Field{Key: sink.Key(nil, name), Start: value.start, End: value.end, Syntax: scan.Setting}
+	if !matters(f.Key) {
+		return f, false
+	}
+	word, _, _ := strings.Cut(value.in(sink.text), " ")
+	if masks(f.Key) && (scan.IsCodeWord(word) || isExpression(word) || !scan.IsRandom(word) && sink.isCodeAround(key.start)) {
+		f.End = f.Start
+	}
+	return f, true
+}
+
+// looksLikeHeader wants short labels, where prose has clauses and code has indents and operators.
+func looksLikeHeader(text string, header []cell) bool {
+	var labels, odd int
+	for i, c := range header {
+		label := c.in(text)
+		if label == "" {
+			if i == 1 && labels == 0 && byteAt(text, c.start-1) == '\t' {
+				return false
+			}
+			continue
+		}
+		labels++
+		if hasAnyPrefix(label, "//", "/*", "#define") || label == "def" || labels == 1 && strings.ContainsAny(label, "={") {
+			return false
+		}
+		if isOddLabel(label) {
+			odd++
+		}
+	}
+	if len(header) == 1 && labels == 1 {
+		return odd == 0 && isLoneLabel(header[0].in(text))
+	}
+	isBoxed := labels == 1 && (byteAt(text, header[0].end) == bar || byteAt(text, header[0].end) == boxByte)
+	return (labels > 1 || isBoxed) && (odd == 0 || labels > 2 && 3*odd <= labels || labels >= 8 && odd < labels-1)
+}
+
+// codeBytes are what code has and column names do not.
+var codeBytes = newByteSet("={};\"`<>!\\,")
+
+// isOddLabel reports whether a cell reads as a clause, a number or code.
+func isOddLabel(label string) bool {
+	if label == "" {
+		return true
+	}
+	isLong := len(label) > longestLabel || strings.Count(label, " ") > 3 ||
+		!isASCII(label[len(label)-1]) && utf8.RuneCountInString(label) > 16
+	if isLong || isDigit(label[0]) || hasAnySuffix(label, "。", ":") || strings.Contains(label, "：") {
+		return true
+	}
+	if strings.Contains(label, "[") != strings.Contains(label, "]") {
+		return true
+	}
+	for at := range len(label) {
+		if codeBytes[label[at]] || label[at] == '(' && isAlnum(byteAt(label, at-1)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLoneLabel tells the header of one column from a heading such as "Reset your password".
+func isLoneLabel(label string) bool {
+	_, rest, _ := strings.Cut(label, " ")
+	return (isLetter(label[0]) || !isASCII(label[0])) && !strings.Contains(rest, " ") && !isLower(byteAt(rest, 0))
+}
