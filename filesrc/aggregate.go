@@ -3,17 +3,19 @@ package filesrc
 import (
 	"fmt"
 	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/filesrc/internal/value"
 	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/tabular/table"
 )
 
-const maxOffsetGroups = 1_000_000
+const (
+	maxOffsetGroups = 1_000_000
+	maxRowsInNote   = 10
+)
 
 // A total is one output of one group.
 type total struct {
@@ -21,83 +23,89 @@ type total struct {
 	sum   big.Rat
 	// cell is the group's own, or the least or greatest so far.
 	cell sheet.Cell
-	best value
+	best value.Value
+}
+
+// groups keeps totals only for the groups on the page.
+type groups struct {
+	skip, limit, outputs int
+	byKey                map[string][]total // nil for a group before the page
+	page                 [][]total
+	more                 bool
+}
+
+// find returns a group's totals, or nil if it is not on the page.
+func (g *groups) find(key []byte) []total {
+	totals, seen := g.byKey[string(key)]
+	switch {
+	case seen:
+	case len(g.byKey) < g.skip:
+		g.byKey[string(key)] = nil
+	case len(g.page) == g.limit:
+		g.more = true
+	default:
+		totals = make([]total, g.outputs)
+		g.byKey[string(key)] = totals
+		g.page = append(g.page, totals)
+	}
+	return totals
 }
 
 // aggregate gives the groups in the order of their first rows, which says
-// nothing about a masked value. Only those on the page are totalled.
+// nothing about a masked value.
 func (s *selection) aggregate() error {
 	if s.skip > maxOffsetGroups {
 		return fmt.Errorf("with group_by, offset is at most %d", maxOffsetGroups)
 	}
-	groups, page, more := map[string][]total{}, [][]total{}, false
-	find := func(key []byte) []total {
-		totals, seen := groups[string(key)]
-		switch {
-		case seen:
-		case len(groups) < s.skip:
-			groups[string(key)] = nil
-		case len(page) == s.limit:
-			more = true
-		default:
-			totals = make([]total, len(s.plan.Outputs))
-			groups[string(key)], page = totals, append(page, totals)
-		}
-		return totals
-	}
+	g := &groups{skip: s.skip, limit: s.limit, outputs: len(s.plan.Outputs), byKey: map[string][]total{}}
 	if len(s.plan.Groups) == 0 {
-		find(nil)
+		g.find(nil)
 	}
-	var key []byte
 	var leftOut []string
 	err := s.each(func(row table.Row) error {
-		if s.isTotals(row) {
-			leftOut = append(leftOut[:min(len(leftOut), 9)], strconv.Itoa(row.Number))
-			return nil
+		if !value.IsTotals(row.Row, s.decimalComma()) {
+			return s.addRow(g, row)
 		}
-		key = key[:0]
-		for _, column := range s.plan.Groups {
-			c, err := s.sureCell(row, column)
-			if err != nil {
-				return err
-			}
-			c.Text = plain(c.Text)
-			key = table.AppendValue(key, c)
-		}
-		totals := find(key)
-		for i := range totals {
-			if err := s.add(&totals[i], s.plan.Outputs[i], row); err != nil {
-				return err
-			}
+		if len(leftOut) < maxRowsInNote {
+			leftOut = append(leftOut, strconv.Itoa(row.Number))
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	if leftOut != nil {
 		s.note("Rows that are themselves totals are left out: %s.", strings.Join(leftOut, ", "))
 	}
 	s.skip = 0
-	for i := 0; i < len(page) && s.hasRoom(); i++ {
+	for i := 0; i < len(g.page) && s.hasRoom(); i++ {
 		object := []byte{'{'}
 		for j, out := range s.plan.Outputs {
-			object = table.AppendMember(object, out.Key, page[i][j].result(out.Fn))
+			object = sheet.AppendMember(object, out.Key, g.page[i][j].result(out.Fn))
 		}
 		s.emit(object)
 	}
-	s.result.Truncated = s.result.Truncated || more
-	return err
+	s.result.Truncated = s.result.Truncated || g.more
+	return nil
 }
 
-// isTotals recognises a row of a label such as "Total" and nothing else but numbers.
-func (s *selection) isTotals(row table.Row) bool {
-	first := slices.IndexFunc(row.Cells, func(c sheet.Cell) bool { return !c.IsBlank() })
-	if label := row.Cells[first].Text; len(label) > 16 || label[0]-'0' < 10 || !slices.Contains(
-		[]string{"total", "totals", "subtotal", "grandtotal", "合計", "総計", "總計", "小計"}, strings.TrimRight(strings.ReplaceAll(names.Fold(label), " ", ""), ":")) {
-		return false
+func (s *selection) addRow(g *groups, row table.Row) error {
+	var key []byte
+	for _, column := range s.plan.Groups {
+		c, err := s.sureCell(row, column)
+		if err != nil {
+			return err
+		}
+		c.Text = value.Plain(c.Text)
+		key = sheet.AppendValue(key, c)
 	}
-	return row.Width() > first+1 && !slices.ContainsFunc(row.Cells[first+1:], func(c sheet.Cell) bool {
-		_, err := s.number(c)
-		return err != nil && !c.IsBlank()
-	})
+	totals := g.find(key)
+	for i := range totals {
+		if err := s.add(&totals[i], s.plan.Outputs[i], row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *selection) add(t *total, out rowquery.Output, row table.Row) error {
@@ -106,43 +114,46 @@ func (s *selection) add(t *total, out rowquery.Output, row table.Row) error {
 		return nil
 	}
 	c, err := s.sureCell(row, out.Column)
+	isSum := out.Fn == "sum" || out.Fn == "avg"
 	switch {
 	case out.Fn == "" && t.count == 0:
-		t.cell, t.count = c, 1
+		t.cell = c
 		t.cell.Text = strings.Clone(c.Text)
-		return nil
-	case out.Fn == "" || c.IsBlank():
+	case out.Fn == "" || c.IsBlank() || isSum && c.Repeated:
 		return nil
 	case out.Fn == "count":
-		t.count++
-		return nil
 	case err != nil:
 		return err
-	case out.Fn == "sum" || out.Fn == "avg":
-		var n *big.Rat
-		if n, err = s.number(c); err == nil {
-			t.sum.Add(&t.sum, n)
+	case isSum:
+		n, err := value.OfCell(c, s.decimalComma())
+		if err != nil {
+			return s.refuse(row, out.Column, err)
 		}
+		t.sum.Add(&t.sum, n)
 	default:
-		c.Text = strings.Clone(c.Text)
-		err = t.keepExtreme(c, out.Fn == "min", s.source.Delimiter == ';')
+		if err := t.keepExtreme(c, out.Fn == "min", s.decimalComma()); err != nil {
+			return s.refuse(row, out.Column, err)
+		}
 	}
-	if t.count++; err != nil {
-		return s.refuse(row, out.Column, err)
-	}
+	t.count++
 	return nil
 }
 
 func (t *total) keepExtreme(c sheet.Cell, least, decimalComma bool) error {
-	v, err := parseValue(c.Text, decimalComma)
-	order := 0
-	if err == nil && t.count > 0 {
-		order, err = v.compare(t.best)
+	c.Text = strings.Clone(c.Text)
+	v, err := value.Parse(c.Text, decimalComma)
+	if err != nil {
+		return err
 	}
-	if t.count == 0 || order != 0 && order < 0 == least {
-		t.cell, t.best = c, v
+	if t.count > 0 {
+		order, err := v.Compare(t.best)
+		if err != nil || order == 0 || (order < 0) != least {
+			return err
+		}
 	}
-	return err
+	t.cell = c
+	t.best = v
+	return nil
 }
 
 func (t *total) result(fn string) sheet.Cell {
@@ -152,11 +163,11 @@ func (t *total) result(fn string) sheet.Cell {
 	case t.count == 0:
 		return sheet.Cell{}
 	case fn == "sum":
-		return decimal(&t.sum)
+		return value.Decimal(&t.sum)
 	case fn == "avg":
-		return decimal(new(big.Rat).Quo(&t.sum, big.NewRat(t.count, 1)))
-	case t.best.number != nil:
-		return decimal(t.best.number)
+		return value.Decimal(new(big.Rat).Quo(&t.sum, big.NewRat(t.count, 1)))
+	case t.best.Number != nil && t.cell.Display != sheet.Code:
+		return value.Decimal(t.best.Number)
 	}
 	return t.cell
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/redactkit/redactkit/filesrc/internal/value"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
@@ -43,8 +44,10 @@ func (s *selection) newTest(c rowquery.Condition) test {
 // oneOf compares as numbers where either side is one, and otherwise as text,
 // so that "007" is not "7".
 func (s *selection) oneOf(values []any) func(sheet.Cell) bool {
-	texts, numbers, booleans := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	typed := false
+	texts := map[string]bool{}
+	booleans := map[string]bool{}
+	numbers := map[string]bool{} // true for one that was given as a number, and false for one in a string
+	anyNumber := false
 	for _, v := range values {
 		switch v := v.(type) {
 		case nil:
@@ -52,23 +55,24 @@ func (s *selection) oneOf(values []any) func(sheet.Cell) bool {
 		case bool:
 			booleans[fmt.Sprint(v)] = true
 		default:
-			text := plain(fmt.Sprint(v))
+			text := value.Plain(fmt.Sprint(v))
 			_, isNumber := v.(json.Number)
-			if n, err := parseNumber(text, false); err == nil {
-				numbers[n.String()], typed = numbers[n.String()] || isNumber, typed || isNumber
+			if n, err := value.Number(text, false); err == nil {
+				numbers[n.String()] = numbers[n.String()] || isNumber
+				anyNumber = anyNumber || isNumber
 			}
 			texts[text] = true
 		}
 	}
 	return func(c sheet.Cell) bool {
-		text := plain(c.Text)
+		text := value.Plain(c.Text)
 		if texts[text] || len(booleans) > 0 && booleans[strings.ToLower(text)] {
 			return true
 		}
-		if !typed && (c.Kind != sheet.Number || len(numbers) == 0) {
+		if !anyNumber && (c.Kind != sheet.Number || len(numbers) == 0) {
 			return false
 		}
-		n, err := s.number(c)
+		n, err := value.OfCell(c, s.decimalComma())
 		if err != nil {
 			return false
 		}
@@ -89,19 +93,19 @@ func (s *selection) comparison(c rowquery.Condition) func(sheet.Cell) (bool, err
 			if len(pattern)*len(cell.Text) > 1<<26 {
 				return false, errors.New("is too long for so long a pattern")
 			}
-			return names.Match(pattern, strings.ToLower(plain(cell.Text)), '%', '_'), nil
+			return names.Match(pattern, strings.ToLower(value.Plain(cell.Text)), '%', '_'), nil
 		}
 	}
-	bound, unclear := parseValue(given, false)
+	bound, unclear := value.Parse(given, false)
 	return func(cell sheet.Cell) (bool, error) {
 		if unclear != nil {
 			return false, fmt.Errorf("cannot be compared with the filter's value, which %w", unclear)
 		}
-		v, err := parseValue(cell.Text, s.source.Delimiter == ';')
+		v, err := value.Parse(cell.Text, s.decimalComma())
 		if err != nil {
 			return false, err
 		}
-		order, err := v.compare(bound)
+		order, err := v.Compare(bound)
 		return order < 0 && c.Op[0] == '<' || order > 0 && c.Op[0] == '>' || order == 0 && len(c.Op) == 2, err
 	}
 }

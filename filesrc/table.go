@@ -5,9 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
-	"github.com/redactkit/redactkit/internal/tabular/sheet"
+	"github.com/redactkit/redactkit/filesrc/internal/fence"
 	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/registry"
 )
@@ -54,35 +53,34 @@ type Table struct {
 	Note string `json:"note,omitempty"`
 }
 
-// ReadTable reads a page of a CSV or of a workbook's sheet, or totals it. It
-// refuses a query under which a masked column's values could escape their rule.
-// Masking is nil if the result will not be redacted.
+// ReadTable reads a page of a table, or totals it. The file is a CSV, a workbook, JSON, JSON Lines, Parquet or HTML,
+// or one of those in gzip. It refuses a query under which a masked column's values could escape their rule.
+//
+// Masking is nil if the result will not be redacted, and otherwise must be a [registry.FileMasking].
 func (f Fence) ReadTable(ctx context.Context, q TableQuery, masking registry.Masking) (*Table, error) {
 	if q.Limit < 0 || q.Offset < 0 {
 		return nil, errors.New("limit and offset cannot be negative")
 	}
-	file, closer, err := f.open(ctx, q.Path, masking)
+	source, closer, err := fence.Fence(f).OpenTable(ctx, q.Path, masking, table.File{
+		Sheet:     q.Sheet,
+		Delimiter: q.Delimiter,
+		Encoding:  q.Encoding,
+		NoHeader:  q.HasHeader != nil && !*q.HasHeader,
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = closer.Close() }() // it was only read
-	switch name := file.Names[0]; {
-	case !sheet.IsBook(name) && !sheet.IsCSV(name) && !slices.Contains([]string{".txt", ".tab", ".dat"}, sheet.Extension(name)):
-		return nil, errors.New("the file is not named as a CSV or a workbook; use file_read")
-	case !sheet.IsBook(name) && q.Sheet != "":
-		return nil, errors.New("only a workbook has sheets")
+	result := &Table{
+		Path:    q.Path,
+		Table:   source.Name,
+		Sheet:   source.Sheet,
+		Sheets:  source.Sheets,
+		Columns: []string{},
+		Rows:    []json.RawMessage{},
 	}
-	file.Delimiter, file.Encoding, file.NoHeader = q.Delimiter, cmp.Or(q.Encoding, file.Encoding), q.HasHeader != nil && !*q.HasHeader
-	if file.Sheet, err = lookUp(ctx, q.Sheet, masking); err != nil {
-		return nil, err
-	}
-	source, err := table.Open(ctx, file, masking)
-	if err != nil {
-		return nil, err
-	}
-	result := &Table{Path: q.Path, Table: source.Name, Sheet: source.Sheet, Sheets: source.Sheets, Columns: []string{}, Rows: []json.RawMessage{}}
 	s := &selection{source: source, result: result, skip: q.Offset, limit: min(cmp.Or(q.Limit, defaultRows), maxRows)}
-	if err := s.run(ctx, q.Selection, masking); err != nil {
+	if err := s.run(ctx, q.Selection); err != nil {
 		return nil, err
 	}
 	return result, nil

@@ -67,33 +67,11 @@ func (m masking) Header(ctx context.Context, file string, labels []string) (regi
 	return header, nil
 }
 
-// FileColumns is FileRules for readers that have not moved to it.
-func (m masking) FileColumns(file string) (columns []string, exact bool) {
-	found := m.FileRules(file)
-	return found.Columns, found.Exact
-}
-
-// ReadHeader is Header for readers that have not moved to it.
-func (m masking) ReadHeader(ctx context.Context, labels []string) (people []int, matters bool, _ error) {
-	header, err := m.Header(ctx, "", labels)
-	if err != nil || m.filter() == nil {
-		return nil, false, err
-	}
-	search := m.engine.rules.Scanner.Begin(ctx)
-	defer search.End()
-	for i, label := range labels {
-		if key, _ := search.Key(nil, label); key.NeedsPerson() && header.Masking.(masking).inPerson {
-			people = append(people, i)
-		}
-	}
-	return people, header.Hints, nil
-}
-
 // cueReach is how far after a value the words that give it away may stand.
 const cueReach = 64
 
 func (m masking) Cut(ctx context.Context, text string, at int) (int, error) {
-	edits, err := m.session.From(ToolResults).newRedaction(m.engine, text, false).preview(ctx)
+	edits, err := m.textRedaction(text).preview(ctx)
 	if err != nil {
 		return 0, err
 	}

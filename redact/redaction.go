@@ -32,9 +32,13 @@ type redaction struct {
 	// agent is who made the call that the input is the result of.
 	agent string
 
+	// claims are masked besides what the rules find.
+	claims []find.Claim
+
 	// isPreview makes no tokens, stores nothing, and lets a block rule pass.
-	// The edits then say what would be masked in the input.
 	isPreview bool
+	// onlyEdits has run set edits, which mask the input, and return no output.
+	onlyEdits bool
 	edits     []find.Edit
 	// observe, if not nil, is told of each replacement.
 	observe func(found *find.Finding, replacement string)
@@ -83,7 +87,7 @@ func (r *redaction) run(ctx context.Context) ([]byte, error) {
 			return nil, r.recordRefusal(err)
 		}
 		isLast := !outcome.SplitsWord || round == maxRounds
-		if r.isPreview {
+		if r.onlyEdits {
 			r.edits = find.Combine(r.edits, outcome.Edits)
 			if isLast {
 				return nil, nil
@@ -100,6 +104,7 @@ func (r *redaction) run(ctx context.Context) ([]byte, error) {
 // preview returns the ranges that run would replace, in order.
 func (r *redaction) preview(ctx context.Context) ([]find.Edit, error) {
 	r.isPreview = true
+	r.onlyEdits = true
 	_, err := r.run(ctx)
 	return r.edits, err
 }
@@ -116,6 +121,7 @@ func (r *redaction) round(ctx context.Context, in find.Input) (*find.Pass, find.
 	if err != nil {
 		return nil, find.Outcome{}, err
 	}
+	pass.AddClaims(r.claims)
 	outcome, err := r.mask(ctx, txn, pass)
 	return pass, outcome, err
 }

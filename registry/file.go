@@ -18,6 +18,38 @@ type FileMasking interface {
 	// Cut returns the greatest offset, no greater than at, where a text can end
 	// without splitting a value or parting it from the words that identify it.
 	Cut(ctx context.Context, text string, at int) (int, error)
+
+	// A document's layout says things that its text does not: which cells are under a masked header, or that a line
+	// break lies inside a value. With the next three, its reader passes that on.
+
+	// RulesFor returns the rules that mask a column.
+	RulesFor(ctx context.Context, column Column) ([]Rule, error)
+	// Find returns what patterns, cues and known values would mask in a text, in order. It stores nothing.
+	Find(ctx context.Context, text string) ([]Finding, error)
+	// Mask masks a text now, with the ranges in also besides all that the rules find. It stores the values, and returns
+	// the edits in order. Redacting the edited text again changes nothing.
+	Mask(ctx context.Context, text string, also []Finding) ([]Edit, error)
+}
+
+// A Rule is one of the call's rules. It means something only to the FileMasking that returned it.
+type Rule any
+
+// A Finding is a range of a text's bytes that is to be masked.
+type Finding struct {
+	Start, End int
+	// Rule is what masks it. If that is nil, it is the first rule of the Category, and with no such rule it stays.
+	Rule     Rule
+	Category string
+	// IsGuess keeps the value from being masked wherever else it turns up.
+	IsGuess bool
+}
+
+// An Edit replaces a range of a text's bytes.
+type Edit struct {
+	Start, End int
+	Text       string
+	// Category is that of the value which the edit masks, if it masks one.
+	Category string
 }
 
 // FileRules describes the column rules that cover one file.
@@ -43,5 +75,5 @@ type Header struct {
 	Hints bool
 	// Masking answers for the columns as they stand together: "name" is masked
 	// beside "birthday", though not beside "price". It belongs to the same call.
-	Masking Masking
+	Masking FileMasking
 }

@@ -1,9 +1,13 @@
 package tablemask
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"io"
 	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
@@ -12,99 +16,235 @@ import (
 
 const batchBytes = 256 << 10
 
-// aboveKey stands for the cells above the header. No header has a control character.
-const aboveKey = "\x02"
+var errShape = errors.New("the table changed its shape while it was being masked")
 
-// A batch is some rows, and their cells that are not blank as the result of a
-// tool that read them.
+// A batch is some rows, and their cells that are not blank as the result of a tool that read them:
+//
+//	{"table": "a.csv", "columns": ["id", "name"], "rows": [{"id": "1", "name": "Mira"}]}
 type batch struct {
 	rows []sheet.Row
-	// header indexes rows, or is -1. It goes first in the document, as "columns".
+	// header indexes rows, or is -1. In the document it is "columns".
 	header int
 	doc    []byte
-	// places has a JSON pointer for each of the document's "rows".
-	places []string
-	last   bool
+	// above is how many of the document's "rows" stand above the header, and first counts those of earlier batches.
+	above, first int
+	isLast       bool
 }
 
-// A batcher reads a table in batches.
+// A batcher reads a table in batches, and tells the call's masking which rules each key falls under.
 type batcher struct {
 	*table.Table
-	// keyOf returns the key under which a column's cells are to go.
-	keyOf   func(table.Column) (string, error)
+	ctx     context.Context
+	columns []declaredColumn
 	started bool
-	count   int
+	count   int // rows below the header so far that are not blank
+}
+
+// A declaredColumn is a column's key as JSON, and how many of its masked names the call has been told.
+type declaredColumn struct {
+	member   []byte
+	maskedAs int
 }
 
 func (b *batcher) next() (*batch, error) {
-	out := &batch{header: -1, doc: append(append([]byte(`{"table":`), rawjson.Quote(b.Name)...), `,"columns":[`...)}
-	starts := !b.started && len(b.Header.Cells) > 0
-	if b.started = true; starts {
+	out := &batch{header: -1, first: b.count, doc: make([]byte, 0, batchBytes+batchBytes/8)}
+	hasHeader := !b.started && len(b.Header.Cells) > 0
+	b.started = true
+	out.doc = append(out.doc, `{"table":`...)
+	out.doc = append(out.doc, rawjson.Quote(b.Name)...)
+	out.doc = append(out.doc, `,"columns":[`...)
+	if hasHeader {
 		out.doc = appendCells(out.doc, b.Header)
 	}
-	out.doc = append(table.Close(out.doc, ']'), `,"rows":[`...)
-	if starts {
-		if err := b.addAbove(out); err != nil {
-			return nil, err
+	out.doc = append(sheet.Close(out.doc, ']'), `,"rows":[`...)
+	if hasHeader {
+		for _, row := range b.AboveRows() {
+			if err := b.add(out, row); err != nil {
+				return nil, err
+			}
+			out.above += min(row.Width(), 1)
 		}
-		out.header, out.rows = len(out.rows), append(out.rows, b.Header)
+		out.header = len(out.rows)
+		out.rows = append(out.rows, b.Header)
 	}
-	for size := 0; size+len(out.doc) < batchBytes; {
+	for cells := 0; cells+len(out.doc) < batchBytes; {
 		row, err := b.Next()
-		if out.last = errors.Is(err, io.EOF); out.last {
+		if errors.Is(err, io.EOF) {
+			out.isLast = true
 			break
-		}
-		if err == nil {
-			err = out.add(row.Row, "/rows/"+strconv.Itoa(b.count), func(i int) (string, error) { return b.keyOf(b.Columns[row.Columns[i]]) })
 		}
 		if err != nil {
 			return nil, err
 		}
-		size, b.count = size+len(row.Cells), b.count+min(row.Width(), 1)
+		if err := b.add(out, row); err != nil {
+			return nil, err
+		}
+		cells += len(row.Cells)
+		b.count += min(row.Width(), 1)
 	}
-	out.doc = append(table.Close(out.doc, ']'), '}')
+	out.doc = append(sheet.Close(out.doc, ']'), '}')
 	return out, nil
 }
 
-// addAbove puts the rows above the header under every masked column's rules,
-// since they could hold the values of any.
-func (b *batcher) addAbove(out *batch) error {
-	above := table.Column{Key: aboveKey}
-	for _, c := range b.Columns {
-		above.MaskedAs = append(above.MaskedAs, c.MaskedAs...)
-	}
-	for _, row := range b.Above {
-		if err := out.add(row, "/above/"+strconv.Itoa(row.Number), func(int) (string, error) { return b.keyOf(above) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *batch) add(row sheet.Row, place string, key func(position int) (string, error)) error {
-	if b.rows = append(b.rows, row); row.Width() == 0 {
+func (b *batcher) add(out *batch, row table.Row) error {
+	out.rows = append(out.rows, row.Row)
+	if row.Width() == 0 {
 		return nil
 	}
-	b.doc, b.places = append(b.doc, '{'), append(b.places, place)
+	out.doc = append(out.doc, '{')
 	for i, c := range row.Cells {
 		if c.IsBlank() {
 			continue
 		}
-		name, err := key(i)
+		member, err := b.declare(row.Columns[i])
 		if err != nil {
 			return err
 		}
-		b.doc = table.AppendMember(b.doc, name, c)
+		out.doc = sheet.AppendValue(append(out.doc, member...), c)
 	}
-	b.doc = append(table.Close(b.doc, '}'), ',')
+	out.doc = append(sheet.Close(out.doc, '}'), ',')
 	return nil
+}
+
+// declare returns a column's key and colon.
+func (b *batcher) declare(column int) ([]byte, error) {
+	for len(b.columns) <= column {
+		key := b.Columns[len(b.columns)].Key
+		b.columns = append(b.columns, declaredColumn{member: append(rawjson.Quote(key), ':')})
+	}
+	c := &b.Columns[column]
+	declared := &b.columns[column]
+	if declared.maskedAs < len(c.MaskedAs) {
+		for _, origin := range b.Origins(c.MaskedAs[declared.maskedAs:]) {
+			if err := b.Masking().Origin(b.ctx, c.Key, origin); err != nil {
+				return nil, err
+			}
+		}
+		declared.maskedAs = len(c.MaskedAs)
+	}
+	return declared.member, nil
 }
 
 func appendCells(list []byte, row sheet.Row) []byte {
 	for _, c := range row.Cells {
 		if !c.IsBlank() {
-			list = table.AppendValue(list, c)
+			list = sheet.AppendValue(list, c)
 		}
 	}
 	return list
+}
+
+// pointer returns where one of the document's "rows" is in the table.
+func (b *batch) pointer(index int) string {
+	if index >= b.above {
+		return "/rows/" + strconv.Itoa(b.first+index-b.above)
+	}
+	for _, row := range b.rows {
+		index -= min(row.Width(), 1)
+		if index < 0 {
+			return "/above/" + strconv.Itoa(row.Number)
+		}
+	}
+	return ""
+}
+
+// A Visit is given a row and its cells as they are masked, which hold until it returns.
+type Visit func(row sheet.Row, masked []sheet.Cell) error
+
+// each visits the batch's rows, given its document as it was masked.
+func (b *batch) each(masked []byte, visit Visit) error {
+	r := newCellReader(masked)
+	r.skip(5) // {"table": "a.csv", "columns": [
+	var header, cells []sheet.Cell
+	if b.header >= 0 {
+		header = r.cells(nil, b.rows[b.header], false)
+	}
+	r.skip(3) // ], "rows": [
+	for i, row := range b.rows {
+		switch {
+		case i == b.header:
+			cells = append(cells[:0], header...)
+		case row.Width() == 0:
+			cells = append(cells[:0], row.Cells...)
+		default:
+			r.expect('{')
+			cells = r.cells(cells[:0], row, true)
+			r.expect('}')
+		}
+		if r.failed {
+			return errShape
+		}
+		if err := visit(row, cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A cellReader reads back the cells that were written as JSON.
+type cellReader struct {
+	decoder *jsontext.Decoder
+	failed  bool
+}
+
+func newCellReader(doc []byte) *cellReader {
+	return &cellReader{decoder: jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true))}
+}
+
+func (r *cellReader) token() jsontext.Token {
+	token, err := r.decoder.ReadToken()
+	if err != nil {
+		r.failed = true
+		return jsontext.Null
+	}
+	return token
+}
+
+func (r *cellReader) skip(tokens int) {
+	for range tokens {
+		r.token()
+	}
+}
+
+func (r *cellReader) expect(kind jsontext.Kind) {
+	if r.token().Kind() != kind {
+		r.failed = true
+	}
+}
+
+// cells appends a row's cells, taking the next value for each that is not blank.
+func (r *cellReader) cells(out []sheet.Cell, row sheet.Row, hasKeys bool) []sheet.Cell {
+	for _, c := range row.Cells {
+		if !c.IsBlank() {
+			if hasKeys {
+				r.expect('"')
+			}
+			c = r.cell(c)
+		}
+		out = append(out, c)
+	}
+	return out
+}
+
+func (r *cellReader) cell(original sheet.Cell) sheet.Cell {
+	raw, err := r.decoder.ReadValue()
+	if err != nil {
+		r.failed = true
+		return original
+	}
+	kind := original.Kind
+	switch {
+	case raw[0] == '"' && bytes.IndexByte(raw, '\\') >= 0:
+		raw, _ = jsontext.AppendUnquote(nil, raw) // the decoder has checked it
+		kind = sheet.String
+	case raw[0] == '"':
+		raw = raw[1 : len(raw)-1]
+		kind = sheet.String
+	case kind == sheet.String: // a token that stood for a number
+		kind = sheet.Number
+	}
+	if string(raw) == original.Text {
+		return original
+	}
+	return sheet.Cell{Text: string(raw), Kind: kind}
 }

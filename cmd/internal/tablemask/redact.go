@@ -1,113 +1,157 @@
-// Package tablemask redacts, verifies and restores a whole CSV or sheet, under
-// the rules that would mask it as the result of csv_read or xlsx_read.
+// Package tablemask redacts, verifies and restores a whole table, under the rules
+// that would mask it as the result of csv_read or xlsx_read.
 package tablemask
 
 import (
 	"context"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact"
+	"github.com/redactkit/redactkit/registry"
 )
 
-// Redact writes a table as CSV with its values masked. A CSV keeps every other
-// byte. One that takes several batches is read twice, so that a value is also
-// masked above the row that gives it away, and a bad row stops all output.
-func Redact(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File, w io.Writer, warn func(string)) error {
+// A Reading is one pass over a table, as one call of a tool.
+type Reading struct {
+	*table.Table
+	session *redact.Session
+	call    *redact.ToolCall
+	batches *batcher
+}
+
+// An Opener finds a table's header.
+type Opener func(registry.FileMasking) (*table.Table, error)
+
+// Open starts a reading, as a new call that is like the one given.
+func Open(ctx context.Context, s *redact.Session, like *redact.ToolCall, open Opener) (*Reading, error) {
+	call := &redact.ToolCall{Server: like.Server, Tool: like.Tool, Args: like.Args, Agent: like.Agent, Scopes: like.Scopes}
 	masking, err := s.Masking(call)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	declared := map[string]int{}
-	for writing := false; ; writing = true {
-		t, err := table.Open(ctx, file, masking)
+	files, err := table.ForFiles(masking)
+	if err != nil {
+		return nil, err
+	}
+	t, err := open(files)
+	if err != nil {
+		return nil, err
+	}
+	return &Reading{Table: t, session: s, call: call, batches: &batcher{Table: t, ctx: ctx}}, nil
+}
+
+// OpenFile is [Open] for a file's own table.
+func OpenFile(ctx context.Context, s *redact.Session, like *redact.ToolCall, file table.File) (*Reading, error) {
+	return Open(ctx, s, like, func(masking registry.FileMasking) (*table.Table, error) {
+		return table.Open(ctx, file, masking)
+	})
+}
+
+// Mask masks the table and visits each row, those above the header too. With a nil visit it only stores the values.
+func (r *Reading) Mask(ctx context.Context, visit Visit) error {
+	return r.eachMasked(ctx, func(b *batch, masked []byte) error {
+		if visit == nil {
+			return nil
+		}
+		return b.each(masked, visit)
+	})
+}
+
+func (r *Reading) eachMasked(ctx context.Context, use func(b *batch, masked []byte) error) error {
+	return r.eachBatch(func(b *batch) error {
+		masked, err := r.session.AfterCall(ctx, r.call, b.doc)
 		if err != nil {
 			return err
 		}
-		batches := &batcher{Table: t, keyOf: func(c table.Column) (string, error) {
-			if known := declared[c.Key]; known < len(c.MaskedAs) {
-				declared[c.Key] = len(c.MaskedAs)
-				for _, origin := range t.Origins(c.MaskedAs[known:]) {
-					if err := masking.Origin(ctx, c.Key, origin); err != nil {
-						return "", err
-					}
-				}
-			}
-			return c.Key, nil
-		}}
-		for first, last := true, false; !last; first = false {
-			b, err := batches.next()
-			if err != nil {
-				return err
-			}
-			out, err := s.AfterCall(ctx, call, b.doc)
-			if last, writing = b.last, writing || first && b.last; writing && err == nil {
-				if out, err = b.csv(out, t); err == nil {
-					_, err = w.Write(out)
-				}
-			}
-			if err != nil {
-				return err
-			}
+		return use(b, masked)
+	})
+}
+
+func (r *Reading) eachBatch(use func(*batch) error) error {
+	for {
+		b, err := r.batches.next()
+		if err != nil {
+			return err
 		}
-		if writing {
-			if t.OneOfSeveral {
-				warn("this is only the first sheet; name another with --sheet")
-			}
-			return nil
+		if err := use(b); err != nil || b.isLast {
+			return err
 		}
 	}
 }
 
-// Verify is a dry run over a table.
+// Redact writes a table as CSV with its values masked. A CSV keeps every other
+// byte. One that takes several batches is read twice, so that a value is also
+// masked above the row that gives it away, and a bad row stops all output.
+func Redact(
+	ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File, w io.Writer, warn func(string),
+) error {
+	first, err := OpenFile(ctx, s, call, file)
+	if err != nil {
+		return err
+	}
+	batches := 0
+	err = first.eachMasked(ctx, func(b *batch, masked []byte) error {
+		batches++
+		if batches > 1 || !b.isLast {
+			return nil
+		}
+		return first.writeBatch(w, b, masked)
+	})
+	if err != nil {
+		return err
+	}
+	if first.OneOfSeveral {
+		warn("this is only the first sheet; name another with --sheet, or copy the whole file with --out")
+	}
+	if batches == 1 {
+		return nil
+	}
+	second, err := OpenFile(ctx, s, call, file)
+	if err != nil {
+		return err
+	}
+	return second.WriteCSV(ctx, w)
+}
+
+// Verify is a dry run over a table. Its batches are those that [Redact] masks.
 func Verify(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File) (*redact.Report, error) {
-	masking, err := s.Masking(call)
+	r, err := OpenFile(ctx, s, call, file)
 	if err != nil {
 		return nil, err
 	}
-	t, err := table.Open(ctx, file, masking)
-	if err != nil {
-		return nil, err
-	}
-	// A dry run knows no origins, so a cell goes under the name that masks it.
-	batches := &batcher{Table: t, keyOf: func(c table.Column) (string, error) {
-		if len(c.MaskedAs) == 0 || slices.ContainsFunc(c.MaskedAs, func(name string) bool { return names.Fold(name) == names.Fold(c.Key) }) {
-			return strings.TrimPrefix(c.Key, aboveKey), nil
-		}
-		return c.MaskedAs[0], nil
-	}}
-	report, tokens := &redact.Report{Hits: []redact.Hit{}, RestoredOK: true}, map[string]bool{}
-	for last := false; !last; {
-		b, err := batches.next()
+	report := &redact.Report{Hits: []redact.Hit{}, RestoredOK: true}
+	tokens := map[string]bool{}
+	err = r.eachBatch(func(b *batch) error {
+		part, err := s.DryRun(ctx, r.call, b.doc)
 		if err != nil {
-			return nil, err
-		}
-		part, err := s.DryRun(ctx, call, b.doc)
-		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, hit := range part.Hits {
 			if _, status := token.Read(hit.Token); status == token.Found {
 				tokens[hit.Token] = true
 			}
-			hit.Pointer = b.place(hit.Pointer)
+			hit.Pointer = b.inTable(hit.Pointer)
 			report.Hits = append(report.Hits, hit)
 		}
-		last, report.TokenCount, report.RestoredOK = b.last, len(tokens), report.RestoredOK && part.RestoredOK
+		report.RestoredOK = report.RestoredOK && part.RestoredOK
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	report.TokenCount = len(tokens)
 	return report, nil
 }
 
-// place turns a pointer into the batch into one into the table.
-func (b *batch) place(pointer string) string {
+// inTable turns a pointer into the batch into one into the table.
+func (b *batch) inTable(pointer string) string {
 	index, rest, _ := strings.Cut(strings.TrimPrefix(pointer, "/rows/"), "/")
-	if i, err := strconv.Atoi(index); err == nil && i < len(b.places) {
-		return b.places[i] + "/" + rest
+	i, err := strconv.Atoi(index)
+	if err != nil {
+		return pointer
 	}
-	return pointer
+	return b.pointer(i) + "/" + rest
 }

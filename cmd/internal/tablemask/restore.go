@@ -4,18 +4,22 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
-	"github.com/redactkit/redactkit/internal/tabular/table"
+	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact"
 )
 
 // A shape is how a text splits at one delimiter.
 type shape struct {
-	rows, usual, width int // width is that of the usual rows
-	quotesToken        bool
+	delimiter byte
+	rows      int
+	// usual counts the rows of the commonest width.
+	usual, width int
+	quotesToken  bool
 }
 
 // beats prefers a split at all, then fewer odd rows, then more columns. It does
@@ -25,25 +29,52 @@ func (s shape) beats(other shape) bool {
 	return slices.Compare(score(s), score(other)) > 0
 }
 
-func shapeOf(text string, delimiter byte) (s shape) {
+// isCSV reports whether a text that has no name is to be taken for a CSV.
+func (s shape) isCSV() bool {
+	return s.quotesToken && s.rows > 1 && (s.usual >= min(s.rows, 3) || s.usual*2 >= s.rows)
+}
+
+func rowsOf(text string, delimiter byte) sheet.Rows {
+	return sheet.CSV(strings.NewReader(text), sheet.Encoding{}, delimiter)
+}
+
+// shapeOf returns the zero shape for a text that cannot be read so.
+func shapeOf(text string, delimiter byte) shape {
+	s := shape{delimiter: delimiter}
 	widths := map[int]int{}
-	for next := sheet.CSV(strings.NewReader(text), sheet.Encoding{}, delimiter); ; {
+	for next := rowsOf(text, delimiter); ; {
 		row, err := next()
 		if errors.Is(err, io.EOF) {
 			return s
-		} else if err != nil {
+		}
+		if err != nil {
 			return shape{}
 		}
 		if row.Width() == 0 {
 			continue
 		}
-		if s.rows, widths[len(row.Cells)] = s.rows+1, widths[len(row.Cells)]+1; widths[len(row.Cells)] >= s.usual {
-			s.usual, s.width = widths[len(row.Cells)], len(row.Cells)
+		s.rows++
+		widths[len(row.Cells)]++
+		if widths[len(row.Cells)] >= s.usual {
+			s.usual = widths[len(row.Cells)]
+			s.width = len(row.Cells)
 		}
 		for _, c := range row.Cells {
-			s.quotesToken = s.quotesToken || c.IsQuoted() && strings.Contains(c.Text, "<REDACT:")
+			s.quotesToken = s.quotesToken || c.IsQuoted() && token.MayHold(c.Text)
 		}
 	}
+}
+
+func bestShape(text string, isNamedCSV bool) (best shape) {
+	for _, delimiter := range []byte(sheet.Delimiters) {
+		if !isNamedCSV && delimiter != ',' && strings.IndexByte(text, delimiter) < 0 {
+			continue
+		}
+		if found := shapeOf(text, delimiter); best.rows == 0 || found.beats(best) {
+			best = found
+		}
+	}
+	return best
 }
 
 // Restore puts back a text's values, and in a CSV quotes them as cells. Without
@@ -51,51 +82,89 @@ func shapeOf(text string, delimiter byte) (s shape) {
 // quoted cell; the cells that have no quotes then get none.
 func Restore(ctx context.Context, s *redact.Session, name, text string, to redact.Recipient) (string, error) {
 	start := strings.TrimSpace(text)
-	named := sheet.IsCSV(name)
-	if !named && (!strings.Contains(text, `"`) || strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")) {
+	isNamedCSV := sheet.IsCSV(name)
+	isJSON := strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")
+	if !isNamedCSV && (isJSON || !strings.Contains(text, `"`)) {
 		return s.Restore(ctx, text, to)
 	}
-	var best shape
-	var delimiter byte
-	for _, d := range []byte(sheet.Delimiters) {
-		if !named && d != ',' && strings.IndexByte(text, d) < 0 {
-			continue
-		}
-		if found := shapeOf(text, d); best.rows == 0 || found.beats(best) {
-			best, delimiter = found, d
-		}
-	}
-	if best.rows == 0 || !named && (!best.quotesToken || best.rows == 1 || best.usual < min(best.rows, 3) && best.usual*2 < best.rows) {
+	best := bestShape(text, isNamedCSV)
+	if best.rows == 0 || !isNamedCSV && !best.isCSV() {
 		return s.Restore(ctx, text, to)
 	}
-	return restoreCells(ctx, s, sheet.CSV(strings.NewReader(text), sheet.Encoding{}, delimiter), delimiter, named, to)
+	r := &restorer{session: s, to: to, delimiter: best.delimiter, addsQuotes: isNamedCSV}
+	return r.restore(ctx, text)
 }
 
-func restoreCells(ctx context.Context, s *redact.Session, next sheet.Rows, delimiter byte, named bool, to redact.Recipient) (string, error) {
-	var out []byte
-	for last := false; !last; {
-		var rows []sheet.Row
-		doc := []byte{'['}
-		for size := 0; size < batchBytes; {
-			row, err := next()
-			if last = err != nil; last { // it has been read once without an error
-				break
-			}
-			rows, doc, size = append(rows, row), appendCells(doc, row), size+len(row.Raw)
-		}
-		doc, err := s.RestoreJSON(ctx, table.Close(doc, ']'), to)
-		if err != nil {
-			return "", err
-		}
-		texts, err := scalars(doc)
-		if err == nil {
-			out, err = appendRows(out, rows, texts, func(out []byte, row sheet.Row, cells []string) []byte {
-				return row.Splice(out, cells, func(text string) bool { return named && sheet.NeedsQuotes(text, delimiter) })
-			})
-		}
-		if err != nil {
-			return "", err
-		}
+// RestoreForSpreadsheet is [Restore] for a CSV that will be opened in a spreadsheet program. A cell that its restored
+// value would make a formula gets an apostrophe before it.
+func RestoreForSpreadsheet(ctx context.Context, s *redact.Session, text string, to redact.Recipient) (string, error) {
+	best := bestShape(text, true)
+	if best.delimiter == 0 {
+		return "", errors.New("the file cannot be read as a CSV; a quote may be left open")
 	}
-	return string(out), nil
+	r := &restorer{session: s, to: to, delimiter: best.delimiter, addsQuotes: true, guardsFormulas: true}
+	return r.restore(ctx, text)
+}
+
+// formula matches what a spreadsheet program would run, but not a phone number, a negative number or an @handle.
+var formula = regexp.MustCompile(`(?s)^\s*(?:=|[-+@].*(?:\pL[\pL\d]*\(|[|!=&])|[-+]\$?[A-Za-z]{1,3}\$?\d)`)
+
+// A restorer restores a CSV's cells.
+type restorer struct {
+	session        *redact.Session
+	to             redact.Recipient
+	delimiter      byte
+	addsQuotes     bool
+	guardsFormulas bool
+}
+
+func (r *restorer) restore(ctx context.Context, text string) (string, error) {
+	var out []byte
+	var rows []sheet.Row
+	size := 0
+	for next := rowsOf(text, r.delimiter); ; {
+		row, err := next()
+		isEnd := err != nil // the text has been read once without an error
+		if !isEnd {
+			rows = append(rows, row)
+			size += len(row.Raw)
+		}
+		if !isEnd && size < batchBytes {
+			continue
+		}
+		out, err = r.appendRows(ctx, out, rows)
+		if err != nil || isEnd {
+			return string(out), err
+		}
+		rows = rows[:0]
+		size = 0
+	}
+}
+
+func (r *restorer) appendRows(ctx context.Context, out []byte, rows []sheet.Row) ([]byte, error) {
+	doc := []byte{'['}
+	for _, row := range rows {
+		doc = appendCells(doc, row)
+	}
+	doc, err := r.session.RestoreJSON(ctx, sheet.Close(doc, ']'), r.to)
+	if err != nil {
+		return nil, err
+	}
+	needsQuotes := func(text string) bool { return r.addsQuotes && sheet.NeedsQuotes(text, r.delimiter) }
+	values := newCellReader(doc)
+	values.expect('[')
+	var cells []sheet.Cell
+	for _, row := range rows {
+		cells = values.cells(cells[:0], row, false)
+		for i, c := range cells {
+			if r.guardsFormulas && c.Text != row.Cells[i].Text && formula.MatchString(c.Text) {
+				cells[i].Text = "'" + c.Text
+			}
+		}
+		out = row.Splice(out, cells, needsQuotes)
+	}
+	if values.failed {
+		return nil, errShape
+	}
+	return out, nil
 }

@@ -1,100 +1,54 @@
 package tablemask
 
 import (
-	"bytes"
-	"errors"
+	"context"
 	"io"
-	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
-	"github.com/redactkit/redactkit/internal/tabular/table"
 )
 
-// scalars returns the texts of a document's values, in order, without its keys.
-func scalars(doc []byte) (texts []string, _ error) {
-	d := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true))
-	for {
-		container, length := d.StackIndex(d.StackDepth())
-		token, err := d.ReadToken()
-		if errors.Is(err, io.EOF) {
-			return texts, nil
-		} else if err != nil {
-			return nil, errShape
-		}
-		if isKey := container == '{' && length%2 == 0; !isKey && strings.ContainsRune(`"0tf`, rune(token.Kind())) {
-			texts = append(texts, token.String())
-		}
-	}
+// WriteCSV masks the table and writes it as CSV. A CSV keeps every other byte.
+func (r *Reading) WriteCSV(ctx context.Context, w io.Writer) error {
+	return r.eachMasked(ctx, func(b *batch, masked []byte) error { return r.writeBatch(w, b, masked) })
 }
 
-var errShape = errors.New("the table changed its shape while it was being masked")
-
-// appendRows writes rows as CSV, with other texts in the cells that are not blank.
-func appendRows(out []byte, rows []sheet.Row, texts []string, write func([]byte, sheet.Row, []string) []byte) ([]byte, error) {
-	var cells []string
-	for _, row := range rows {
-		cells = cells[:0]
-		for _, c := range row.Cells {
-			if !c.IsBlank() {
-				if len(texts) == 0 {
-					return nil, errShape
-				}
-				c.Text, texts = texts[0], texts[1:]
-			}
-			cells = append(cells, c.Text)
-		}
-		out = write(out, row, cells)
-	}
-	if len(texts) > 0 {
-		return nil, errShape
-	}
-	return out, nil
-}
-
-// csv writes the batch with the values of its masked document.
-func (b *batch) csv(masked []byte, t *table.Table) ([]byte, error) {
-	texts, err := scalars(masked)
-	if err != nil {
-		return nil, err
-	}
-	texts = texts[1:] // the table's name
-	if b.header >= 0 {
-		labels, above := filled(b.rows[b.header:b.header+1]), filled(b.rows[:b.header])
-		if labels+above > len(texts) {
-			return nil, errShape
-		}
-		texts = slices.Concat(texts[labels:labels+above], texts[:labels], texts[labels+above:])
-	}
+func (r *Reading) writeBatch(w io.Writer, b *batch, masked []byte) error {
 	width := 0
-	for _, c := range t.Columns {
+	for _, c := range r.Columns {
 		width = max(width, c.Position+1)
 	}
-	if t.Sheets == nil {
-		return appendRows(nil, b.rows, texts, func(out []byte, row sheet.Row, cells []string) []byte {
-			return row.Splice(out, cells, func(text string) bool { return sheet.NeedsQuotes(text, t.Delimiter) })
-		})
-	}
-	return appendRows(nil, b.rows, texts, func(out []byte, row sheet.Row, cells []string) []byte {
-		for i, text := range cells {
-			// A token stands in quotes if its value will need them.
-			if both := text + row.Cells[i].Text; strings.Contains(both, `"`) || sheet.NeedsQuotes(both, ',') || sheet.NeedsQuotes(row.Cells[i].Text, ',') {
-				cells[i] = sheet.Quote(text)
-			}
+	needsQuotes := func(text string) bool { return sheet.NeedsQuotes(text, r.Delimiter) }
+	out := make([]byte, 0, len(masked))
+	err := b.each(masked, func(row sheet.Row, cells []sheet.Cell) error {
+		if r.IsCSV {
+			out = row.Splice(out, cells, needsQuotes)
+		} else {
+			out = appendAsCSV(out, row, cells, width)
 		}
-		return append(append(out, strings.Join(cells, ",")+strings.Repeat(",", max(width-len(cells), 0))...), '\n')
+		return nil
 	})
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(out)
+	return err
 }
 
-func filled(rows []sheet.Row) (n int) {
-	for _, row := range rows {
-		for _, c := range row.Cells {
-			if !c.IsBlank() {
-				n++
-			}
+// appendAsCSV writes a sheet's row. A token stands in quotes if its value will need them.
+func appendAsCSV(out []byte, row sheet.Row, masked []sheet.Cell, width int) []byte {
+	needsQuotes := func(text string) bool { return strings.Contains(text, `"`) || sheet.NeedsQuotes(text, ',') }
+	for i := range max(width, len(masked)) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		switch {
+		case i >= len(masked):
+		case needsQuotes(masked[i].Text) || needsQuotes(row.Cells[i].Text):
+			out = append(out, sheet.Quote(masked[i].Text)...)
+		default:
+			out = append(out, masked[i].Text...)
 		}
 	}
-	return n
+	return append(out, '\n')
 }

@@ -6,64 +6,84 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
-const (
-	zipMagic      = "PK\x03\x04"
-	compoundMagic = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-)
+// CompoundMagic starts an xls, and any Office file that has a password.
+const CompoundMagic = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
-// A library's own errors may quote the file, so these stand for them.
-var (
-	errDamaged  = errors.New("the workbook is damaged; open it and save it again")
-	errPassword = errors.New("the workbook is password-protected; save a copy without the password")
-)
+// maxMerges bounds the merged cells of one sheet.
+const maxMerges = 1 << 20
 
-// A Sheet is one tab of a workbook.
+// ErrNotBook is the error of [Book] for a file that is in none of its formats.
+var ErrNotBook = errors.New("the file is not an xlsx, xlsm, xls or ods workbook; it may be damaged")
+
+// A Sheet is one tab of a workbook, or one table of another file.
 type Sheet struct {
 	Name string
 	// Hidden is also set for a chart, which has no cells to show.
 	Hidden bool
-	open   func() (Rows, error)
+	// Keyed is set if the first row is certainly the header, as in a JSON or Parquet file.
+	Keyed bool
+	// Part is the name of an xlsx's part that holds the sheet.
+	Part string
+	// Load is the format's reader. Callers use [Sheet.Read].
+	Load func() (Content, error)
 }
+
+// Content is a sheet's rows that have a value, from the first, and its layout.
+type Content struct {
+	Rows          Rows
+	Merges        []Merge
+	HiddenColumns []int
+}
+
+// A Merge is a cell that spans several rows, from First to Last by [Row.Number].
+type Merge struct{ Column, First, Last int }
 
 // Book returns a workbook's sheets. It goes by the content, since a workbook's
 // extension is often another format's.
 func Book(file *io.SectionReader) (sheets []Sheet, err error) {
-	head := make([]byte, len(compoundMagic))
+	head := make([]byte, len(CompoundMagic))
 	_, _ = file.ReadAt(head, 0) // a short file matches neither
 	switch {
 	case file.Size() > MaxBookBytes:
 		return nil, fmt.Errorf("the workbook is larger than %d MiB; save the part you need as CSV", MaxBookBytes>>20)
-	case string(head) == compoundMagic:
+	case string(head) == CompoundMagic:
 		sheets, err = readXLS(file)
-	case strings.HasPrefix(string(head), zipMagic):
+	case strings.HasPrefix(string(head), unzip.Magic):
 		sheets, err = readArchive(file)
 	default:
-		return nil, errors.New("the file is not an xlsx, xlsm, xls or ods workbook: it is damaged, or is CSV or HTML under a workbook's name")
+		return nil, ErrNotBook
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case len(sheets) == 0:
-		return nil, errDamaged
-	case len(sheets) > maxSheets:
-		return nil, fmt.Errorf("the workbook has more than %d sheets", maxSheets)
+		return nil, unzip.ErrDamaged
+	case len(sheets) > MaxSheets:
+		return nil, fmt.Errorf("the workbook has more than %d sheets", MaxSheets)
 	}
 	return sheets, nil
 }
 
-// Rows returns the rows that have a value, from the first.
-func (s Sheet) Rows() (Rows, error) {
-	next, err := s.open()
+// Read starts a reading of the sheet, which ends with an error if the sheet passes the limits.
+func (s Sheet) Read() (Content, error) {
+	content, err := s.Load()
+	if err != nil {
+		return Content{}, err
+	}
+	next := content.Rows
 	var spent budget
-	return func() (Row, error) {
+	content.Rows = func() (Row, error) {
 		row, err := next()
-		if err == nil {
-			err = spent.add(row.Cells, 1)
+		if err != nil {
+			return row, err
 		}
-		return row, err
-	}, err
+		return row, spent.add(row.Cells, 1)
+	}
+	return content, nil
 }
 
 // A budget counts what a sheet expands to. A shared string costs each time it is used.
@@ -74,9 +94,10 @@ func (b *budget) add(cells []Cell, times int) error {
 	for _, c := range cells {
 		size += len(c.Text)
 	}
-	b.cells, b.bytes = b.cells+int64(len(cells))*int64(times), b.bytes+int64(size)*int64(times)
-	if b.cells > maxCells || b.bytes > maxExpanded {
-		return errExpands
+	b.cells += int64(len(cells)) * int64(times)
+	b.bytes += int64(size) * int64(times)
+	if b.cells > MaxCells || b.bytes > MaxExpanded {
+		return ErrExpands
 	}
 	if size > maxRowBytes {
 		return fmt.Errorf("a row is longer than %d MiB", maxRowBytes>>20)
@@ -84,24 +105,25 @@ func (b *budget) add(cells []Cell, times int) error {
 	return nil
 }
 
-// An archive has a zip's parts by their names in lower case.
+// An archive has a zip's parts by their [unzip.Key].
 type archive map[string]*zip.File
 
-func readArchive(file *io.SectionReader) ([]Sheet, error) {
-	z, err := zip.NewReader(file, file.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, errDamaged
+func openArchive(file *io.SectionReader) (archive, error) {
+	members, err := unzip.Open(file)
+	if err != nil {
+		return nil, err
 	}
-	parts, size := archive{}, uint64(0)
-	for _, f := range z.File {
-		// Package zip refuses a part that is longer than it says.
-		if size += min(f.UncompressedSize64, maxExpanded+1); size > maxExpanded {
-			return nil, errExpands
-		}
-		if f.Flags&1 != 0 {
-			return nil, errPassword
-		}
-		parts[strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(f.Name, `\`, "/"), "/"))] = f
+	parts := archive{}
+	for _, member := range members {
+		parts[unzip.Key(member.Name)] = member
+	}
+	return parts, nil
+}
+
+func readArchive(file *io.SectionReader) ([]Sheet, error) {
+	parts, err := openArchive(file)
+	if err != nil {
+		return nil, err
 	}
 	if parts["content.xml"] != nil || parts["encrypted-package"] != nil {
 		return readODS(parts)

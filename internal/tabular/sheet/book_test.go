@@ -21,11 +21,11 @@ func readBook(data string) ([]Row, error) {
 }
 
 func readSheet(s Sheet) ([]Row, error) {
-	next, err := s.Rows()
+	content, err := s.Read()
 	if err != nil {
 		return nil, err
 	}
-	return all(next)
+	return all(content.Rows)
 }
 
 func reads(t *testing.T, data, want string) {
@@ -68,10 +68,19 @@ func TestNumberFormats(t *testing.T) {
 		{"yyyy/m/d h:mm", 45731.75, "2025-03-15T18:00:00"}, {"h:mm AM/PM", 0.5, "12:00:00"}, {"mm:ss.0", 1.5 / 86400, "00:00:01.5"},
 		{"[h]:mm:ss", 10.5, "252:00:00"}, {"yyyy-mm-dd", -3, "-3"}, {"yyyy-mm-dd", 1e9, "1000000000"},
 		{"General", 45731, "45731"}, {"G/標準", 45731, "45731"}, {`0.0 "days"`, 3, "3"}, {"0.00E+00", 3, "3"}, {`[Red]#,##0_);\d`, 3, "3"},
+		{"00000", 2035, "02035"}, {"00000", 12035, "12035"}, {`000\-0000\-0000`, 9012345678, "090-1234-5678"},
+		{`000-00-0000`, 78051120, "078-05-1120"}, {`"0"#`, 912345678, "0912345678"}, {`"A"0`, 123456789, "A123456789"},
+		{`[<=9999999]###\-####;\(###\)\ ###\-####`, 2095257564, "(209) 525-7564"},
+		{`[<=9999999]###\-####;\(###\)\ ###\-####`, 5257564, "525-7564"},
+		{`"+81 "00\ 0000\ 0000`, 9012345678, "+81 90 1234 5678"}, {`"〒"000-0000`, 600042, "〒060-0042"},
+		{"0%", 0.15, "0.15"}, {`"$"#,##0.00`, 1200, "1200"}, {`0" kg"`, 3, "3"}, {"# ?/?", 1.5, "1.5"},
 	} {
-		s := styles{custom: map[int]format{200: parseFormat(c.code)}, ofStyle: []int{200}}
+		s := Styles{custom: map[int]format{200: parseFormat(c.code)}, ofStyle: []int{200}}
 		if got := s.cell(c.value, 0).Text; got != c.want {
 			t.Errorf("%v as %s is %s, not %s", c.value, c.code, got, c.want)
+		}
+		if stored, _ := s.Stored(c.want, 0); s.cell(c.value, 0).Display == Code && stored != Float(c.value).Text {
+			t.Errorf("%s as %s is stored as %q", c.want, c.code, stored)
 		}
 	}
 }

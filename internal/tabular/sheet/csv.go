@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +37,10 @@ func CSV(text io.Reader, e Encoding, delimiter byte) Rows {
 // Declared returns the delimiter that a line such as sep=; names, or 0.
 func Declared(line string) byte {
 	line = strings.Trim(line, "\"\r\n")
-	if len(line) < 5 || !strings.EqualFold(line[:4], "sep=") || !strings.Contains(Delimiters, line[4:5]) || strings.Trim(line[5:], Delimiters+" ") != "" {
+	if len(line) < 5 || !strings.EqualFold(line[:4], "sep=") {
+		return 0
+	}
+	if !strings.Contains(Delimiters, line[4:5]) || strings.Trim(line[5:], Delimiters+" ") != "" {
 		return 0
 	}
 	return line[4]
@@ -62,8 +64,8 @@ func (r *csvReader) next() (Row, error) {
 			}
 			continue
 		}
-		for _, c := range row.Cells {
-			err = cmp.Or(err, r.encoding.Check(c.Text))
+		if err == nil {
+			err = r.checkEncoding(row)
 		}
 		if err != nil {
 			return Row{}, fmt.Errorf("line %d: %w", r.line, err)
@@ -71,11 +73,24 @@ func (r *csvReader) next() (Row, error) {
 		if r.line == 1 && Declared(row.Raw) != 0 || isFence(row.Raw) {
 			row.Cells = nil
 		}
-		r.rest, r.width = r.rest[len(row.Raw):], len(row.Cells)
+		r.rest = r.rest[len(row.Raw):]
+		r.width = len(row.Cells)
 		r.line += max(strings.Count(row.Raw, "\n"), strings.Count(row.Raw, "\r"))
 		return row, nil
 	}
 	return Row{}, io.EOF
+}
+
+func (r *csvReader) checkEncoding(row Row) error {
+	if r.encoding.Check(row.Raw) == nil {
+		return nil
+	}
+	for _, c := range row.Cells { // NULs may pad the end of each
+		if err := r.encoding.Check(c.Text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *csvReader) fill() error {
@@ -84,7 +99,8 @@ func (r *csvReader) fill() error {
 	}
 	n, err := io.ReadFull(r.source, r.buffer)
 	r.rest += string(r.buffer[:n])
-	if r.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); r.ended {
+	r.ended = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if r.ended {
 		return nil
 	}
 	return err
@@ -97,13 +113,16 @@ func (r *csvReader) parse() (Row, error) {
 		for at < len(s) && s[at] == ' ' {
 			at++
 		}
-		start, closed := at, at
+		start := at
+		closed := at // the end of the quoted part, if there is one
 		if at < len(s) && s[at] == '"' {
-			if closed = closingQuote(s, at); closed < 0 && r.ended {
-				return Row{}, errors.New("a quote is never closed")
-			} else if closed < 0 {
-				return Row{}, errShort
-			}
+			closed = closingQuote(s, at)
+		}
+		if closed < 0 && r.ended {
+			return Row{}, errors.New("a quote is never closed")
+		}
+		if closed < 0 {
+			return Row{}, errShort
 		}
 		for at = closed; at < len(s) && s[at] != r.delimiter && s[at] != '\n' && s[at] != '\r'; {
 			at++
@@ -120,7 +139,8 @@ func (r *csvReader) parse() (Row, error) {
 		case strings.ContainsAny(raw, Delimiters+"\r\n"):
 			return Row{}, errors.New("text follows a closing quote; double each quote inside a quoted cell")
 		}
-		if row.Cells = append(row.Cells, c); at == len(s) || s[at] != r.delimiter {
+		row.Cells = append(row.Cells, c)
+		if at == len(s) || s[at] != r.delimiter {
 			if strings.HasPrefix(s[at:], "\r\n") {
 				at++
 			}
@@ -128,7 +148,7 @@ func (r *csvReader) parse() (Row, error) {
 			return row, nil
 		}
 	}
-	return Row{}, errWide
+	return Row{}, ErrWide
 }
 
 // closingQuote returns the offset after the quote that closes the one at open, or -1.
@@ -138,7 +158,8 @@ func closingQuote(s string, open int) int {
 		if skip < 0 {
 			return -1
 		}
-		if at += skip + 1; at == len(s) || s[at] != '"' {
+		at += skip + 1
+		if at == len(s) || s[at] != '"' {
 			return at
 		}
 	}
@@ -149,25 +170,28 @@ func (c Cell) IsQuoted() bool { return int(c.End-c.Start) != len(c.Text) }
 
 // NeedsQuotes reports whether a text would be read as another without them.
 func NeedsQuotes(text string, delimiter byte) bool {
-	return strings.IndexByte(text, delimiter) >= 0 || strings.ContainsAny(text, "\r\n") || strings.HasPrefix(text, `"`) || strings.Trim(text, " ") != text
+	return strings.IndexByte(text, delimiter) >= 0 || strings.ContainsAny(text, "\r\n") ||
+		strings.HasPrefix(text, `"`) || strings.Trim(text, " ") != text
 }
 
 // Quote spells a quoted cell.
 func Quote(text string) string { return `"` + strings.ReplaceAll(text, `"`, `""`) + `"` }
 
-// Splice appends a CSV's row with other texts in its cells, and all else as it
+// Splice appends a CSV's row with the texts of other cells, and all else as it
 // was. A cell keeps its quotes, and gains them if needsQuotes says so.
-func (r Row) Splice(out []byte, texts []string, needsQuotes func(string) bool) []byte {
+func (r Row) Splice(out []byte, cells []Cell, needsQuotes func(string) bool) []byte {
 	done := int32(0)
 	for i, c := range r.Cells {
-		text := texts[i]
+		text := cells[i].Text
 		if text == c.Text {
 			continue
 		}
 		if c.IsQuoted() || needsQuotes(text) {
 			text = Quote(text)
 		}
-		out, done = append(append(out, r.Raw[done:c.Start]...), text...), c.End
+		out = append(out, r.Raw[done:c.Start]...)
+		out = append(out, text...)
+		done = c.End
 	}
 	return append(out, r.Raw[done:]...)
 }

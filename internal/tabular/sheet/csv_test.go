@@ -94,7 +94,9 @@ func FuzzCSV(f *testing.F) {
 			}
 			if want := texts(row); len(want) > 1 {
 				want[1] = cell
-				spliced := row.Splice([]byte("\n"), want, func(s string) bool { return NeedsQuotes(s, ',') })
+				cells := slices.Clone(row.Cells)
+				cells[1].Text = cell
+				spliced := row.Splice([]byte("\n"), cells, func(s string) bool { return NeedsQuotes(s, ',') })
 				if again, err := all(CSV(strings.NewReader(string(spliced)), Encoding{}, ',')); err != nil || !slices.Equal(texts(again[1]), want) {
 					t.Fatalf("%q reads as %q, %v", spliced, show(again), err)
 				}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/internal/unzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
@@ -25,7 +26,10 @@ type Encoding struct {
 // Legacy lists the encodings other than Unicode's.
 func Legacy() []Encoding {
 	return []Encoding{
-		{"shift_jis", japanese.ShiftJIS}, {"big5", traditionalchinese.Big5}, {"euc-jp", japanese.EUCJP}, {"windows-1252", charmap.Windows1252},
+		{"shift_jis", japanese.ShiftJIS},
+		{"big5", traditionalchinese.Big5},
+		{"euc-jp", japanese.EUCJP},
+		{"windows-1252", charmap.Windows1252},
 	}
 }
 
@@ -54,18 +58,52 @@ func (e Encoding) For(file *io.SectionReader) (Encoding, error) {
 	switch {
 	case err != nil:
 		return e, err
-	case bytes.HasPrefix(head, []byte(zipMagic)) || bytes.HasPrefix(head, []byte(compoundMagic)):
+	case bytes.HasPrefix(head, []byte(unzip.Magic)) || bytes.HasPrefix(head, []byte(CompoundMagic)):
 		return e, errors.New("the file is a workbook or an archive, not text; give it its proper extension")
-	case e.legacy == nil || bytes.HasPrefix(head, []byte("\ufeff")) || bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")):
+	case e.legacy == nil || ByteOrderMark(head) != "":
 		return Encoding{}, nil
 	}
 	if len(head) == chunkBytes {
-		head = bytes.TrimRightFunc(head, func(r rune) bool { return r == utf8.RuneError }) // the last character may be cut
+		// The last character may be cut.
+		head = bytes.TrimRightFunc(head, func(r rune) bool { return r == utf8.RuneError })
 	}
 	if utf8.Valid(head) && utf8.RuneCount(head) < len(head) {
 		return e, fmt.Errorf("the file is UTF-8, not %s; set encoding to utf-8", e.Name)
 	}
 	return e, nil
+}
+
+// ByteOrderMark returns the mark that starts a file, or "".
+func ByteOrderMark(head []byte) string {
+	for _, mark := range []string{"\ufeff", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(head, []byte(mark)) {
+			return mark
+		}
+	}
+	return ""
+}
+
+// ReadText returns a whole file's text, given the name of its encoding.
+func ReadText(file *io.SectionReader, encodingName string) (string, error) {
+	e, err := EncodingOf(file, encodingName)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.Grow(int(file.Size()))
+	if _, err := io.Copy(&text, e.Reader(file)); err != nil {
+		return "", err
+	}
+	return text.String(), e.Check(text.String())
+}
+
+// EncodingOf is [ParseEncoding] and then [Encoding.For].
+func EncodingOf(file *io.SectionReader, name string) (Encoding, error) {
+	e, err := ParseEncoding(name)
+	if err != nil {
+		return e, fmt.Errorf("the encoding %w", err)
+	}
+	return e.For(file)
 }
 
 // Reader returns a file's text from its start, without a byte-order mark.
@@ -77,13 +115,39 @@ func (e Encoding) Reader(file *io.SectionReader) io.Reader {
 	return transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(decoder))
 }
 
+// EncodeLike returns a text in the encoding of a file, which e is [Encoding.For]. If that cannot spell the text, it
+// is in UTF-8 with a byte-order mark.
+func (e Encoding) EncodeLike(file *io.SectionReader, text string) []byte {
+	head := make([]byte, utf8.UTFMax)
+	_, _ = file.ReadAt(head, 0) // the file may be shorter
+	target := e.legacy
+	switch ByteOrderMark(head) {
+	case "\ufeff":
+		target = unicode.UTF8BOM
+	case "\xff\xfe":
+		target = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case "\xfe\xff":
+		target = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	if target == nil {
+		return []byte(text)
+	}
+	encoded, err := target.NewEncoder().Bytes([]byte(text))
+	if err != nil {
+		return []byte("\ufeff" + text)
+	}
+	return encoded
+}
+
 // Check refuses what [Encoding.Reader] could not decode. NULs may pad the end.
 func (e Encoding) Check(text string) error {
 	switch {
 	case strings.Contains(strings.TrimRight(text, "\x00"), "\x00"):
-		return errors.New("the file has NUL bytes, so it is binary, or UTF-16 without a byte-order mark; save it in the UTF-8 encoding")
+		return errors.New("the file has NUL bytes, so it is binary, or UTF-16 without a byte-order mark; " +
+			"save it in the UTF-8 encoding")
 	case e.legacy == nil && !utf8.ValidString(text):
-		return errors.New("the text is not valid UTF-8; set encoding, as an argument or under [files], to its own, such as shift_jis or big5")
+		return errors.New("the text is not valid UTF-8; set encoding, as an argument or under [files], to its own, " +
+			"such as shift_jis or big5")
 	case e.legacy != nil && strings.Contains(text, "\ufffd"):
 		return fmt.Errorf("the text is not valid %s; set encoding, as an argument or under [files], to its own", e.Name)
 	}

@@ -2,32 +2,38 @@ package sheet
 
 import (
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
-// maxStored bounds the cells that a workbook which cannot be streamed keeps in memory.
-const maxStored = maxCells / 2
+// MaxStored bounds the cells that a file which cannot be streamed keeps in memory.
+const MaxStored = MaxCells / 2
 
-// A run is a row with the number of times that it repeats.
-type run struct {
+// A repeatedRow is a row with the number of times that it stands.
+type repeatedRow struct {
 	Row
 	times int
 }
 
-func replay(runs []run) (Rows, error) {
+func expand(rows []repeatedRow) Rows {
 	done := 0
 	return func() (Row, error) {
-		if len(runs) == 0 {
+		if len(rows) == 0 {
 			return Row{}, io.EOF
 		}
-		row := runs[0].Row
+		row := rows[0].Row
 		row.Number += done
-		if done++; done == runs[0].times {
-			runs, done = runs[1:], 0
+		done++
+		if done == rows[0].times {
+			rows = rows[1:]
+			done = 0
 		}
 		return row, nil
-	}, nil
+	}
 }
 
 // ods reads all the sheets at once, since one part holds them and their names.
@@ -35,17 +41,23 @@ type ods struct {
 	*walker
 	hidden map[string]bool // by style
 	sheets []Sheet
-	runs   []run
-	number int
 	spent  budget
 	stored int
+}
+
+// An odsSheet is one sheet as far as it has been read.
+type odsSheet struct {
+	Content
+	rows    []repeatedRow
+	number  int // of the next row
+	columns int // that have been described
 }
 
 func readODS(parts archive) ([]Sheet, error) {
 	manifest := parts.open("META-INF/manifest.xml")
 	for range manifest.named("file-entry") {
 		for range manifest.named("encryption-data") {
-			return nil, errPassword
+			return nil, unzip.ErrPassword
 		}
 	}
 	o := &ods{walker: parts.open("content.xml"), hidden: map[string]bool{}}
@@ -71,78 +83,129 @@ func (o *ods) readStyles() {
 
 func (o *ods) readSheets() {
 	for e := range o.named("table") {
-		o.runs, o.number = nil, 1
-		o.readRows()
-		runs := o.runs
-		if o.sheets = append(o.sheets, Sheet{e.attr("name"), o.hidden[e.attr("style-name")], func() (Rows, error) { return replay(runs) }}); len(o.sheets) > maxSheets {
+		s := &odsSheet{number: 1}
+		o.readRows(s)
+		load := func() (Content, error) {
+			content := s.Content
+			content.Rows = expand(s.rows)
+			return content, nil
+		}
+		o.sheets = append(o.sheets, Sheet{Name: e.attr("name"), Hidden: o.hidden[e.attr("style-name")], Load: load})
+		if len(o.sheets) > MaxSheets {
 			return
 		}
 	}
 }
 
-func (o *ods) readRows() {
+func isCollapsed(e element) bool {
+	return e.attr("visibility") == "collapse" || e.attr("visibility") == "filter"
+}
+
+func (o *ods) readRows(s *odsSheet) {
 	for e := range o.children() {
 		switch e.Name.Local {
-		case "table-header-rows", "table-row-group", "table-rows":
-			o.readRows()
-		case "table-row":
-			times := max(integer(e.attr("number-rows-repeated")), 1)
-			if cells := o.cells(); len(cells) > 0 {
-				o.fail(o.spent.add(cells, times))
-				if o.stored += len(cells); o.stored > maxStored {
-					o.fail(errExpands)
+		case "table-header-rows", "table-row-group", "table-rows",
+			"table-header-columns", "table-column-group", "table-columns":
+			o.readRows(s)
+		case "table-column":
+			end := min(s.columns+max(integer(e.attr("number-columns-repeated")), 1), MaxColumns)
+			for ; s.columns < end; s.columns++ {
+				if isCollapsed(e) {
+					s.HiddenColumns = append(s.HiddenColumns, s.columns)
 				}
-				o.runs = append(o.runs, run{Row{Number: o.number, Cells: cells}, times})
 			}
-			o.number += times
+		case "table-row":
+			o.readRow(s, e)
 		}
 	}
 }
 
-func (o *ods) cells() (cells []Cell) {
-	column, size := 0, 0
+func (o *ods) readRow(s *odsSheet, e element) {
+	times := max(integer(e.attr("number-rows-repeated")), 1)
+	if cells := o.cells(s); len(cells) > 0 {
+		o.fail(o.spent.add(cells, times))
+		o.stored += len(cells)
+		if o.stored > MaxStored {
+			o.fail(ErrExpands)
+		}
+		s.rows = append(s.rows, repeatedRow{Row{Number: s.number, Cells: cells, Hidden: isCollapsed(e)}, times})
+	}
+	s.number += times
+}
+
+func (o *ods) cells(s *odsSheet) (cells []Cell) {
+	column := 0
+	size := 0
 	for e := range o.children() {
 		if !e.is("table-cell") && !e.is("covered-table-cell") {
 			continue
 		}
-		c, end := o.value(e), column+max(integer(e.attr("number-columns-repeated")), 1)
-		if size += len(c.Text); size > maxRowBytes {
-			o.fail(errExpands)
+		c := o.value(e)
+		size += len(c.Text)
+		if size > maxRowBytes {
+			o.fail(ErrExpands)
 		}
-		for ; c.Kind != Empty && column < end && o.err == nil; column++ {
-			cells, o.err = put(cells, column, c)
+		if rows := integer(e.attr("number-rows-spanned")); rows > 1 && c.Kind != Empty {
+			s.Merges = append(s.Merges, Merge{Column: column, First: s.number, Last: s.number + rows - 1})
+		}
+		end := column + max(integer(e.attr("number-columns-repeated")), 1)
+		for ; c != (Cell{}) && column < end && o.err == nil; column++ {
+			cells, o.err = Put(cells, column, c)
 		}
 		column = min(end, MaxColumns)
 	}
 	return cells
 }
 
+// codeText matches a number that is shown with zeros before it, or with hyphens or brackets among its digits.
+var codeText = regexp.MustCompile(`^(?:0\d[\d -]*|\D{0,2}\d+(?:[ )]*[-)][ (]*\d+)+|[A-Z]\d+)$`)
+
 func (o *ods) value(c element) Cell {
 	var shown strings.Builder
 	paragraphs := 0
 	for range o.named("p") { // a comment's paragraphs are further down
-		if paragraphs++; paragraphs > 1 {
+		if paragraphs > 0 {
 			o.write(&shown, "\n")
 		}
+		paragraphs++
 		o.paragraph(&shown)
 	}
-	switch c.attr("value-type") {
+	switch kind := c.attr("value-type"); kind {
 	case "float", "percentage", "currency":
-		return new(styles).parse(c.attr("value"), 0)
+		return odsNumber(kind, c.attr("value"), shown.String())
 	case "boolean":
-		return boolean(isTrue(c.attr("boolean-value")))
+		return Boolean(isTrue(c.attr("boolean-value")))
 	case "date":
 		return isoDate(c.attr("date-value"))
 	case "time":
 		spelled := strings.ToLower(strings.Replace(c.attr("time-value"), "PT", "", 1))
 		if d, err := time.ParseDuration(spelled); err == nil {
-			return text(clock(int64(d/time.Second), (d % time.Second).Seconds()))
+			return Text(clock(int64(d/time.Second), (d % time.Second).Seconds()))
+		}
+	case "":
+		if c.attr("formula") != "" && paragraphs == 0 {
+			return Cell{Display: NoResult}
 		}
 	}
 	if value := c.attr("string-value"); value != "" {
-		return text(value)
+		return Text(value)
 	}
-	return text(shown.String())
+	return Text(shown.String())
+}
+
+func odsNumber(kind, raw, shown string) Cell {
+	c := new(Styles).parse(raw, 0)
+	switch {
+	case c.Kind != Number:
+	case kind == "percentage":
+		c.Display = Percent
+	case kind == "currency":
+		c.Display = Currency
+	case codeText.MatchString(shown):
+		value, _ := strconv.ParseFloat(c.Text, 64) // it is a number
+		return Cell{Text: shown, Value: value, Kind: String, Display: Code}
+	}
+	return c
 }
 
 func (o *ods) paragraph(out *strings.Builder) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/richardlehane/mscfb"
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
 // The records of BIFF8 that bear on a cell's value.
@@ -21,16 +22,19 @@ const (
 	recordDateMode = 0x0022
 	recordPassword = 0x002f
 	recordContinue = 0x003c
+	recordColumns  = 0x007d
 	recordSheet    = 0x0085
 	recordMulRK    = 0x00bd
 	recordRString  = 0x00d6
 	recordStyle    = 0x00e0
+	recordMerges   = 0x00e5
 	recordShared   = 0x00fc
 	recordLabelSST = 0x00fd
 	recordNumber   = 0x0203
 	recordLabel    = 0x0204
 	recordBoolErr  = 0x0205
 	recordString   = 0x0207
+	recordRow      = 0x0208
 	recordRK       = 0x027e
 	recordFormat   = 0x041e
 	recordBOF      = 0x0809
@@ -42,14 +46,14 @@ var errOldXLS = errors.New("the workbook is from Excel 95 or earlier; save it as
 
 type xls struct {
 	stream []byte
-	styles
+	Styles
 	shared []string
 }
 
 func workbookStream(file *io.SectionReader) (stream []byte, err error) {
 	defer func() {
 		if recover() != nil { // the library trusts some of the file's offsets
-			err = errDamaged
+			err = unzip.ErrDamaged
 		}
 	}()
 	data, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size()))
@@ -58,19 +62,19 @@ func workbookStream(file *io.SectionReader) (stream []byte, err error) {
 	}
 	compound, err := mscfb.New(bytes.NewReader(data))
 	if err != nil {
-		return nil, errDamaged
+		return nil, unzip.ErrDamaged
 	}
-	err = errDamaged
+	err = unzip.ErrDamaged
 	for _, f := range compound.File {
 		switch name := strings.ToLower(f.Name); {
 		case name == "encryptedpackage":
-			return nil, errPassword
+			return nil, unzip.ErrPassword
 		case name == "book":
 			err = errOldXLS
 		case name == "workbook" && len(f.Path) == 0 && f.Size <= file.Size():
 			stream = make([]byte, f.Size)
 			if _, err := io.ReadFull(f, stream); err != nil {
-				return nil, errDamaged
+				return nil, unzip.ErrDamaged
 			}
 			return stream, nil
 		}
@@ -87,7 +91,7 @@ func readXLS(file *io.SectionReader) ([]Sheet, error) {
 }
 
 func readBIFF(stream []byte) (sheets []Sheet, _ error) {
-	x := &xls{stream: stream, styles: styles{custom: map[int]format{}}}
+	x := &xls{stream: stream, Styles: Styles{custom: map[int]format{}}}
 	err := eachRecord(stream, func(r *record) error {
 		switch r.id {
 		case recordBOF:
@@ -95,7 +99,7 @@ func readBIFF(stream []byte) (sheets []Sheet, _ error) {
 				return errOldXLS
 			}
 		case recordPassword:
-			return errPassword
+			return unzip.ErrPassword
 		case recordDateMode:
 			x.from1904 = r.u16() == 1
 		case recordFormat:
@@ -110,65 +114,111 @@ func readBIFF(stream []byte) (sheets []Sheet, _ error) {
 				x.shared = append(x.shared, r.text(r.u16()))
 			}
 		case recordSheet:
-			offset, state, kind := r.u32(), r.u8(), r.u8()
-			sheets = append(sheets, Sheet{r.text(r.u8()), state&3 != 0 || kind != 0, func() (Rows, error) { return x.rows(offset, kind == 0) }})
+			sheets = append(sheets, x.sheet(r))
 		}
 		return nil
 	})
 	return sheets, err
 }
 
-func (x *xls) rows(offset uint32, hasCells bool) (Rows, error) {
-	if !hasCells {
-		return replay(nil)
-	}
-	rows, stored := map[int][]Cell{}, 0
-	var row, column int
-	set := func(c Cell) error {
-		if column >= xlsColumns {
-			return errDamaged
+func (x *xls) sheet(r *record) Sheet {
+	offset := min(int64(r.u32()), int64(len(x.stream)))
+	isVisible := r.u8()&3 == 0
+	hasCells := r.u8() == 0
+	load := func() (Content, error) {
+		if !hasCells {
+			return Content{Rows: RowsOf(nil)}, nil
 		}
-		stored -= len(rows[row])
-		rows[row], _ = put(rows[row], column, c) // the column is in range
-		if stored += len(rows[row]); stored > maxStored {
-			return errExpands
-		}
-		return nil
+		return x.content(x.stream[offset:])
 	}
-	err := eachRecord(x.stream[min(int64(offset), int64(len(x.stream))):], func(r *record) (err error) {
-		switch r.id {
-		case recordString: // the result of the formula before it
-			return set(text(r.text(r.u16())))
-		case recordMulRK:
-			for row, column = r.u16(), r.u16(); len(r.data) >= 6 && err == nil; column++ {
-				style := r.u16()
-				err = set(x.cell(rk(r.u32()), style))
+	return Sheet{Name: r.text(r.u8()), Hidden: !isVisible || !hasCells, Load: load}
+}
+
+// An xlsSheet is one sheet as far as it has been read. Its rows count from 0, and may come in any order.
+type xlsSheet struct {
+	*xls
+	Content
+	cells       map[int][]Cell
+	hiddenRows  map[int]bool
+	stored      int
+	row, column int // of the latest cell
+}
+
+func (x *xls) content(stream []byte) (Content, error) {
+	s := &xlsSheet{xls: x, cells: map[int][]Cell{}, hiddenRows: map[int]bool{}}
+	if err := eachRecord(stream, s.read); err != nil {
+		return Content{}, err
+	}
+	var rows []Row
+	for _, row := range slices.Sorted(maps.Keys(s.cells)) {
+		if len(s.cells[row]) > 0 {
+			rows = append(rows, Row{Number: row + 1, Cells: s.cells[row], Hidden: s.hiddenRows[row]})
+		}
+	}
+	s.Rows = RowsOf(rows)
+	return s.Content, nil
+}
+
+func (s *xlsSheet) read(r *record) error {
+	switch r.id {
+	case recordString: // the result of the formula before it
+		return s.set(Text(r.text(r.u16())))
+	case recordMulRK:
+		s.row = r.u16()
+		for s.column = r.u16(); len(r.data) >= 6; s.column++ {
+			style := r.u16()
+			if err := s.set(s.cell(rk(r.u32()), style)); err != nil {
+				return err
 			}
-		case recordFormula, recordRString, recordLabelSST, recordNumber, recordLabel, recordBoolErr, recordRK:
-			row, column = r.u16(), r.u16()
-			return set(x.value(r, r.u16()))
 		}
-		return err
-	})
-	var runs []run
-	for _, number := range slices.Sorted(maps.Keys(rows)) {
-		if len(rows[number]) > 0 {
-			runs = append(runs, run{Row{Number: number + 1, Cells: rows[number]}, 1})
+	case recordFormula, recordRString, recordLabelSST, recordNumber, recordLabel, recordBoolErr, recordRK:
+		s.row = r.u16()
+		s.column = r.u16()
+		return s.set(s.value(r, r.u16()))
+	case recordRow:
+		row := r.u16()
+		r.skip(10)
+		s.hiddenRows[row] = r.u16()&0x20 != 0
+	case recordColumns:
+		first := r.u16()
+		last := min(r.u16(), xlsColumns-1)
+		r.skip(4)
+		isHidden := r.u16()&1 != 0
+		for column := first; isHidden && column <= last && len(s.HiddenColumns) < xlsColumns; column++ {
+			s.HiddenColumns = append(s.HiddenColumns, column)
+		}
+	case recordMerges:
+		for n := r.u16(); n > 0 && r.more(); n-- {
+			merge := Merge{First: r.u16() + 1, Last: r.u16() + 1, Column: r.u16()}
+			r.skip(2)
+			if merge.Last > merge.First {
+				s.Merges = append(s.Merges, merge)
+			}
 		}
 	}
-	if err != nil {
-		return nil, err
+	return nil
+}
+
+func (s *xlsSheet) set(c Cell) error {
+	if s.column >= xlsColumns {
+		return unzip.ErrDamaged
 	}
-	return replay(runs)
+	before := len(s.cells[s.row])
+	s.cells[s.row], _ = Put(s.cells[s.row], s.column, c) // the column is in range
+	s.stored += len(s.cells[s.row]) - before
+	if s.stored > MaxStored {
+		return ErrExpands
+	}
+	return nil
 }
 
 func (x *xls) value(r *record, style int) Cell {
 	switch r.id {
 	case recordLabel, recordRString:
-		return text(r.text(r.u16()))
+		return Text(r.text(r.u16()))
 	case recordLabelSST:
 		if i := r.u32(); int64(i) < int64(len(x.shared)) {
-			return text(x.shared[i])
+			return Text(x.shared[i])
 		}
 		r.short = true
 		return Cell{}
@@ -184,7 +234,7 @@ func (x *xls) value(r *record, style int) Cell {
 	case raw[0] == 1 || raw[0] == 2:
 		return boolOrError(int(raw[2]), raw[0] == 2)
 	}
-	return Cell{}
+	return Cell{} // a string, which the next record holds, or an empty result
 }
 
 // rk unpacks a number of 30 bits.
@@ -201,7 +251,8 @@ func rk(packed uint32) float64 {
 
 func boolOrError(code int, isError bool) Cell {
 	if !isError {
-		return boolean(code != 0)
+		return Boolean(code != 0)
 	}
-	return text(cmp.Or(map[int]string{0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}[code], "#N/A"))
+	names := map[int]string{0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
+	return Text(cmp.Or(names[code], "#N/A"))
 }

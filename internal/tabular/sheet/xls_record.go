@@ -3,6 +3,8 @@ package sheet
 import (
 	"encoding/binary"
 	"unicode/utf16"
+
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
 // A record reads as zeros once its data runs short.
@@ -20,11 +22,13 @@ func eachRecord(stream []byte, visit func(*record) error) error {
 		if len(stream) < 4 {
 			return 0, nil, false
 		}
-		id, end := int(binary.LittleEndian.Uint16(stream)), 4+int(binary.LittleEndian.Uint16(stream[2:]))
+		id = int(binary.LittleEndian.Uint16(stream))
+		end := 4 + int(binary.LittleEndian.Uint16(stream[2:]))
 		if end > len(stream) {
 			return 0, nil, false
 		}
-		data, stream = stream[4:end], stream[end:]
+		data = stream[4:end]
+		stream = stream[end:]
 		return id, data, true
 	}
 	for depth := 0; ; {
@@ -38,7 +42,7 @@ func eachRecord(stream []byte, visit func(*record) error) error {
 			depth++
 		}
 		if !ok || depth == 0 {
-			return errDamaged
+			return unzip.ErrDamaged
 		}
 		if depth == 1 {
 			if err := visit(r); err != nil {
@@ -46,10 +50,11 @@ func eachRecord(stream []byte, visit func(*record) error) error {
 			}
 		}
 		if r.short {
-			return errDamaged
+			return unzip.ErrDamaged
 		}
 		if id == recordEOF {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return nil
 			}
 		}
@@ -59,7 +64,8 @@ func eachRecord(stream []byte, visit func(*record) error) error {
 // more reports whether there is data left, moving on to a continuation if need be.
 func (r *record) more() bool {
 	for len(r.data) == 0 && len(r.continued) > 0 {
-		r.data, r.continued = r.continued[0], r.continued[1:]
+		r.data = r.continued[0]
+		r.continued = r.continued[1:]
 	}
 	return len(r.data) > 0 && !r.short
 }
@@ -91,7 +97,8 @@ func (r *record) text(length int) string {
 	if length == 0 && !r.more() {
 		return ""
 	}
-	flags, extra := r.u8(), int64(0)
+	flags := r.u8()
+	var extra int64
 	if flags&8 != 0 {
 		extra += 4 * int64(r.u16())
 	}

@@ -7,12 +7,16 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
 type xlsx struct {
 	parts archive
-	styles
+	Styles
 	shared []string
+	// recalculates is set if the writer left formulas for Excel to work out. Some then save 0 as each result.
+	recalculates bool
 }
 
 type relation struct{ id, kind, target string }
@@ -26,42 +30,84 @@ func (a archive) relations(part string) (list []relation, _ error) {
 		if !absolute {
 			target = path.Join(dir, target)
 		}
-		if list = append(list, relation{e.attr("Id"), path.Base(e.attr("Type")), target}); len(list) > 8*maxSheets {
-			return nil, errExpands
+		list = append(list, relation{e.attr("Id"), path.Base(e.attr("Type")), target})
+		if len(list) > 8*MaxSheets {
+			return nil, ErrExpands
 		}
 	}
 	return list, w.err
 }
 
-func readXLSX(parts archive) (sheets []Sheet, _ error) {
+func readXLSX(parts archive) ([]Sheet, error) {
+	x := &xlsx{parts: parts}
+	sheets, byKind, err := x.readWorkbook()
+	if err != nil {
+		return nil, err
+	}
+	return sheets, x.readShared(byKind["sharedStrings"])
+}
+
+// ReadStyles returns the styles of an xlsx.
+func ReadStyles(file *io.SectionReader) (*Styles, error) {
+	parts, err := openArchive(file)
+	if err != nil {
+		return nil, err
+	}
+	x := &xlsx{parts: parts}
+	_, _, err = x.readWorkbook()
+	return &x.Styles, err
+}
+
+// readWorkbook reads the list of sheets and the styles. It also returns the workbook's other parts, by their kind.
+func (x *xlsx) readWorkbook() (sheets []Sheet, byKind map[string]string, _ error) {
 	main := "xl/workbook.xml"
-	roots, _ := parts.relations("") // some writers leave them out
+	roots, _ := x.parts.relations("") // some writers leave them out
 	for _, r := range roots {
 		if r.kind == "officeDocument" {
 			main = r.target
 		}
 	}
-	relations, err := parts.relations(main)
-	x := &xlsx{parts: parts, styles: styles{custom: map[int]format{}}}
-	byID, byKind := map[string]relation{}, map[string]string{}
-	for _, r := range relations {
-		byID[r.id], byKind[r.kind] = r, r.target
+	relations, err := x.parts.relations(main)
+	if err != nil {
+		return nil, nil, err
 	}
-	w := parts.open(main)
+	byID := map[string]relation{}
+	byKind = map[string]string{}
+	for _, r := range relations {
+		byID[r.id] = r
+		byKind[r.kind] = r.target
+	}
+	w := x.parts.open(main)
 	for e := range w.children() {
-		if e.is("workbookPr") {
+		switch e.Name.Local {
+		case "workbookPr":
 			x.from1904 = x.from1904 || isTrue(e.attr("date1904"))
-		} else if e.is("sheets") {
-			for s := range w.named("sheet") {
-				r := byID[s.attr("id")]
-				hidden := cmp.Or(s.attr("state"), "visible") != "visible" || r.kind != "worksheet"
-				if sheets = append(sheets, Sheet{unescape(s.attr("name")), hidden, func() (Rows, error) { return x.rows(r.target) }}); len(sheets) > maxSheets {
-					return sheets, nil
-				}
-			}
+		case "calcPr":
+			x.recalculates = isTrue(e.attr("fullCalcOnLoad"))
+		case "sheets":
+			sheets = x.readSheets(w, byID)
 		}
 	}
-	return sheets, cmp.Or(err, w.err, x.readStyles(byKind["styles"]), x.readShared(byKind["sharedStrings"]))
+	if w.err != nil {
+		return nil, nil, w.err
+	}
+	return sheets, byKind, x.readStyles(byKind["styles"])
+}
+
+func (x *xlsx) readSheets(w *walker, byID map[string]relation) (sheets []Sheet) {
+	for e := range w.named("sheet") {
+		r := byID[e.attr("id")]
+		sheets = append(sheets, Sheet{
+			Name:   Unescape(e.attr("name")),
+			Hidden: cmp.Or(e.attr("state"), "visible") != "visible" || r.kind != "worksheet",
+			Part:   r.target,
+			Load:   func() (Content, error) { return x.content(r.target) },
+		})
+		if len(sheets) > MaxSheets {
+			break
+		}
+	}
+	return sheets
 }
 
 func isTrue(s string) bool { return s == "1" || strings.EqualFold(s, "true") }
@@ -76,9 +122,10 @@ func integer(s string) int {
 }
 
 func (x *xlsx) readStyles(part string) error {
-	if x.parts[strings.ToLower(part)] == nil {
+	if x.parts[unzip.Key(part)] == nil {
 		return nil
 	}
+	x.custom = map[int]format{}
 	w := x.parts.open(part)
 	for e := range w.children() {
 		if e.is("numFmts") {
@@ -87,8 +134,9 @@ func (x *xlsx) readStyles(part string) error {
 			}
 		} else if e.is("cellXfs") {
 			for xf := range w.named("xf") {
-				if x.ofStyle = append(x.ofStyle, integer(xf.attr("numFmtId"))); len(x.ofStyle) > maxCells {
-					return errExpands
+				x.ofStyle = append(x.ofStyle, integer(xf.attr("numFmtId")))
+				if len(x.ofStyle) > MaxCells {
+					return ErrExpands
 				}
 			}
 		}
@@ -97,13 +145,14 @@ func (x *xlsx) readStyles(part string) error {
 }
 
 func (x *xlsx) readShared(part string) error {
-	if x.parts[strings.ToLower(part)] == nil {
+	if x.parts[unzip.Key(part)] == nil {
 		return nil
 	}
 	w := x.parts.open(part)
 	for range w.named("si") {
-		if x.shared = append(x.shared, richText(w)); len(x.shared) > maxCells {
-			return errExpands
+		x.shared = append(x.shared, richText(w))
+		if len(x.shared) > MaxCells {
+			return ErrExpands
 		}
 	}
 	return w.err
@@ -121,107 +170,26 @@ func richText(w *walker) string {
 			}
 		}
 	}
-	return unescape(out.String())
+	return Unescape(out.String())
 }
 
-// unescape decodes _x000D_ and the like, by which Excel writes what XML cannot hold.
-func unescape(s string) string {
+// Unescape decodes _x000D_ and the like, by which Excel writes what XML cannot hold.
+func Unescape(s string) string {
 	if !strings.Contains(s, "_x") {
 		return s
 	}
+	const length = len("_x000D_")
 	var units []uint16
-	for runes := []rune(s); len(runes) > 0; runes = runes[1:] {
-		if len(runes) >= 7 && runes[0] == '_' && runes[1] == 'x' && runes[6] == '_' {
-			if unit, err := strconv.ParseUint(string(runes[2:6]), 16, 16); err == nil {
-				units, runes = append(units, uint16(unit)), runes[6:]
+	for runes := []rune(s); len(runes) > 0; {
+		if len(runes) >= length && runes[0] == '_' && runes[1] == 'x' && runes[length-1] == '_' {
+			if unit, err := strconv.ParseUint(string(runes[2:length-1]), 16, 16); err == nil {
+				units = append(units, uint16(unit))
+				runes = runes[length:]
 				continue
 			}
 		}
 		units = utf16.AppendRune(units, runes[0])
+		runes = runes[1:]
 	}
 	return string(utf16.Decode(units))
-}
-
-func (x *xlsx) rows(part string) (Rows, error) {
-	w := x.parts.open(part)
-	for range w.named("sheetData") {
-		break
-	}
-	number := 0
-	return func() (Row, error) {
-		for e, ok := w.next(2); ok; e, ok = w.next(2) {
-			if !e.is("row") {
-				continue
-			}
-			number = max(number+1, integer(e.attr("r")))
-			if cells := x.cells(w); len(cells) > 0 && w.err == nil {
-				return Row{Number: number, Cells: cells}, nil
-			}
-		}
-		if w.err == nil {
-			w.finish()
-		}
-		return Row{}, cmp.Or(w.err, io.EOF)
-	}, w.err
-}
-
-func (x *xlsx) cells(w *walker) (cells []Cell) {
-	column, size := -1, 0
-	for e := range w.named("c") {
-		column++
-		if letters := strings.TrimRight(e.attr("r"), "$0123456789"); letters != "" {
-			column = columnOf(letters)
-		}
-		c := x.value(w, e)
-		if size += len(c.Text); size > maxRowBytes {
-			w.fail(errExpands)
-		}
-		var err error
-		cells, err = put(cells, column, c)
-		w.fail(err)
-	}
-	return cells
-}
-
-// columnOf reads "AB", and gives MaxColumns for anything out of range.
-func columnOf(letters string) int {
-	n := 0
-	for _, c := range []byte(strings.TrimPrefix(letters, "$")) {
-		digit := int(c|0x20) - 'a'
-		if n = n*26 + digit + 1; digit < 0 || digit >= 26 || n > MaxColumns {
-			return MaxColumns
-		}
-	}
-	return n - 1
-}
-
-// value returns a cell's value, which for a formula is its cached result.
-func (x *xlsx) value(w *walker, c element) Cell {
-	var raw string
-	var inline Cell
-	for e := range w.children() {
-		if e.is("v") {
-			raw = w.text()
-		} else if e.is("is") {
-			inline = text(richText(w))
-		}
-	}
-	if inline.Kind != Empty || raw == "" {
-		return inline
-	}
-	switch c.attr("t") {
-	case "s":
-		if i := integer(raw); i >= 0 && i < len(x.shared) {
-			return text(x.shared[i])
-		}
-		w.fail(errDamaged)
-		return Cell{}
-	case "b":
-		return boolean(isTrue(raw))
-	case "d":
-		return isoDate(raw)
-	case "", "n":
-		return x.parse(raw, integer(cmp.Or(c.attr("s"), "0")))
-	}
-	return text(unescape(raw))
 }

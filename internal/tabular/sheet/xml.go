@@ -1,11 +1,12 @@
 package sheet
 
 import (
-	"cmp"
 	"encoding/xml"
 	"io"
 	"iter"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
 const maxDepth = 128
@@ -39,13 +40,13 @@ func (e element) attr(name string) string {
 // open returns a walker inside a part's root element. A part holds no
 // descriptor of its own, so it needs no closing.
 func (a archive) open(name string) *walker {
-	part := a[strings.ToLower(name)]
+	part := a[unzip.Key(name)]
 	if part == nil {
-		return &walker{err: errDamaged}
+		return &walker{err: unzip.ErrDamaged}
 	}
 	source, err := part.Open()
 	if err != nil {
-		return &walker{err: errDamaged}
+		return &walker{err: unzip.ErrDamaged}
 	}
 	w := &walker{source: io.LimitedReader{R: source}}
 	w.decoder = xml.NewDecoder(&w.source)
@@ -55,23 +56,29 @@ func (a archive) open(name string) *walker {
 	return w
 }
 
-func (w *walker) fail(err error) { w.err = cmp.Or(w.err, err) }
+// fail keeps the first error.
+func (w *walker) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
 
 func (w *walker) token() element {
 	w.source.N = 2 * maxRowBytes // the decoder holds a whole token in memory
 	token, err := w.decoder.RawToken()
 	switch {
 	case err != nil && w.source.N == 0:
-		w.fail(errExpands)
+		w.fail(ErrExpands)
 	case err != nil || w.depth > maxDepth:
-		w.fail(errDamaged)
+		w.fail(unzip.ErrDamaged)
 	}
 	switch t := token.(type) {
 	case xml.StartElement:
 		w.depth++
 		return element{StartElement: t}
 	case xml.EndElement:
-		if w.depth--; w.depth == 0 {
+		w.depth--
+		if w.depth == 0 {
 			w.finish()
 		}
 	case xml.CharData:
@@ -83,7 +90,7 @@ func (w *walker) token() element {
 // finish reads to the part's end, where its checksum is checked.
 func (w *walker) finish() {
 	if _, err := io.Copy(io.Discard, w.source.R); err != nil {
-		w.fail(errDamaged)
+		w.fail(unzip.ErrDamaged)
 	}
 }
 
@@ -125,7 +132,7 @@ func (w *walker) named(name string) iter.Seq[element] {
 // write adds to a cell's text.
 func (w *walker) write(out *strings.Builder, s string) {
 	if out.Len()+len(s) > maxRowBytes {
-		w.fail(errExpands)
+		w.fail(ErrExpands)
 		return
 	}
 	out.WriteString(s)

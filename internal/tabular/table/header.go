@@ -1,144 +1,144 @@
 package table
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
-	"unicode"
+	"strconv"
 
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 )
 
-// The header is looked for in this much of a file.
-const (
-	headRows      = 100 // that are not blank
-	headAllRows   = 10000
-	headBytes     = 1 << 20
-	preambleLimit = 20 // rows above a header that no rule names
-)
-
-// A head is the start of one reading of a file, with the likeliest header.
-type head struct {
-	rest   sheet.Rows
-	rows   []sheet.Row
-	filled []int // the indexes of the rows that are not blank
-	// header indexes filled. It is -1 if there are no rows.
-	header int
-	// ruled and known count the header's cells that a column rule names, and
-	// that any rule or cue does.
-	ruled, known int
-	err          error
-}
-
-func (r *rules) readHead(rows sheet.Rows) *head {
-	h := &head{rest: rows, header: -1}
-	for size := 0; len(h.filled) < headRows && len(h.rows) < headAllRows && (size < headBytes || len(h.filled) <= preambleLimit && size < 8*headBytes); {
-		row, err := rows()
-		if errors.Is(err, io.EOF) {
-			h.rest = nil
-		} else {
-			h.err = err
-		}
-		if err != nil {
-			break
-		}
-		if row.Width() > 0 {
-			h.filled = append(h.filled, len(h.rows))
-		}
-		h.rows, size = append(h.rows, row), size+len(row.Raw)+len(row.Cells)
-	}
-	if len(h.filled) > 0 {
-		r.chooseHeader(h)
-	} else if h.rest != nil && h.err == nil {
-		h.err = fmt.Errorf("the first %d rows are blank; remove them", len(h.rows))
-	}
-	return h
-}
-
-func (h *head) row(i int) sheet.Row { return h.rows[h.filled[i]] }
-
-// gapAbove reports whether a blank row stands above one.
-func (h *head) gapAbove(i int) bool {
-	above, row := h.row(i-1), h.row(i)
-	return h.filled[i]-h.filled[i-1] > 1 || row.Raw == "" && row.Number-above.Number > 1
-}
-
-func count(row sheet.Row, test func(cell string) bool) (n int) {
-	for _, c := range row.Cells {
-		if !c.IsBlank() && (test == nil || test(c.Text)) {
-			n++
-		}
-	}
-	return n
-}
-
-// isValue recognises a number, a date, a phone number or an address.
-func isValue(cell string) bool {
-	return strings.Contains(cell, "@") || strings.ContainsFunc(cell, unicode.IsDigit) && !strings.ContainsFunc(cell, unicode.IsLetter)
-}
-
-func isLabels(row sheet.Row) bool {
-	return !slices.ContainsFunc(row.Cells, func(c sheet.Cell) bool { return isValue(c.Text) })
-}
-
-// chooseHeader goes by the rows' shapes, unless another row has the names that rules know.
+// chooseHeader goes by the rows' shapes, unless another row has the names that rules or cues know.
 func (r *rules) chooseHeader(h *head) {
-	ruled := func(i int) int { return count(h.row(i), func(cell string) bool { return len(r.named(cell)) > 0 }) }
-	h.header = h.byShape()
-	widest := 0 // of the rows above
-	for i := 0; i < len(h.filled) && len(r.ruled) > 0; i++ {
-		row, best := h.row(i), ruled(h.header)
+	h.header = h.headerByShape()
+	if len(r.ruled) > 0 {
+		r.preferRuledRow(h)
+	}
+	h.ruled = count(h.row(h.header), r.isRuled)
+	h.masked = count(h.row(h.header), r.isMaskedLabel)
+	if h.masked == 0 {
+		r.preferCuedRow(h)
+	}
+}
+
+func (r *rules) preferRuledRow(h *head) {
+	widestAbove := 0
+	for i := range h.filled {
+		row := h.row(i)
+		ruled := count(row, r.isRuled)
+		best := count(h.row(h.header), r.isRuled)
 		// A detail such as "Name: Mira" may stand above a wider header, and a group's name right above it.
-		if n := ruled(i); n > 0 && (best == 0 || isLabels(row) && (i > h.header && n >= best && count(row, nil) > widest && widest <= 2 || i == h.header+1 && n > best)) {
+		belowDetails := i > h.header && ruled >= best && count(row, nil) > widestAbove && widestAbove <= 2
+		belowGroups := i == h.header+1 && ruled > best
+		if ruled > 0 && (best == 0 || isLabels(row) && (belowDetails || belowGroups)) {
 			h.header = i
 		}
-		widest = max(widest, count(row, nil))
+		widestAbove = max(widestAbove, count(row, nil))
 	}
-	h.ruled, h.known = ruled(h.header), count(h.row(h.header), r.knows)
-	// One cue could be a value, such as "email" in a column of channels.
-	for i := 0; h.known == 0 && i < min(len(h.filled), 5); i++ {
-		row, cells := h.row(i), count(h.row(h.header), nil)
-		if isTitle := cells == 1 && i == h.header+1 && count(row, nil) > 1; isTitle || i != h.header && isLabels(row) && count(row, nil) >= cells {
-			if known := count(row, r.knows); known > 1 || known == 1 && isTitle {
-				h.header, h.known = i, known
-			}
+}
+
+// preferCuedRow needs two cues, or one below a title. One alone could be a value, such as "email" among channels.
+func (r *rules) preferCuedRow(h *head) {
+	cells := count(h.row(h.header), nil)
+	for i := range min(len(h.filled), 5) {
+		row := h.row(i)
+		belowTitle := cells == 1 && i == h.header+1 && count(row, nil) > 1
+		isRival := i != h.header && isLabels(row) && count(row, nil) >= cells
+		if !belowTitle && !isRival {
+			continue
+		}
+		if masked := count(row, r.isMaskedLabel); masked > 1 || masked == 1 && belowTitle {
+			h.header = i
+			h.masked = masked
+			return
 		}
 	}
 }
 
-// byShape returns the first row, or the first as wide as the table if all
+// headerByShape returns the first row, or the first as wide as the table if all
 // those above it look like titles, export details or the names of groups.
-func (h *head) byShape() int {
+func (h *head) headerByShape() int {
 	counts := make([]int, len(h.filled))
 	for i := range counts {
 		counts[i] = count(h.row(i), nil)
 	}
-	for i := 1; i < min(len(counts), preambleLimit+1); i++ {
-		widest, below := slices.Max(counts[:i]), slices.Sorted(slices.Values(counts[i:]))
-		row, above := h.row(i), h.row(i-1)
-		if counts[i] <= widest || counts[i] < below[(len(below)-1)/2]-1 || isValue(row.Cells[slices.IndexFunc(row.Cells, func(c sheet.Cell) bool { return !c.IsBlank() })].Text) {
-			continue
-		}
-		hasGaps := above.Width() > counts[i-1] && !above.Cells[0].IsBlank() || counts[i-1] < counts[i]-1 && len(above.Cells) > counts[i-1]
-		switch {
-		case widest == 1 && count(row, isValue) < counts[i]/2,
-			widest <= 2 && h.gapAbove(i) && count(row, isValue) < counts[i]/2,
-			isLabels(row) && (widest == 1 || h.gapAbove(i) || h.isAboveValues(i) && (2*widest <= counts[i] || hasGaps || !isLabels(above))):
+	candidates := min(len(counts), preambleLimit+1)
+	for i := 1; i < candidates; i++ {
+		if h.endsNarrowPreamble(i, counts) {
 			return i
 		}
 	}
 	// Export details as wide as the table are told by the gap below them.
-	for i := 1; i < min(len(counts), preambleLimit+1); i++ {
-		if h.gapAbove(i) {
-			if counts[i] == slices.Max(counts) && (counts[0] == 1 || !isLabels(h.row(0))) && isLabels(h.row(i)) && h.isAboveValues(i) {
-				return i
-			}
-			break
+	for i := 1; i < candidates; i++ {
+		if !h.gapAbove(i) {
+			continue
 		}
+		startsWithDetails := counts[0] == 1 || !isLabels(h.row(0))
+		if counts[i] == slices.Max(counts) && startsWithDetails && isLabels(h.row(i)) && h.isAboveValues(i) {
+			return i
+		}
+		break
 	}
 	return 0
 }
 
-func (h *head) isAboveValues(i int) bool { return i+1 < len(h.filled) && !isLabels(h.row(i+1)) }
+// endsNarrowPreamble reports whether row i is a header below narrower rows. Counts has each row's filled cells.
+func (h *head) endsNarrowPreamble(i int, counts []int) bool {
+	row := h.row(i)
+	widestAbove := slices.Max(counts[:i])
+	below := slices.Sorted(slices.Values(counts[i:]))
+	median := below[(len(below)-1)/2]
+	first := slices.IndexFunc(row.Cells, func(c sheet.Cell) bool { return !c.IsBlank() })
+	if counts[i] <= widestAbove || counts[i] < median-1 || isValue(row.Cells[first].Text) {
+		return false
+	}
+	mostlyLabels := count(row, isValue) < counts[i]/2
+	if mostlyLabels && (widestAbove == 1 || widestAbove <= 2 && h.gapAbove(i)) {
+		return true
+	}
+	if !isLabels(row) {
+		return false
+	}
+	above := h.row(i - 1)
+	aboveHasGaps := above.Width() > counts[i-1] && !above.Cells[0].IsBlank() ||
+		counts[i-1] < counts[i]-1 && len(above.Cells) > counts[i-1]
+	return widestAbove == 1 || h.gapAbove(i) ||
+		h.isAboveValues(i) && (2*widestAbove <= counts[i] || aboveHasGaps || !isLabels(above))
+}
+
+// positional names a column that has no label: c1, c2 and so on.
+func positional(position int) string { return "c" + strconv.Itoa(position+1) }
+
+// isPositional reports whether the rules know the columns as c1, c2 and so on,
+// which says that the file has no header.
+func (r *rules) isPositional(h *head) bool {
+	if h.ruled > 0 || h.isKeyed {
+		return false
+	}
+	for position := range min(h.width(), MaxColumns) {
+		if r.isMaskedLabel(positional(position)) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkHeader refuses a reading in which a masked column's values could go unnoticed.
+func (r *rules) checkHeader(h *head, hasHeader bool) error {
+	if h.header < 0 || h.isKeyed {
+		return nil
+	}
+	row := h.row(h.header)
+	if !hasHeader {
+		if h.ruled > 0 || !r.AllColumns && isLabels(row) && r.headerMatters(h) {
+			return fmt.Errorf("row %d is a header with masked columns, so the file cannot be read as having none", row.Number)
+		}
+		return nil
+	}
+	standsOut := h.header == 0 || h.gapAbove(h.header) || h.isAboveValues(h.header)
+	if r.AllColumns && h.masked == 0 && (!isLabels(row) || !standsOut) {
+		return fmt.Errorf("every column is masked, and row %d may be values and not a header; "+
+			"set has_header to false, or pass --no-header", row.Number)
+	}
+	return nil
+}

@@ -1,7 +1,8 @@
 package table
 
 import (
-	"cmp"
+	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/internal/tabular/htmltable"
+	"github.com/redactkit/redactkit/internal/tabular/records"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/registry"
 )
@@ -20,172 +22,188 @@ type File struct {
 	Data *io.SectionReader
 	// Names are its base name, and then its target's if it is a link. The rules of all apply.
 	Names []string
-	// Delimiter and Encoding are for a CSV, and Sheet is for a workbook.
+	// Delimiter is for a CSV, Encoding for any text, and Sheet for a file that has several tables.
 	Delimiter, Encoding, Sheet string
 	NoHeader                   bool
+	// FillMerged repeats a merged cell in each of its rows.
+	FillMerged bool
+	// Forms also takes a cell for the label of the one to its right, as in "Name: | Mira".
+	Forms bool
 }
 
-// Open finds the header of a workbook's sheet, or else of a CSV. Masking may be nil.
-func Open(ctx context.Context, f File, masking registry.Masking) (*Table, error) {
-	t := &Table{Name: f.Names[0], Delimiter: ',', rules: newRules(ctx, masking, f.Names)}
-	open := t.openCSV
-	if sheet.IsBook(t.Name) {
-		open = t.openBook
+// Section returns bytes as the Data of a [File].
+func Section(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
+// IsJSON reports whether a file is named as JSON or JSON Lines.
+func IsJSON(name string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson"}, sheet.Extension(name))
+}
+
+// IsParquet reports whether a file is named as Parquet.
+func IsParquet(name string) bool { return sheet.Extension(name) == ".parquet" }
+
+// IsHTML reports whether a file is named as a web page.
+func IsHTML(name string) bool {
+	return slices.Contains([]string{".html", ".htm", ".xhtml"}, sheet.Extension(name))
+}
+
+// IsGzip reports whether a file is named as compressed.
+func IsGzip(name string) bool { return sheet.Extension(name) == ".gz" }
+
+// InsideGzip returns the name of the file that a .gz holds, and any other name as it is.
+func InsideGzip(name string) string {
+	if !IsGzip(name) {
+		return name
 	}
-	h, err := open(f)
-	if err == nil {
-		headed := !f.NoHeader && !t.isPositional(h)
-		if err = t.check(h, headed); err == nil {
-			err = t.start(h, headed)
-		}
+	return name[:strings.LastIndexByte(strings.TrimRight(name, ". "), '.')]
+}
+
+// MayBeTable reports whether [Open] takes files of that name.
+func MayBeTable(name string) bool {
+	name = InsideGzip(name)
+	return sheet.IsCSV(name) || sheet.IsBook(name) || IsJSON(name) || IsParquet(name) || IsHTML(name) ||
+		slices.Contains([]string{".txt", ".tab", ".dat"}, sheet.Extension(name))
+}
+
+// Gunzip returns the file that a .gz holds, and any other file as it is. The rules on both names apply.
+func Gunzip(f File) (File, error) {
+	if !IsGzip(f.Names[0]) {
+		return f, nil
 	}
-	if err = cmp.Or(t.err, err); err != nil {
+	errDamaged := errors.New("the file is damaged, or is not gzip")
+	source, err := gzip.NewReader(io.NewSectionReader(f.Data, 0, f.Data.Size()))
+	if err != nil {
+		return f, errDamaged
+	}
+	data, err := io.ReadAll(io.LimitReader(source, sheet.MaxCSVBytes+1))
+	if err != nil {
+		return f, errDamaged
+	}
+	if len(data) > sheet.MaxCSVBytes {
+		return f, fmt.Errorf("the file expands past %d MiB; split it", sheet.MaxCSVBytes>>20)
+	}
+	var inner []string
+	for _, name := range f.Names {
+		inner = append(inner, InsideGzip(name))
+	}
+	f.Names = union(inner, f.Names)
+	f.Data = Section(data)
+	return f, nil
+}
+
+// Open finds the header of a file's table. Masking is nil if nothing is masked.
+func Open(ctx context.Context, f File, masking registry.FileMasking) (*Table, error) {
+	name := f.Names[0]
+	f, err := Gunzip(f)
+	if err != nil {
 		return nil, err
 	}
-	return t, nil
+	sheets, err := Sheets(f)
+	if err != nil {
+		return nil, err
+	}
+	t := newTable(ctx, f, masking)
+	t.Name = name
+	var h *head
+	if sheets == nil && f.Sheet != "" {
+		return nil, errors.New("only a workbook has sheets")
+	}
+	if sheets == nil {
+		h, err = t.openCSV(f)
+	} else {
+		h, err = t.openSheet(sheets, f.Sheet)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, t.start(h)
+}
+
+// OpenSheet is [Open] for one of the file's [Sheets].
+func OpenSheet(ctx context.Context, f File, sheets []sheet.Sheet, i int, masking registry.FileMasking) (*Table, error) {
+	t := newTable(ctx, f, masking)
+	h, err := t.readChosen(sheets, i)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.start(h)
+}
+
+// OfRows is [Open] for a table inside a document, which need not have the columns that rules name for the file.
+func OfRows(ctx context.Context, names []string, rows []sheet.Row, masking registry.FileMasking) (*Table, error) {
+	t := newTable(ctx, File{Names: names, Forms: true}, masking)
+	h := t.readHead(sheet.Content{Rows: sheet.RowsOf(rows)}, false)
+	if h.err != nil {
+		return nil, h.err
+	}
+	t.file.NoHeader = t.checkHeader(h, true) != nil
+	return t, t.start(h)
+}
+
+// Sheets returns the tables of a file that is not compressed, and nil for delimited text.
+func Sheets(f File) ([]sheet.Sheet, error) {
+	name := f.Names[0]
+	if sheet.IsBook(name) {
+		sheets, err := sheet.Book(f.Data)
+		switch {
+		case !errors.Is(err, sheet.ErrNotBook):
+			return sheets, err
+		case htmltable.Is(f.Data): // many systems export HTML, or text with tabs, as an xls
+			return htmltable.Sheets(f.Data, f.Encoding)
+		case sheet.Extension(name) == ".xls" && isDelimited(f):
+			return nil, nil
+		}
+		return nil, err
+	}
+	switch {
+	case f.Data.Size() > sheet.MaxCSVBytes:
+		return nil, fmt.Errorf("the file is larger than %d MiB; split it", sheet.MaxCSVBytes>>20)
+	case IsParquet(name):
+		return records.Parquet(f.Data)
+	case IsHTML(name):
+		return htmltable.Sheets(f.Data, f.Encoding)
+	case IsJSON(name):
+		text, err := sheet.ReadText(f.Data, f.Encoding)
+		if err != nil {
+			return nil, err
+		}
+		return records.JSON(text, sheet.Extension(name) != ".json"), nil
+	}
+	return nil, nil
 }
 
 // IsRuled reports whether column rules cover a text file, so that it must be read as a table.
-func IsRuled(ctx context.Context, f File, masking registry.Masking) (bool, error) {
-	t := &Table{Name: f.Names[0], rules: newRules(ctx, masking, f.Names)}
-	if named := t.exact || t.whole && !t.ask(noName, noName); named || !t.whole && len(t.ruled) == 0 {
-		return named, t.err
+func IsRuled(ctx context.Context, f File, masking registry.FileMasking) (bool, error) {
+	t := newTable(ctx, f, masking)
+	if t.Exact || t.AllColumns && !t.AllFiles {
+		return true, nil
+	}
+	if !t.AllColumns && len(t.ruled) == 0 {
+		return false, nil
 	}
 	// The rule is for many files, which need not all be tables.
+	if IsJSON(t.Name) {
+		sheets, err := Sheets(f)
+		return slices.ContainsFunc(sheets, func(s sheet.Sheet) bool {
+			h := t.readSheet(s)
+			return h.ruled > 0 || h.header == 0 && t.AllColumns
+		}), err
+	}
 	h, err := t.readCSV(f)
-	return err == nil && h.regular() > 1 && (h.ruled > 0 || h.regular() == len(h.filled) && (t.whole || t.isPositional(h))), cmp.Or(t.err, err)
+	if err != nil {
+		return false, err
+	}
+	isUniform := h.regular() == len(h.filled)
+	isRuled := h.regular() > 1 && (h.ruled > 0 || isUniform && (t.AllColumns || t.isPositional(h)))
+	return isRuled, t.err
 }
 
-// notFound is for a file whose header is missing, renamed or misread.
-func (r *rules) notFound() error {
+// headerNotFound is the refusal of a file whose header is missing, renamed or misread.
+func (r *rules) headerNotFound() error {
 	columns := slices.Concat(slices.Collect(maps.Values(r.ruled))...)
 	slices.Sort(columns)
-	return fmt.Errorf("rules mask columns of this file (%s), but its first %d rows have no header that names one; check the header, the encoding and the rule",
-		strings.Join(slices.Compact(columns), ", "), headRows)
-}
-
-func (t *Table) openCSV(f File) (*head, error) {
-	if f.Data.Size() > sheet.MaxCSVBytes {
-		return nil, fmt.Errorf("the file is larger than %d MiB; split it", sheet.MaxCSVBytes>>20)
-	}
-	h, err := t.readCSV(f)
-	switch {
-	case err != nil || h.err != nil:
-		return nil, cmp.Or(err, h.err)
-	case h.header >= 0 && t.exact && !t.whole && h.ruled == 0 && !t.isPositional(h):
-		return nil, t.notFound()
-	case !sheet.IsCSV(t.Name) && h.ruled == 0 && !t.whole && h.regular() < max(len(h.filled), 2):
-		// Cutting a text into cells would hide what spans them from the patterns.
-		return nil, errors.New("the file is not a table with the same columns in every row; use file_read")
-	}
-	return h, nil
-}
-
-// readCSV tries each delimiter, and refuses a delimiter or an encoding that
-// would hide a masked column. An error in the rows is left in the head.
-func (t *Table) readCSV(f File) (*head, error) {
-	encoding, err := sheet.ParseEncoding(f.Encoding)
-	if err != nil {
-		return &head{}, fmt.Errorf("the encoding %w", err)
-	}
-	if encoding, err = encoding.For(f.Data); err != nil {
-		return &head{}, err
-	}
-	asked := f.Delimiter
-	if asked == `\t` || strings.EqualFold(asked, "tab") {
-		asked = "\t"
-	}
-	if len(asked) > 1 || !strings.Contains(sheet.Delimiters, asked) {
-		return &head{}, errors.New("the delimiter is one of , ; | and tab")
-	}
-	read := func(e sheet.Encoding, delimiter byte) *head {
-		return t.readHead(sheet.CSV(e.Reader(f.Data), e, delimiter))
-	}
-	best := t.bestDelimiter(func(delimiter byte) *head { return read(encoding, delimiter) })
-	if asked != "" && asked[0] != t.Delimiter {
-		if t.whole || t.matters(best) || t.isPositional(best) {
-			return best, fmt.Errorf("the file has masked columns when it is split at %q, so no other delimiter is taken", t.Delimiter)
-		}
-		best, t.Delimiter = read(encoding, asked[0]), asked[0]
-	}
-	for _, other := range sheet.Legacy() {
-		if encoding.Name == "" || other == encoding {
-			continue
-		}
-		if rival := read(other, t.Delimiter); rival.ruled > best.ruled || rival.known > best.known {
-			return best, fmt.Errorf("the header has masked columns when it is read as %s, so the encoding is not %s", other.Name, encoding.Name)
-		}
-	}
-	return best, nil
-}
-
-func (t *Table) bestDelimiter(read func(delimiter byte) *head) (best *head) {
-	order := sheet.Delimiters
-	if sheet.Extension(t.Name) == ".tsv" {
-		order = "\t,;|"
-	}
-	var bestScore []int
-	for _, delimiter := range []byte(order) {
-		h := read(delimiter)
-		// A cue is found inside a longer name too, so a header that is not split proves nothing.
-		score := []int{h.ruled, min(h.regular(), 1) * h.known, h.regular(), 0}
-		if h.header >= 0 {
-			score[3] = len(h.row(h.header).Cells)
-		}
-		if len(h.rows) > 0 && sheet.Declared(h.rows[0].Raw) == delimiter {
-			score[1] = MaxColumns
-		}
-		if slices.Compare(score, bestScore) > 0 {
-			best, bestScore, t.Delimiter = h, score, delimiter
-		}
-	}
-	return best
-}
-
-func (t *Table) openBook(f File) (*head, error) {
-	sheets, err := sheet.Book(f.Data)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range sheets {
-		t.Sheets = append(t.Sheets, s.Name)
-	}
-	chosen := max(slices.IndexFunc(sheets, func(s sheet.Sheet) bool { return !s.Hidden }), 0)
-	if f.Sheet != "" {
-		if chosen = slices.Index(t.Sheets, f.Sheet); chosen < 0 {
-			chosen = slices.IndexFunc(t.Sheets, func(name string) bool { return names.Fold(name) == names.Fold(f.Sheet) })
-		}
-		if chosen < 0 {
-			return nil, fmt.Errorf("there is no such sheet; the sheets are %s", strings.Join(t.Sheets, ", "))
-		}
-	}
-	t.Sheet = t.Sheets[chosen]
-	t.OneOfSeveral = f.Sheet == "" && slices.ContainsFunc(sheets[chosen+1:], func(s sheet.Sheet) bool { return !s.Hidden })
-	read := func(s sheet.Sheet) *head {
-		rows, err := s.Rows()
-		if err != nil {
-			return &head{header: -1, err: err}
-		}
-		return t.readHead(rows)
-	}
-	h := read(sheets[chosen])
-	if h.err != nil || h.header < 0 || h.ruled > 0 || len(t.ruled) == 0 || t.whole || t.isPositional(h) {
-		return h, h.err
-	}
-	// A rule covers every sheet, and need not have a column in each.
-	for _, s := range sheets {
-		if other := read(s); other.ruled == 0 && !t.isPositional(other) {
-			if err := cmp.Or(other.err, t.ctx.Err()); err != nil {
-				return nil, err
-			}
-		} else if other.width() == h.width() && !isLabels(h.row(h.header)) {
-			return nil, fmt.Errorf("the sheet has no header and may continue %s, which has masked columns; give it that header", s.Name)
-		} else {
-			return h, nil
-		}
-	}
-	if t.exact {
-		return nil, t.notFound()
-	}
-	return h, nil
+	return fmt.Errorf("rules mask columns of this file (%s), but its first %d rows have no header that names one; "+
+		"check the header, the encoding and the rule", strings.Join(slices.Compact(columns), ", "), headRows)
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,54 +13,56 @@ import (
 	"github.com/redactkit/redactkit/registry"
 )
 
-// FileMasking is what package redact's Masking answers besides.
-type FileMasking interface {
-	// FileColumns returns the columns that rules name in a file, and whether any
-	// is named for that very file and not through a glob.
-	FileColumns(file string) (columns []string, exact bool)
-	// ReadHeader returns the columns that hold people's names, going by the
-	// others, and whether any cue or pattern takes notice of the header.
-	ReadHeader(ctx context.Context, header []string) (people []int, matters bool, err error)
-	// Cut returns where, at or before an offset, a text can end without splitting a value.
-	Cut(ctx context.Context, text string, at int) (int, error)
-}
+// longestLabel is the length past which a cell is taken for a value without asking.
+const longestLabel = 256
 
-const (
-	longestName = 256
-	// No rule has these names, since none may hold a control character.
-	noName = "\x01"
-	// personCue is a name that the cue for people's names knows in any record.
-	personCue = "full name"
-)
+// ForFiles returns a call's masking as file readers need it, or nil for nil. It refuses any other Masking, since the
+// reader could then miss a header, and with it the rules on its columns.
+func ForFiles(masking registry.Masking) (registry.FileMasking, error) {
+	if masking == nil {
+		return nil, nil
+	}
+	files, ok := masking.(registry.FileMasking)
+	if !ok {
+		return nil, errors.New("the call's Masking is not a registry.FileMasking, so files cannot be read safely; " +
+			"a type that wraps it must embed registry.FileMasking")
+	}
+	return files, nil
+}
 
 // rules answers what redaction makes of one file's column names. It keeps its
 // first error, and from then on says that everything is masked.
 type rules struct {
 	ctx     context.Context
-	masking registry.Masking
+	masking registry.FileMasking // nil if nothing is masked
 	// files are the file's name, and that of a link to it.
 	files []string
-	// ruled has the columns that rules name, by their loose spelling.
+	registry.FileRules
+	// ruled has FileRules.Columns by their loose spelling.
 	ruled map[string][]string
-	exact bool
-	// whole is set under a rule for file.*.
-	whole bool
-	asked map[registry.Column]bool
-	err   error
+	// together answers for the columns of the header that was chosen.
+	together     registry.FileMasking
+	maskedLabels map[string]bool
+	err          error
 }
 
-func newRules(ctx context.Context, masking registry.Masking, files []string) *rules {
-	r := &rules{ctx: ctx, masking: masking, files: files, ruled: map[string][]string{}, asked: map[registry.Column]bool{}}
-	if m, ok := masking.(FileMasking); ok {
-		for _, file := range files {
-			columns, exact := m.FileColumns(file)
-			for _, name := range columns {
-				r.ruled[loose(name)] = append(r.ruled[loose(name)], name)
-			}
-			r.exact = r.exact || exact
-		}
+func newRules(ctx context.Context, masking registry.FileMasking, files []string) *rules {
+	r := &rules{ctx: ctx, masking: masking, files: files}
+	if masking == nil {
+		return r
 	}
-	r.whole = r.masks(noName)
+	r.together = masking
+	r.ruled = map[string][]string{}
+	r.maskedLabels = map[string]bool{}
+	for _, file := range files {
+		found := masking.FileRules(file)
+		for _, name := range found.Columns {
+			r.ruled[loose(name)] = append(r.ruled[loose(name)], name)
+		}
+		r.Exact = r.Exact || found.Exact
+		r.AllColumns = r.AllColumns || found.AllColumns
+		r.AllFiles = r.AllFiles || found.AllFiles
+	}
 	return r
 }
 
@@ -77,45 +80,80 @@ func loose(name string) string {
 	}, name), name)
 }
 
-// named returns the ruled columns that a cell names.
-func (r *rules) named(cell string) []string {
-	if len(r.ruled) == 0 || cell == "" || len(cell) > longestName {
+// ruledAs returns the columns of db_field rules that a cell is a spelling of.
+func (r *rules) ruledAs(cell string) []string {
+	if len(r.ruled) == 0 || cell == "" || len(cell) > longestLabel {
 		return nil
 	}
 	return r.ruled[loose(cell)]
 }
 
-func (r *rules) ask(file, name string) bool {
+func (r *rules) isRuled(cell string) bool { return len(r.ruledAs(cell)) > 0 }
+
+// ruledInPath is ruledAs for each key of a nested record's path, such as "address.city".
+func (r *rules) ruledInPath(path string) (columns []string) {
+	for key := range strings.SplitSeq(path, ".") {
+		columns = union(columns, r.ruledAs(key))
+	}
+	return union(columns, r.ruledAs(path))
+}
+
+// isMasked reports whether any rule or cue masks a column of that name.
+func (r *rules) isMasked(name string) bool {
 	if r.masking == nil || name == "" {
 		return false
 	}
-	column := registry.Column{Source: registry.Files, Table: file, Name: name}
-	masked, ok := r.asked[column]
-	if !ok && r.err == nil {
-		masked, r.err = r.masking.Masked(r.ctx, column)
-		r.asked[column] = masked
+	for _, file := range r.files {
+		masked := false
+		if r.err == nil {
+			masked, r.err = r.together.Masked(r.ctx, registry.Column{Source: registry.Files, Table: file, Name: name})
+		}
+		if masked || r.err != nil {
+			return true
+		}
 	}
-	return masked || r.err != nil
+	return false
 }
 
-// masks reports whether any rule or cue masks a column of that name.
-func (r *rules) masks(name string) bool {
-	return slices.ContainsFunc(r.files, func(file string) bool { return r.ask(file, name) })
-}
-
-// knows reports whether a cell is masked as a column for its name's sake.
-func (r *rules) knows(cell string) bool {
-	if r.whole {
-		return len(r.named(cell)) > 0 || len(cell) <= longestName && r.ask(noName, cell) && !r.ask(noName, noName)
+// asHeader returns what the rules would make of a row as the header, under any of the file's names.
+func (r *rules) asHeader(labels []string) registry.Header {
+	all := registry.Header{Named: make([]bool, len(labels)), Masking: r.together}
+	for _, file := range r.files {
+		if r.masking == nil || r.err != nil {
+			break
+		}
+		var header registry.Header
+		header, r.err = r.masking.Header(r.ctx, file, labels)
+		if r.err != nil {
+			break
+		}
+		for i, named := range header.Named {
+			all.Named[i] = all.Named[i] || named
+		}
+		all.Hints = all.Hints || header.Hints
+		all.Masking = header.Masking
 	}
-	return len(r.named(cell)) > 0 || len(cell) <= longestName && r.masks(cell)
+	return all
 }
 
-// reasons returns the masked names among some, and the ruled ones that they are spellings of.
-func (r *rules) reasons(candidates ...string) (masked []string) {
+// isMaskedLabel reports whether a column would be masked because of this label, whatever stands beside it.
+func (r *rules) isMaskedLabel(cell string) bool {
+	if r.masking == nil || len(cell) > longestLabel {
+		return false
+	}
+	masked, asked := r.maskedLabels[cell]
+	if !asked {
+		masked = r.isRuled(cell) || r.asHeader([]string{cell}).Named[0]
+		r.maskedLabels[cell] = masked
+	}
+	return masked
+}
+
+// maskedAs returns the masked names among some, and the ruled ones that they are spellings of.
+func (r *rules) maskedAs(candidates ...string) (masked []string) {
 	for _, name := range candidates {
-		masked = union(masked, r.named(name))
-		if r.masks(name) && !slices.Contains(masked, names.Fold(name)) {
+		masked = union(masked, r.ruledAs(name))
+		if !slices.Contains(masked, names.Fold(name)) && r.isMasked(name) {
 			masked = union(masked, []string{name})
 		}
 	}
@@ -131,30 +169,24 @@ func union(list, more []string) []string {
 	return list
 }
 
-func (r *rules) readHeader(header []string) (people []int, matters bool) {
-	if m, ok := r.masking.(FileMasking); ok && r.err == nil {
-		people, matters, r.err = m.ReadHeader(r.ctx, header)
-	}
-	return people, matters
-}
-
-// matters reports whether less would be masked without a reading's header.
-func (r *rules) matters(h *head) bool {
+// headerMatters reports whether less would be masked if a reading's header were taken for values.
+func (r *rules) headerMatters(h *head) bool {
 	if h.header < 0 {
 		return false
 	}
-	header := texts(h.row(h.header))
-	people, _ := r.readHeader(header)
+	labels := texts(h.row(h.header))
+	if h.masked > 0 || slices.Contains(r.asHeader(labels).Named, true) {
+		return true
+	}
 	// A word such as "cell" or "account" counts only above the numbers that it explains.
-	for position := range header {
-		if !slices.ContainsFunc(h.rows[h.filled[h.header]+1:], func(row sheet.Row) bool {
-			return position < len(row.Cells) && digits(row.Cells[position].Text) > 2
-		}) {
-			header[position] = ""
+	below := h.rows[h.filled[h.header]+1:]
+	for position := range labels {
+		hasNumber := func(row sheet.Row) bool { return position < len(row.Cells) && digits(row.Cells[position].Text) > 2 }
+		if !slices.ContainsFunc(below, hasNumber) {
+			labels[position] = ""
 		}
 	}
-	_, matters := r.readHeader(header)
-	return matters || people != nil || h.known > 0
+	return r.asHeader(labels).Hints
 }
 
 func digits(text string) (n int) {

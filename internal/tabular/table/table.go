@@ -4,6 +4,7 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -20,10 +21,12 @@ var errWide = fmt.Errorf("the table has more than %d columns", MaxColumns)
 // A Table is a header and the rows below it.
 type Table struct {
 	Name string
-	// Delimiter is a comma for a workbook, which alone has Sheet and Sheets.
+	// IsCSV is set for delimited text. Any other table's Delimiter is a comma.
+	IsCSV     bool
 	Delimiter byte
-	Sheet     string
-	Sheets    []string
+	// Sheet and Sheets are set for a file whose tables have names.
+	Sheet  string
+	Sheets []string
 	// OneOfSeveral is set if no sheet was named, and more than one is visible.
 	OneOfSeveral bool
 	// Above has the rows above the header, blank ones too.
@@ -34,14 +37,18 @@ type Table struct {
 	Columns []Column
 
 	*rules
-	head   *head
-	taken  map[string]bool
-	places []place
-	usual  int // cells in a CSV's row, or 0 without a header
-	last   int // cells in the row before
-	// spill has the masked names of the last label. A place to its right that has
-	// none may be more of the same: a merged cell, or one split by a delimiter.
-	spill []string
+	file      File
+	head      *head
+	usedKeys  map[string]bool
+	positions []position
+	// lastLabel has the masked names of the header's last label so far. A position to its right that has no label may
+	// be more of the same: a merged cell, or one split by a delimiter.
+	lastLabel     []string
+	usualCells    int // in a CSV's row, or 0 without a header
+	previousCells int // in the row before
+	form          form
+	merges        merges
+	remarks       remarks
 }
 
 // A Column is a key of the table's rows.
@@ -55,9 +62,10 @@ type Column struct {
 	Unsure bool
 }
 
-// A place is a position in the rows.
-type place struct {
-	column, unsure int // or -1
+// A position is one place in every row.
+type position struct {
+	// column and unsure index Table.Columns, or are -1.
+	column, unsure int
 	maskedAs       []string
 	// later has the ruled names that a second header has put here.
 	later []string
@@ -69,6 +77,14 @@ type Row struct {
 	Columns []int
 }
 
+func newTable(ctx context.Context, f File, masking registry.FileMasking) *Table {
+	return &Table{Name: f.Names[0], Delimiter: ',', file: f, rules: newRules(ctx, masking, f.Names)}
+}
+
+// Masking returns what to ask about the columns' [Table.Origins], or nil. It knows the header: "name" is masked
+// beside "birthday", though not beside "price".
+func (t *Table) Masking() registry.FileMasking { return t.together }
+
 // Origins returns the columns whose rules apply under some names.
 func (t *Table) Origins(maskedAs []string) (origins []registry.Column) {
 	for _, file := range t.files {
@@ -79,76 +95,107 @@ func (t *Table) Origins(maskedAs []string) (origins []registry.Column) {
 	return origins
 }
 
-func (t *Table) start(h *head, headed bool) error {
-	t.head, t.taken = h, map[string]bool{}
+// start lays out the columns.
+func (t *Table) start(h *head) error {
+	t.head = h
+	t.usedKeys = map[string]bool{}
 	width := 0
-	for i := range h.filled {
-		width = max(width, h.row(i).Width())
+	for _, row := range h.rows {
+		width = max(width, row.Width())
 	}
 	if width > MaxColumns {
 		return errWide
 	}
-	if !headed || h.header < 0 {
-		for position := range width {
-			t.reach(position)
-			t.places[position].column = t.add(positional(position), position, t.places[position].maskedAs, false)
-		}
-		return nil
+	hasHeader := h.isKeyed || !t.file.NoHeader && !t.isPositional(h)
+	if t.file.Forms && t.startForm(h) {
+		hasHeader = false
+	} else if err := t.checkHeader(h, hasHeader); err != nil && t.err == nil {
+		return err
 	}
+	if hasHeader && h.header >= 0 {
+		t.startBelowHeader(h)
+	} else {
+		t.extendTo(width - 1)
+		for i := range t.positions {
+			t.positions[i].column = t.addColumn(Column{Key: positional(i), Position: i, MaskedAs: t.positions[i].maskedAs})
+		}
+	}
+	if t.file.FillMerged {
+		t.merges = newMerges(h.Merges, t.Header.Number)
+	}
+	return t.err
+}
+
+func (t *Table) startBelowHeader(h *head) {
 	at := h.filled[h.header]
-	t.Header, t.usual = h.rows[at], h.usualCells()
+	t.Header = h.rows[at]
+	t.usualCells = h.usualCells()
 	labels := texts(t.Header)[:t.Header.Width()]
 	keys := slices.Clone(labels)
-	for position := range keys {
-		keys[position] = cmp.Or(keys[position], positional(position))
+	for i := range keys {
+		keys[i] = cmp.Or(keys[i], positional(i))
 	}
 	keys = rowquery.Distinct(keys)
-	var above []string // the other half of a header in two rows
-	if h.header > 0 && !h.gapAbove(h.header) && isLabels(h.row(h.header-1)) && h.row(h.header-1).Width() >= min(len(labels), 3) {
-		above = texts(h.row(h.header - 1))
-	}
-	people, _ := t.readHeader(labels)
-	for position, label := range labels {
-		p := place{column: -1, unsure: -1, maskedAs: t.reasons(label, keys[position])}
-		if position < len(above) {
-			p.maskedAs = union(p.maskedAs, t.named(above[position]))
+	t.readLabels(h, labels, keys)
+
+	for i := range h.width() {
+		t.extendTo(i)
+		p := &t.positions[i]
+		hasCell := func(row sheet.Row) bool { return i < len(row.Cells) && !row.Cells[i].IsBlank() }
+		if i < len(labels) && labels[i] != "" {
+			p.column = len(t.Columns)
+			t.Columns = append(t.Columns, Column{Key: keys[i], Position: i, MaskedAs: p.maskedAs})
+		} else if slices.ContainsFunc(h.rows[at:], hasCell) {
+			p.column = t.addColumn(Column{Key: positional(i), Position: i, MaskedAs: p.maskedAs})
 		}
-		if len(p.maskedAs) == 0 && slices.Contains(people, position) {
-			p.maskedAs = t.reasons(personCue)
+	}
+	t.Above = h.rows[:at]
+	h.rows = h.rows[at+1:]
+}
+
+// readLabels adds a position for each of the header's labels, with the names under which it is masked.
+func (t *Table) readLabels(h *head, labels, keys []string) {
+	var upper []string // the other half of a header in two rows
+	if h.header > 0 && !h.gapAbove(h.header) {
+		if above := h.row(h.header - 1); isLabels(above) && above.Width() >= min(len(labels), 3) {
+			upper = texts(above)
+		}
+	}
+	t.together = t.asHeader(labels).Masking
+	for i, label := range labels {
+		maskedAs := t.maskedAs(label, keys[i])
+		if i < len(upper) {
+			maskedAs = union(maskedAs, t.ruledAs(upper[i]))
+		}
+		if h.isKeyed {
+			maskedAs = union(maskedAs, t.ruledInPath(label))
 		}
 		if label != "" {
-			t.spill = p.maskedAs
+			t.lastLabel = maskedAs
+			t.usedKeys[keys[i]] = true
 		}
-		p.maskedAs = union(p.maskedAs, t.spill)
-		t.places, t.taken[keys[position]] = append(t.places, p), label != ""
-	}
-	for position := range h.width() {
-		t.reach(position)
-		if p := &t.places[position]; position < len(labels) && labels[position] != "" {
-			p.column, t.Columns = len(t.Columns), append(t.Columns, Column{keys[position], position, p.maskedAs, false})
-		} else if slices.ContainsFunc(h.rows[at:], func(r sheet.Row) bool { return position < len(r.Cells) && !r.Cells[position].IsBlank() }) {
-			p.column = t.add(positional(position), position, p.maskedAs, false)
-		}
-	}
-	t.Above, h.rows = h.rows[:at], h.rows[at+1:]
-	return nil
-}
-
-// reach adds the places up to one.
-func (t *Table) reach(position int) {
-	for n := len(t.places); n <= position; n++ {
-		p := place{column: -1, unsure: -1, maskedAs: union(t.reasons(positional(n)), t.spill)}
-		if n > 0 {
-			p.later = t.places[n-1].later
-		}
-		t.places = append(t.places, p)
+		t.positions = append(t.positions, position{column: -1, unsure: -1, maskedAs: union(maskedAs, t.lastLabel)})
 	}
 }
 
-func (t *Table) add(key string, position int, maskedAs []string, unsure bool) int {
-	for n, stem := 2, key; t.taken[key]; n++ {
-		key = fmt.Sprint(stem, "_", n)
+// extendTo adds the positions up to one.
+func (t *Table) extendTo(last int) {
+	for i := len(t.positions); i <= last; i++ {
+		p := position{column: -1, unsure: -1, maskedAs: union(t.maskedAs(positional(i)), t.lastLabel)}
+		if i > 0 {
+			p.later = t.positions[i-1].later
+		}
+		t.positions = append(t.positions, p)
 	}
-	t.taken[key], t.Columns = true, append(t.Columns, Column{key, position, maskedAs, unsure})
+}
+
+// addColumn gives a column a key that no other has, and returns its index.
+func (t *Table) addColumn(c Column) int {
+	stem := c.Key
+	for n := 2; t.usedKeys[c.Key]; n++ {
+		c.Key = fmt.Sprint(stem, "_", n)
+	}
+	t.usedKeys[c.Key] = true
+	t.Columns = append(t.Columns, c)
 	return len(t.Columns) - 1
 }

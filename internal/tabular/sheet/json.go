@@ -1,19 +1,17 @@
-package table
+package sheet
 
 import (
 	"bytes"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/redactkit/redactkit/internal/tabular/sheet"
 )
 
 // AppendValue writes a cell as JSON, and a comma.
-func AppendValue(out []byte, c sheet.Cell) []byte {
+func AppendValue(out []byte, c Cell) []byte {
 	switch c.Kind {
-	case sheet.Empty:
+	case Empty:
 		out = append(out, "null"...)
-	case sheet.String:
+	case String:
 		out, _ = jsontext.AppendQuote(out, c.Text) // a cell is valid UTF-8
 	default:
 		out = append(out, c.Text...)
@@ -22,7 +20,7 @@ func AppendValue(out []byte, c sheet.Cell) []byte {
 }
 
 // AppendMember is [AppendValue] under a key.
-func AppendMember(out []byte, key string, c sheet.Cell) []byte {
+func AppendMember(out []byte, key string, c Cell) []byte {
 	out, _ = jsontext.AppendQuote(out, key) // it came from a cell
 	return AppendValue(append(out, ':'), c)
 }
