@@ -182,7 +182,8 @@ func (s *search[V]) continues(m match[V]) bool {
 	if len(gap) > 1 && gap != ", " || len(gap) == 1 && !strings.Contains(" ._-+,", gap) {
 		return false
 	}
-	if gap == ", " && s.words > 1 { // the next name of a list
+	endsOtherWord := s.runStart > 0 && isDigit(s.text[s.runStart-1]) // as in Anna%20Berg
+	if gap == ", " && (s.words > 1 || endsOtherWord) {               // the next name of a list
 		return false
 	}
 	if areOneName(s.last.part, m.part) {
