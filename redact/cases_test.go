@@ -247,6 +247,6 @@ func TestDryRunStoresNothing(t *testing.T) {
 	vault, log := newSpyVault(), &brokenWriter{broken: true}
 	s := newManager(t, parsed(crm), &Options{Vault: vault, Key: testKey, Audit: log}).Session("alice", "chat")
 	report := must(s.DryRun(t.Context(), &ToolCall{Tool: "select"}, []byte(textResult(`[{"name":"王小明"}]`))))
-	equal(t, numbered(fmt.Sprint(*report)), "{[{/content/0/text#/0/name names NAME <1> 王**}] 1 true}")
+	equal(t, numbered(fmt.Sprint(*report)), "{[{/content/0/text#/0/name names NAME <1> 王** sure field_rule}] 1 true}")
 	equal(t, len(vault.batches), 0)
 }

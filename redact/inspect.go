@@ -17,6 +17,11 @@ type Span struct {
 	End      int    `json:"end"`
 	Category string `json:"category"`
 	RuleID   string `json:"rule_id"`
+	// Tier is "sure", or "guess" for a value that is masked only where it stands.
+	Tier string `json:"tier"`
+	// Reason says why the value was found: "pattern", "checksum", "context", "keyword", "key", "field_rule",
+	// "ner", "known_value" or "spelling".
+	Reason string `json:"reason"`
 }
 
 // Scan returns what a new session would mask in a text, in order. It stores
@@ -32,7 +37,10 @@ func (m *Manager) Scan(ctx context.Context, text string) ([]Span, error) {
 	}
 	spans := make([]Span, len(edits))
 	for i, edit := range edits {
-		spans[i] = Span{Start: int(edit.Start), End: int(edit.End), Category: edit.By.Category, RuleID: edit.By.Rule}
+		spans[i] = Span{
+			Start: int(edit.Start), End: int(edit.End), Category: edit.By.Category, RuleID: edit.By.Rule,
+			Tier: edit.Basis.Tier.String(), Reason: edit.Basis.Reason.String(),
+		}
 	}
 	return spans, nil
 }
@@ -56,6 +64,9 @@ type Hit struct {
 	Token string `json:"token"`
 	// Preview is the value's first character and stars for the rest.
 	Preview string `json:"preview"`
+	// Tier and Reason are as in a [Span].
+	Tier   string `json:"tier"`
+	Reason string `json:"reason"`
 }
 
 // DryRun redacts a sample as if the session were empty, restores it again, and
@@ -87,6 +98,8 @@ func (s *Session) DryRun(ctx context.Context, call *ToolCall, sample []byte) (*R
 			Category: found.Policy.Category,
 			Token:    replacement,
 			Preview:  preview(found.Key.Text),
+			Tier:     found.Basis().Tier.String(),
+			Reason:   found.Basis().Reason.String(),
 		}
 		if match, status := token.Read(replacement); status == token.Found {
 			values[replacement] = found.Key.Text
