@@ -1,6 +1,9 @@
 package find
 
-import "github.com/redactkit/redactkit/redact/internal/rules"
+import (
+	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/scan"
+)
 
 // A Claim is a range of a text that the caller knows to be a value, as a
 // document's reader does of a cell under a masked header.
@@ -17,7 +20,7 @@ func (p *Pass) AddClaims(claims []Claim) {
 	}
 	for _, c := range claims {
 		if c.By.IsField || p.masks(c.By, p.Text[c.Start:c.End]) {
-			p.top.markText(c.Start, c.End, c.By, false)
+			p.top.markText(c.Start, c.End, c.By, scan.Basis{Reason: scan.ByFieldRule})
 		}
 	}
 }
