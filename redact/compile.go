@@ -29,6 +29,7 @@ func compile(cfg Config, opts *Options) (*rules.Set, error) {
 	c := &compiler{config: cfg, options: opts, mistakes: slices.Clone(cfg.mistakes)}
 	c.set = &rules.Set{Disabled: !orDefault(cfg.Enabled, true), Labels: map[string]string{}}
 	c.limits()
+	c.tokenStyle()
 	c.hostKeys()
 	c.filters()
 	c.egress()
@@ -125,6 +126,13 @@ func (c *compiler) limits() {
 	}
 	if c.config.MaxSessionValues == 0 {
 		c.set.Limits.MaxValues = defaultSessionValues
+	}
+}
+
+func (c *compiler) tokenStyle() {
+	c.checkOneOf(c.config.file, configKey.With("token_style"), c.config.TokenStyle, "", "tag", "compact")
+	if c.config.TokenStyle == "compact" {
+		c.set.TokenStyle = token.Compact
 	}
 }
 

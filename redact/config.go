@@ -28,6 +28,11 @@ type Config struct {
 	// AllowBinary lists the tools whose binary content passes uninspected.
 	AllowBinary []string `toml:"allow_binary"`
 
+	// TokenStyle is how new tokens are spelt: "tag", the default, as in
+	// <REDACT:EMAIL:00ab54a98ceb1f0a>, or "compact", as in
+	// MASK_EMAIL00048225308970196746. Both spellings always restore.
+	TokenStyle string `toml:"token_style"`
+
 	// VaultTTLHours is how long a value stays restorable: 168 by default, and
 	// for ever if 0. Masking it again in the second half of that time renews it.
 	VaultTTLHours *int `toml:"vault_ttl_hours"`

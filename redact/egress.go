@@ -60,6 +60,8 @@ type egress struct {
 	tool, agent string
 	scopes      []string
 	rule        rules.Egress
+	// requestedAs is set for a call in an LLM's reply.
+	requestedAs *ToolCall
 }
 
 // maxNamedCategories bounds the categories that a denial lists.
@@ -68,6 +70,29 @@ const maxNamedCategories = 64
 // release restores every token in a JSON value, or none. It returns nil if there are none.
 func (s *Session) release(ctx context.Context, c *callState, doc string, rule rules.Egress) ([]byte, error) {
 	x := egress{tool: c.call.Name, agent: c.agent, scopes: c.scopes, rule: rule}
+	out, restored, err := s.releaseAll(ctx, c.engine, x, doc, restore.Options{IsJSON: true})
+	c.call.Restored = append(c.call.Restored, restored...)
+	return out, err
+}
+
+// releaseToRequested is egress for a call that an LLM has only asked for. A tool that may
+// receive no values keeps its tokens, for whoever runs the call to judge.
+func (s *Session) releaseToRequested(ctx context.Context, e *engine, args string, isJSON bool, to Recipient) ([]byte, error) {
+	call := s.options.ForTool
+	x := egress{tool: call.Name(), scopes: to.Scopes, rule: e.rules.EgressFor(call.Name()), requestedAs: call}
+	if call.Tool == "" || x.rule.Mode != rules.EgressRestore {
+		return []byte(args), nil
+	}
+	out, _, err := s.releaseAll(ctx, e, x, args, restore.Options{IsJSON: isJSON})
+	if out == nil && err == nil {
+		return []byte(args), nil
+	}
+	return out, err
+}
+
+func (s *Session) releaseAll(
+	ctx context.Context, e *engine, x egress, doc string, options restore.Options,
+) ([]byte, []rules.Restored, error) {
 	var categories []string
 	count := 0
 	for _, match := range token.All(doc) {
@@ -77,22 +102,22 @@ func (s *Session) release(ctx context.Context, c *callState, doc string, rule ru
 		}
 	}
 	if category, isDamaged := token.Damaged(doc); isDamaged {
-		return nil, s.deny(x, count, x.damaged(category))
+		return nil, nil, s.deny(x, count, x.damaged(category))
 	}
 	if count == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if denial := x.checkCategories(categories); denial != nil {
-		return nil, s.deny(x, count, denial)
+		return nil, nil, s.deny(x, count, denial)
 	}
 
-	txn, err := s.lock(ctx, c.engine)
+	txn, err := s.lock(ctx, e)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer txn.End()
 	var denials []*EgressError
-	restorer := restore.New(restore.Options{IsJSON: true})
+	restorer := restore.New(options)
 	out := restorer.Feed(doc, true, func(tok token.Token) restore.Answer {
 		value, denial := x.lookup(txn, tok)
 		if denial != nil {
@@ -101,13 +126,17 @@ func (s *Session) release(ctx context.Context, c *callState, doc string, rule ru
 		return restore.Answer{Value: value}
 	})
 	if denials != nil {
-		return nil, s.deny(x, count, denials...)
+		return nil, nil, s.deny(x, count, denials...)
 	}
-	if err := s.record(txn.Now(), x.allowLines(restorer.Restored(), count)...); err != nil {
-		return nil, err
+	restored := restorer.Restored()
+	if x.requestedAs != nil { // the call comes back as history, in another request
+		txn.Remember(rules.CallFingerprint(x.requestedAs.ID), restored)
 	}
-	c.call.Restored = append(c.call.Restored, restorer.Restored()...)
-	return out, nil
+	err = txn.Commit(ctx, func() error { return s.record(txn.Now(), x.allowLines(restored, count)...) })
+	if err != nil {
+		return nil, nil, err
+	}
+	return out, restored, nil
 }
 
 // deny writes the audit lines for a call with count tokens, and returns the first denial.

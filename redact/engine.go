@@ -12,8 +12,9 @@ import (
 
 // An engine is a compiled config with the Finder that applies it.
 type engine struct {
-	rules  *rules.Set
-	finder *find.Finder
+	rules        *rules.Set
+	finder       *find.Finder
+	checkedParts *checkedParts
 	// withDefaults returns the engine for [CallOptions.Defaults], compiling it on first use.
 	withDefaults func() (*engine, error)
 }
@@ -24,6 +25,7 @@ func newEngine(cfg Config, opts *Options) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{rules: set, finder: find.New(set, adaptDetector(opts.Detector))}
+	e.checkedParts = newPartCache[checkedPart, struct{}]()
 	e.withDefaults = sync.OnceValues(func() (*engine, error) {
 		if full, changed := cfg.withDefaults(); changed {
 			return newEngine(full, opts)

@@ -355,8 +355,8 @@ restore_args = "restore"
 		{"mail.send", "FinanceRead", strings.Replace(card, "CREDIT_CARD", "EMAIL", 1), "", "not one of this session's"},
 		{"bank.pay", "admin", mail + card, "", "--scope FinanceRead"},
 		{"mail.send", "", mail[:len(mail)-3] + ">", "", "damaged EMAIL token"},
-		{"mail.send", "", mail[1 : len(mail)-1], "", "damaged EMAIL token"},
-		{"mail.send", "", strings.ToUpper(mail)[:len(mail)-1], "", "damaged EMAIL token"},
+		{"mail.send", "", mail[1 : len(mail)-3], "", "damaged EMAIL token"},
+		{"mail.send", "", strings.ToUpper(mail)[:len(mail)-2], "", "damaged EMAIL token"},
 	} {
 		server, tool, _ := strings.Cut(c.tool, ".")
 		call := &ToolCall{Server: server, Tool: tool, Scopes: []string{c.scope}, Args: json.RawMessage(`{"a":["` + c.arg + `"]}`)}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/redact/internal/history"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
 
@@ -81,6 +82,8 @@ type Manager struct {
 	options Options
 	store   *ledger.Store
 	audit   *audit.Writer
+	// recentParts outlives a reload, since a new rule is one thing that changes a part.
+	recentParts *recentParts
 
 	reloading sync.Mutex
 	loaded    atomic.Pointer[loadResult]
@@ -111,6 +114,7 @@ func New(cfg Config, opts *Options) (*Manager, error) {
 		vault = NewMemoryVault(defaultMemoryVaultBytes)
 	}
 	m.store = ledger.NewStore(hostVault{vault}, keys)
+	m.recentParts = newPartCache[recentPart, history.Record]()
 	m.audit = audit.NewWriter(m.options.Audit)
 	if err := m.purge(context.Background()); err != nil {
 		return nil, err

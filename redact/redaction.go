@@ -40,6 +40,8 @@ type redaction struct {
 	// onlyEdits has run set edits, which mask the input, and return no output.
 	onlyEdits bool
 	edits     []find.Edit
+	// onRound, if not nil, is told of each pass's input and edits.
+	onRound func(input string, edits []find.Edit)
 	// observe, if not nil, is told of each replacement.
 	observe func(found *find.Finding, replacement string)
 }
@@ -85,6 +87,9 @@ func (r *redaction) run(ctx context.Context) ([]byte, error) {
 		pass, outcome, err := r.round(ctx, in)
 		if err != nil {
 			return nil, r.recordRefusal(err)
+		}
+		if r.onRound != nil {
+			r.onRound(in.Text, outcome.Edits)
 		}
 		isLast := !outcome.SplitsWord || round == maxRounds
 		if r.onlyEdits {
@@ -175,7 +180,7 @@ func (r *redaction) replacement(txn *ledger.Txn, found *find.Finding, newTokens 
 		}
 		*newTokens = append(*newTokens, line)
 	}
-	return tok.String()
+	return tok.Spell(r.engine.rules.TokenStyle)
 }
 
 func (r *redaction) toolName() string {

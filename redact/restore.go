@@ -12,7 +12,6 @@ import (
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
 	"github.com/redactkit/redactkit/redact/internal/restore"
-	"github.com/redactkit/redactkit/redact/internal/rules"
 )
 
 // A Recipient is the person who will read restored text.
@@ -86,7 +85,10 @@ type restoration struct {
 	session  *Session
 	engine   *engine
 	to       Recipient
+	isJSON   bool
 	restorer *restore.Restorer
+	// arguments is the text so far, if it is for a tool.
+	arguments strings.Builder
 	// audited has the tokens that have their audit lines already.
 	audited map[token.Token]bool
 	// err is the first failure, after which nothing is restored.
@@ -99,7 +101,7 @@ type restoration struct {
 }
 
 func (s *Session) newRestoration(ctx context.Context, to Recipient, isJSON bool) *restoration {
-	r := &restoration{ctx: ctx, session: s.withEnvelope(ctx), to: to, audited: map[token.Token]bool{}}
+	r := &restoration{ctx: ctx, session: s, to: to, isJSON: isJSON, audited: map[token.Token]bool{}}
 	r.restorer = restore.New(restore.Options{IsJSON: isJSON, SkipURLs: to.SkipURLs})
 	r.engine, r.err = s.manager.engine()
 	return r
@@ -113,6 +115,9 @@ func (r *restoration) feed(piece string, final bool) ([]byte, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	if r.session.options.ForTool != nil {
+		return r.feedArguments(piece, final)
+	}
 	defer r.endTxn()
 	out := r.restorer.Feed(piece, final, r.resolve)
 	if final && len(r.restorer.Restored()) > 0 {
@@ -125,6 +130,15 @@ func (r *restoration) feed(piece string, final bool) ([]byte, error) {
 		return nil, r.err
 	}
 	return out, nil
+}
+
+// feedArguments waits for the whole of a call's arguments, which get all of their values or none.
+func (r *restoration) feedArguments(piece string, final bool) (out []byte, _ error) {
+	r.arguments.WriteString(piece)
+	if final {
+		out, r.err = r.session.releaseToRequested(r.ctx, r.engine, r.arguments.String(), r.isJSON, r.to)
+	}
+	return out, r.err
 }
 
 func (r *restoration) beginTxn() {
@@ -143,9 +157,7 @@ func (r *restoration) endTxn() {
 
 // commit records what was restored, so that it is masked when the text comes back.
 func (r *restoration) commit(final bool) error {
-	if call := r.session.options.ForTool; call != nil {
-		r.txn.Remember(rules.CallFingerprint(call.ID), r.restorer.Restored())
-	} else if final {
+	if final {
 		r.txn.Remember(r.restorer.Fingerprint(), r.restorer.Restored())
 	}
 	return r.txn.Commit(r.ctx, func() error { return r.session.record(r.txn.Now(), r.lines...) })
@@ -156,13 +168,7 @@ func (r *restoration) resolve(tok token.Token) restore.Answer {
 	if r.err != nil {
 		return restore.Answer{}
 	}
-	var answer restore.Answer
-	var lines func() []audit.Line
-	if call := r.session.options.ForTool; call != nil {
-		answer, lines = r.resolveForTool(call, tok)
-	} else {
-		answer, lines = r.resolveForPerson(tok)
-	}
+	answer, lines := r.resolveForPerson(tok)
 	if r.session.isAudited() && !r.audited[tok] {
 		tok.Category = strings.Clone(tok.Category) // it lies in the caller's buffer
 		r.audited[tok] = true
@@ -200,24 +206,5 @@ func (r *restoration) resolveForPerson(tok token.Token) (restore.Answer, func() 
 			line.RequiredScope = value.Policy.Scope.String()
 		}
 		return []audit.Line{line}
-	}
-}
-
-// resolveForTool is egress for a call that an LLM has only asked for. A token
-// that the tool may not have stays, for whoever runs the call to deny.
-func (r *restoration) resolveForTool(call *ToolCall, tok token.Token) (restore.Answer, func() []audit.Line) {
-	x := egress{tool: call.Name(), scopes: r.to.Scopes, rule: r.engine.rules.EgressFor(call.Name())}
-	if call.Tool == "" || x.checkCategories([]string{tok.Category}) != nil {
-		return restore.Answer{}, func() []audit.Line { return nil }
-	}
-	value, denial := x.lookup(r.txn, tok)
-	return restore.Answer{Value: value}, func() []audit.Line {
-		switch {
-		case denial == nil:
-			return x.allowLines([]rules.Restored{{Value: value}}, 1)
-		case denial.unmetScope != nil:
-			return []audit.Line{*denial.unmetScope}
-		}
-		return nil
 	}
 }

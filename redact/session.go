@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/internal/shape"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
 
@@ -102,6 +103,9 @@ func (s *Session) RedactJSON(ctx context.Context, doc []byte) ([]byte, error) {
 	e, err := s.engine()
 	if err != nil {
 		return nil, err
+	}
+	if request := shape.RequestOf(s.options.Shape); request != nil && request.History != nil {
+		return s.redactConversation(ctx, e, borrow(doc), request)
 	}
 	return s.newRedaction(e, borrow(doc), true).run(ctx)
 }

@@ -40,20 +40,6 @@ type Layout struct {
 	ByType map[string]*Layout
 	// Valid, if set, limits a Word's strings to those that the protocol has.
 	Valid func(string) bool
-	Note  string
-
-	// The rest is for requests to a model.
-
-	// Pick, if set, returns an object's layout, given the text at any JSON pointer in it.
-	Pick func(at func(pointer string) string) *Layout
-	// Closed refuses the members that are not listed, and NoNumbers a number in this place.
-	Closed, NoNumbers bool
-	// Others describes the objects among the members that are not listed, which are otherwise data.
-	Others *Layout
-	// Reply is set for a message that the model wrote, into which values may have been restored.
-	Reply bool
-	// Exchange is set for an object that is a tool's call or its result.
-	Exchange *Exchange
 }
 
 type key struct{}

@@ -25,7 +25,7 @@ type Reader struct {
 
 // NewReader returns a reader of events.
 func NewReader(r io.Reader, limit int) *Reader {
-	return &Reader{lines: NewLines(r, limit+len("data: ")), limit: limit}
+	return &Reader{lines: NewEventLines(r, limit+len("data: ")), limit: limit}
 }
 
 // Next returns the next event that has data. One that the stream ends within is dropped.

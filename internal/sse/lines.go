@@ -27,6 +27,35 @@ type Lines struct {
 // NewLines returns a reader of lines.
 func NewLines(r io.Reader, limit int) *Lines { return &Lines{bufio.NewReaderSize(r, 64<<10), limit} }
 
+// NewEventLines is [NewLines] for server-sent events, in which a bare CR ends a line too.
+func NewEventLines(r io.Reader, limit int) *Lines { return NewLines(&lineFeeds{source: r}, limit) }
+
+// lineFeeds turns each CR and CRLF into LF, without waiting for the byte after a CR.
+type lineFeeds struct {
+	source  io.Reader
+	afterCR bool
+}
+
+func (l *lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.source.Read(p)
+	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
+		return n, err
+	}
+	kept := 0
+	for _, c := range p[:n] {
+		endsCRLF := l.afterCR && c == '\n'
+		l.afterCR = c == '\r'
+		if l.afterCR {
+			c = '\n'
+		}
+		if !endsCRLF {
+			p[kept] = c
+			kept++
+		}
+	}
+	return kept, err
+}
+
 // Next returns a line that is the caller's to keep. The last needs no newline.
 func (l *Lines) Next() ([]byte, error) {
 	var chunks [][]byte // joined at the end, as growing one slice would copy it many times

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestALineOverTheLimitIsSkipped(t *testing.T) {
@@ -17,6 +18,15 @@ func TestALineOverTheLimitIsSkipped(t *testing.T) {
 	for _, want := range []int{limit, len("last")} {
 		if line, err := lines.Next(); len(line) != want {
 			t.Fatal(len(line), err)
+		}
+	}
+}
+
+func TestEachLineEndingEndsAnEvent(t *testing.T) {
+	events := NewReader(iotest.OneByteReader(strings.NewReader("data: a\rdata: b\r\rdata: c\r\n\r\ndata: d\n\n")), 64)
+	for _, want := range []string{"a\nb", "c", "d"} {
+		if event, err := events.Next(); string(event.Data) != want {
+			t.Fatalf("%q, %v", event.Data, err)
 		}
 	}
 }

@@ -127,8 +127,8 @@ func String(s string) string {
 func Of(s string) View {
 	b := builder{src: s}
 	at := 0
-	if len(s) > len("<REDACT::>")+16 {
-		for start, m := range token.All(s) {
+	if len(s) >= token.MinLen {
+		for start, m := range token.Exact(s) {
 			b.fold(at, start)
 			at = start + m.Len
 			b.put(start, at, Hole)

@@ -76,7 +76,7 @@ func TestEveryCopyOfAReplyIsRestoredHoweverItIsCut(t *testing.T) {
 			{Name: "send", Args: args(nick)}, {Name: "mcp__crm__update", Args: args(nick + " " + mail)}, {Name: "post", Args: args(nick)},
 		}
 	}
-	want := []string{args(`Ann \"Jo\" Lee`), args(`Ann \"Jo\" Lee ` + mail), args(nick), "宛先はkai@example.orgです <td>kai@example.org</td>" + link}
+	want := []string{args(`Ann \"Jo\" Lee`), args(nick + " " + mail), args(nick), "宛先はkai@example.orgです <td>kai@example.org</td>" + link}
 	slices.Sort(want)
 	r.Base = roundTrip(func(req *http.Request) (*http.Response, error) {
 		resp := must(http.DefaultTransport.RoundTrip(req))
@@ -97,7 +97,7 @@ func TestEveryCopyOfAReplyIsRestoredHoweverItIsCut(t *testing.T) {
 			}
 		}
 	}
-	if log := r.audit.String(); !strings.Contains(log, `"egress_allow"`) || strings.Contains(log, "egress_deny") {
+	if log := r.audit.String(); !strings.Contains(log, `"egress_allow"`) || !strings.Contains(log, "egress_deny") {
 		t.Error(log)
 	}
 }

@@ -1,37 +1,49 @@
-// Package llmhttp masks what a program sends to a model's API, and restores
+// Package llmhttp masks what a program sends to an LLM's API, and restores
 // the reply. Give its client to the provider's own SDK:
 //
 //	client := openai.NewClient(option.WithHTTPClient(llmhttp.NewClient(session)))
 //
-// It knows OpenAI's Chat Completions, Responses and embeddings, Anthropic's
-// Messages, and AG-UI. What it cannot inspect it does not send.
+// It knows the APIs of OpenAI, Anthropic, Azure, Gemini, Vertex, Bedrock and
+// Ollama, the servers that are compatible with them, and AG-UI. What it cannot
+// inspect, such as an image, it does not send.
+//
+// Use one session for each conversation. A turn that was sent then goes up the
+// same way in every later request, so the provider's prompt cache holds. To serve
+// many conversations with one client, pick the session by [WithSession].
+//
+// A tool call in a reply gets real values only as [redact.Config.ToolEgress]
+// allows. For Bedrock with AWS credentials, see package awssign. To write labels
+// that are never restored, set [Transport.Label].
 package llmhttp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"io"
+	"log/slog"
 	"net/http"
-	"net/url"
-	"regexp"
-	"strings"
 
-	"github.com/redactkit/redactkit/internal/envelope"
+	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/llmproxy"
 	"github.com/redactkit/redactkit/redact"
 )
 
 // MaxBodyBytes is the largest request, reply, or event of a stream.
 const MaxBodyBytes = 64 << 20
 
-// A Transport is an [http.RoundTripper] for model APIs.
+// A Transport is an [http.RoundTripper] for LLMs' APIs.
 //
-// A request that it does not send gets a response of its making, whose body is
-// {"error":{"type","message"}}: 422 REDACTION_UNSUPPORTED or REDACTION_BLOCKED,
-// 413 REQUEST_TOO_LARGE, or 503 REDACTION_UNAVAILABLE. An SDK reports those as
-// it does the provider's own. A failure while restoring is REDACTION_FAILED.
+// It answers a request that it does not send with a response of its own, in the
+// provider's error format. An SDK reports that as it does the provider's errors.
+// The status and type are one of:
+//
+//   - 422 REDACTION_UNSUPPORTED: part of the request cannot be inspected.
+//   - 422 REDACTION_BLOCKED: a rule whose action is block matched.
+//   - 422 REDACTION_SESSION_FULL: the session can hold no more values.
+//   - 413 REQUEST_TOO_LARGE.
+//   - 503 REDACTION_UNAVAILABLE: the config, the vault, the audit log or a detector is not working.
+//
+// The header X-Should-Retry says whether the same request may succeed later. A
+// failure while restoring is 502 REDACTION_FAILED, or an error event in a stream.
 type Transport struct {
 	// Base sends the masked request. The default is [http.DefaultTransport].
 	Base http.RoundTripper
@@ -43,11 +55,43 @@ type Transport struct {
 	// category, nothing is stored, and the reply is left as it is.
 	// See [EnglishLabel] and [JapaneseLabel].
 	Label func(category string) string
+
+	// Allow names what may pass though it cannot be inspected: "image", "audio",
+	// "video", "document", or a block or provider-side tool by the name that its
+	// refusal gives. A name may end with *, as in "web_search*".
+	Allow []string
+	// Instructions says whether a request that holds tokens carries
+	// [redact.Instructions], placed so that prompt caching holds. If it is nil,
+	// requests to Azure, Gemini, Vertex, Bedrock and Ollama do.
+	Instructions *bool
+	// Sign, if set, is called on the masked request just before it is sent.
+	// Package awssign has one.
+	Sign func(*http.Request) error
+
+	// OnDenied, if set, is told of a call to a tool that [redact.Config.ToolEgress]
+	// restores values for, but that holds a token which the tool may not have.
+	// If it returns an error, the reply fails with that. Otherwise the call keeps
+	// all of its tokens, for [redact.Session.BeforeCall] or mcp-proxy to deny.
+	OnDenied func(context.Context, *redact.EgressError) error
+	// ReturnErrors lets [errors.Is] find errors such as [redact.ErrBlocked] in what
+	// an SDK returns: reading the body of a refusal ends with the error, and not
+	// with io.EOF. That is always so for OpenAI's and Anthropic's SDKs, where
+	// [errors.As] also still finds the SDK's own error type.
+	ReturnErrors bool
+	// Logger, if set, gets the cause of each REDACTION_UNAVAILABLE and
+	// REDACTION_FAILED. The response leaves the cause out, since it may name the
+	// host's files or servers, and may be shown to a user or an LLM.
+	Logger *slog.Logger
 }
 
-// NewClient returns a client that masks reversibly, in a session.
+// NewClient returns a client that masks reversibly, in a session. Its Transport has
+// ReturnErrors set, and fails a reply with the [*redact.EgressError] of a denied call.
 func NewClient(s *redact.Session) *http.Client {
-	return &http.Client{Transport: &Transport{Session: s}}
+	return &http.Client{Transport: &Transport{
+		Session:      s,
+		ReturnErrors: true,
+		OnDenied:     func(_ context.Context, denial *redact.EgressError) error { return denial },
+	}}
 }
 
 type sessionKey struct{}
@@ -57,126 +101,24 @@ func WithSession(ctx context.Context, s *redact.Session) context.Context {
 	return context.WithValue(ctx, sessionKey{}, s)
 }
 
-// A route is one API. It is told by the end of the path, since a base URL can have any start.
-type route struct {
-	suffix   string
-	layout   *envelope.Layout
-	protocol *protocol // nil if the reply holds no text
-}
-
-var routes = []route{
-	{"/chat/completions", envelope.Chat, chat},
-	{"/responses", envelope.Responses, responses},
-	{"/responses/compact", envelope.Responses, nil},
-	{"/responses/input_tokens", envelope.Responses, nil},
-	{"/embeddings", envelope.Embeddings, nil},
-	{"/messages", envelope.Messages, anthropic},
-	{"/messages/count_tokens", envelope.Messages, nil},
-	{"/agent/run", envelope.AGUI, agui},
-}
-
-var storedResponse = regexp.MustCompile(`/responses/[^/]+$`)
-
-func routeOf(path string) route {
-	for _, r := range routes {
-		if strings.HasSuffix(strings.TrimSuffix(path, "/"), r.suffix) {
-			return r
-		}
-	}
-	if storedResponse.MatchString(path) {
-		return route{protocol: responses}
-	}
-	return route{}
-}
-
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx := req.Context()
-	session, _ := ctx.Value(sessionKey{}).(*redact.Session)
-	session = cmp.Or(session, t.Session)
-	route := routeOf(req.URL.Path)
-	body, err := readAll(req.Body, req.ContentLength)
-	var out *http.Request
-	if err == nil {
-		out, err = t.mask(req, session, route, body)
+	endpoint, _ := dialect.MatchUnderAnyBase(req)
+	session, _ := req.Context().Value(sessionKey{}).(*redact.Session)
+	options := llmproxy.Options{
+		Base:         t.Base,
+		Session:      cmp.Or(session, t.Session),
+		Scopes:       t.Scopes,
+		Label:        t.Label,
+		Logger:       t.Logger,
+		Allow:        t.Allow,
+		Instructions: endpoint.Instructions,
+		Sign:         t.Sign,
+		OnDenied:     t.OnDenied,
+		ReturnErrors: t.ReturnErrors || req.Header.Get("X-Stainless-Lang") == "go",
 	}
-	if err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return refusal(req, route.protocol, body, err), nil
+	if t.Instructions != nil {
+		options.Instructions = *t.Instructions
 	}
-	resp, err := cmp.Or(t.Base, http.DefaultTransport).RoundTrip(out)
-	if err != nil || t.Label != nil || route.protocol == nil || resp.StatusCode != http.StatusOK || resp.Header.Get("Content-Encoding") != "" {
-		return resp, err
-	}
-	r := &reply{ctx: ctx, session: session, to: redact.Recipient{ID: session.Owner(), Scopes: t.Scopes}, protocol: route.protocol}
-	return r.restore(req, resp)
-}
-
-var errTooLarge = errors.New("the body is larger than 64 MiB")
-
-func readAll(body io.ReadCloser, size int64) ([]byte, error) {
-	if body == nil {
-		return nil, nil
-	}
-	defer func() { _ = body.Close() }()
-	if size > MaxBodyBytes {
-		return nil, errTooLarge
-	}
-	data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-	_, err := data.ReadFrom(io.LimitReader(body, MaxBodyBytes+1))
-	if data.Len() > MaxBodyBytes {
-		return nil, errTooLarge
-	}
-	return data.Bytes(), err
-}
-
-func unsupported(what string) error { return &envelope.Unsupported{What: what} }
-
-func (t *Transport) mask(req *http.Request, session *redact.Session, route route, body []byte) (*http.Request, error) {
-	switch {
-	case session == nil:
-		return nil, errors.New("the transport has no session")
-	case req.Header.Get("Upgrade") != "" || req.Method == http.MethodConnect:
-		return nil, unsupported("a WebSocket")
-	case len(body) > 0 && route.layout == nil:
-		return nil, unsupported("the body of a request to an unknown route")
-	}
-	options, _ := envelope.RequestFrom(req.Context())
-	options.Label = t.Label
-	redactJSON := func(layout *envelope.Layout, doc []byte) ([]byte, error) {
-		return session.RedactJSON(envelope.With(envelope.WithRequest(req.Context(), options), layout), doc)
-	}
-	out := req.Clone(req.Context())
-	out.Header.Del("Accept-Encoding") // the base transport then decompresses what it asks for
-	out.Header.Del("Content-Length")
-	if route.protocol == agui {
-		out.Header.Set("Accept", eventStream) // and not protobuf
-	}
-	var err error
-	if len(body) > 0 {
-		masked, err := redactJSON(route.layout, body)
-		if err != nil && !isJSON(body) {
-			err = unsupported("a body that is not JSON in UTF-8")
-		}
-		if body = masked; err != nil {
-			return nil, err
-		}
-	}
-	if query := req.URL.Query(); req.URL.RawQuery != "" {
-		doc, _ := json.Marshal(query)
-		if doc, err = redactJSON(&envelope.Layout{}, doc); err != nil {
-			return nil, err
-		}
-		masked := url.Values{}
-		err = json.Unmarshal(doc, &masked)
-		out.URL.RawQuery = masked.Encode()
-	}
-	out.ContentLength, out.TransferEncoding, out.Trailer = int64(len(body)), nil, nil
-	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	if out.Body, _ = out.GetBody(); len(body) == 0 {
-		out.Body = http.NoBody
-	}
-	return out, err
+	return options.Do(req, endpoint)
 }

@@ -11,60 +11,123 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/redactkit/redactkit/cmd/internal/secret"
+	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/redact"
 )
 
 // ErrBadAnswer is for an endpoint that answered, but not with a whole completion.
-var ErrBadAnswer = errors.New("the model's answer cannot be used")
+var ErrBadAnswer = errors.New("the LLM's answer cannot be used")
 
-const maxAnswerBytes = 4 << 20
+var errBadURL = errors.New("the LLM's url is not valid")
 
-// Complete returns the model's text. The endpoint's URL may be a host, its
-// /v1, or the whole path. A redirect is not followed.
+const (
+	maxAnswerBytes = 4 << 20
+	maxAttempts    = 4
+	maxRetryWait   = 10 * time.Second
+)
+
+// client follows no redirect, which could take the data to another host.
+var client = http.Client{
+	Timeout:       time.Minute,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type question struct {
+	Model       string    `json:"model"`
+	Temperature *float64  `json:"temperature,omitempty"`
+	Messages    []message `json:"messages"`
+}
+
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// Complete returns the LLM's text. The endpoint's URL may be a host, its /v1, or the whole path.
 func Complete(ctx context.Context, to redact.Endpoint, system, user string) (string, error) {
-	address, err := url.Parse(strings.TrimSuffix(strings.TrimRight(to.URL, "/"), "/chat/completions"))
-	if err != nil || address.Host == "" {
-		return "", errors.New("the model's url is not valid")
+	q := question{Model: to.Model, Temperature: new(0.0), Messages: []message{{"system", system}, {"user", user}}}
+	for attempt := 1; ; attempt++ {
+		resp, err := post(ctx, to, q)
+		switch {
+		case err != nil:
+			return "", err
+		case resp.status == http.StatusOK:
+			return textOf(resp.body)
+		case q.Temperature != nil && resp.status == http.StatusBadRequest && bytes.Contains(resp.body, []byte("temperature")):
+			q.Temperature = nil // reasoning LLMs take only their default
+		case resp.status == http.StatusTooManyRequests && attempt < maxAttempts:
+			select {
+			case <-time.After(retryWait(resp.header, attempt)):
+			case <-ctx.Done():
+				return "", ctx.Err()
+			}
+		default:
+			return "", fmt.Errorf("the LLM's server answered %d", resp.status)
+		}
 	}
+}
+
+func post(ctx context.Context, to redact.Endpoint, q question) (response, error) {
+	address, err := url.Parse(to.URL)
+	if err != nil || address.Host == "" {
+		return response{}, errBadURL
+	}
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
 	if address.Path == "" {
 		address.Path = "/v1"
 	}
-	type object = map[string]any
-	body, _ := json.Marshal(object{"model": to.Model, "temperature": 0, "messages": []object{
-		{"role": "system", "content": system}, {"role": "user", "content": user},
-	}})
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address.JoinPath("chat/completions").String(), bytes.NewReader(body))
+	body, err := json.Marshal(q)
 	if err != nil {
-		return "", errors.New("the model's url is not valid")
+		return response{}, err
+	}
+	target := address.JoinPath("chat/completions").String()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(body))
+	if err != nil {
+		return response{}, errBadURL
 	}
 	req.Header.Set("Content-Type", "application/json")
 	if to.APIKey != "" {
-		key, err := secret.Resolve(to.APIKey)
+		key, err := home.ResolveSecret(to.APIKey)
 		if err != nil {
-			return "", fmt.Errorf("the model's api_key: %w", err)
+			return response{}, fmt.Errorf("the LLM's api_key: %w", err)
 		}
 		req.Header.Set("Authorization", "Bearer "+key)
 	}
-	client := http.Client{Timeout: time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	resp, err := client.Do(req)
 	if err != nil {
-		return "", errors.New("the model's server cannot be reached")
+		return response{}, errors.New("the LLM's server cannot be reached")
 	}
 	defer func() { _ = resp.Body.Close() }()
-	if resp.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("the model's server answered %d", resp.StatusCode)
+	answer, _ := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes)) // one that breaks off does not decode
+	return response{resp.StatusCode, resp.Header, answer}, nil
+}
+
+func retryWait(header http.Header, attempt int) time.Duration {
+	seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 16)
+	if err != nil {
+		return time.Duration(attempt) * 500 * time.Millisecond
 	}
+	return min(time.Duration(seconds)*time.Second, maxRetryWait)
+}
+
+func textOf(body []byte) (string, error) {
 	var answer struct {
 		Choices []struct {
-			Message      struct{ Content string }
+			Message      message
 			FinishReason string `json:"finish_reason"`
 		}
 	}
-	if json.NewDecoder(io.LimitReader(resp.Body, maxAnswerBytes)).Decode(&answer) != nil || len(answer.Choices) == 0 || answer.Choices[0].FinishReason == "length" {
+	if json.Unmarshal(body, &answer) != nil || len(answer.Choices) == 0 || answer.Choices[0].FinishReason == "length" {
 		return "", ErrBadAnswer
 	}
 	return answer.Choices[0].Message.Content, nil

@@ -3,49 +3,47 @@ package gateway
 import (
 	"cmp"
 	"crypto/sha256"
-	"maps"
-	"net/url"
-	"slices"
 	"strings"
 
 	"golang.org/x/time/rate"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
-	"github.com/redactkit/redactkit/cmd/internal/secret"
+	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/llmproxy"
 	"github.com/redactkit/redactkit/internal/tomlfile"
-	"github.com/redactkit/redactkit/redact"
-	"github.com/redactkit/redactkit/redact/llmhttp"
+)
+
+const (
+	defaultMaxBodyBytes      = 32 << 20
+	defaultRequestsPerMinute = 6000
 )
 
 // table is [gateway] as it is written.
 type table struct {
-	DefaultPolicy     *string `toml:"default_policy"`
-	MaxBodyBytes      int     `toml:"max_body_bytes"`
-	RequestsPerMinute int     `toml:"requests_per_minute"`
-	Upstreams         map[string]struct {
-		URL    string `toml:"url"`
-		APIKey string `toml:"api_key"`
-	} `toml:"upstreams"`
-	Keys []struct {
+	DefaultPolicy     *string                  `toml:"default_policy"`
+	MaxBodyBytes      int                      `toml:"max_body_bytes"`
+	RequestsPerMinute int                      `toml:"requests_per_minute"`
+	Allow             []string                 `toml:"allow"`
+	Instructions      *bool                    `toml:"instructions"`
+	Upstreams         map[string]upstreamTable `toml:"upstreams"`
+	Keys              []struct {
 		Tenant string `toml:"tenant"`
 		Role   string `toml:"role"`
 		Key    string `toml:"key"`
 	} `toml:"keys"`
 }
 
+// A config is [gateway] in one snapshot of the home, with its secrets resolved.
 type config struct {
+	snapshot      *home.Snapshot
 	defaultPolicy string
 	maxBody       int64
-	upstreams     map[string]upstream
+	upstreams     map[string]*upstream
 	// callers are found by their key's hash, so a lookup's time says nothing of a key.
 	callers   map[[sha256.Size]byte]caller
 	anonymous caller
-	model     *policy.Model
-}
-
-type upstream struct {
-	url *url.URL
-	key string
+	limiters  map[string]*rate.Limiter // by tenant
+	localLLM  *policy.LLM              // nil if there is none
 }
 
 type caller struct {
@@ -56,64 +54,87 @@ type caller struct {
 
 var root = tomlfile.Key{"gateway"}
 
-func parseConfig(name string, data []byte, owner string) (*config, error) {
-	var mistakes tomlfile.Mistakes
-	var t table
-	file := tomlfile.Parse(name, data, &mistakes)
-	if value, ok := file.Root["gateway"]; ok {
-		file.Decode(root, value, &t, &mistakes)
-	}
-	wrong := func(is bool, key tomlfile.Key, format string, args ...any) {
-		if is {
-			mistakes.Add(file, key, format, args...)
-		}
-	}
-	resolve := func(key tomlfile.Key, reference string) string {
-		value, err := secret.Resolve(reference)
-		wrong(err != nil, key, "%v", err)
-		return value
-	}
-	c := &config{defaultPolicy: policy.Reversible, maxBody: int64(cmp.Or(t.MaxBodyBytes, 32<<20)), callers: map[[sha256.Size]byte]caller{}}
-	if t.DefaultPolicy != nil {
-		c.defaultPolicy = *t.DefaultPolicy
-	}
-	wrong(c.maxBody < 0 || c.maxBody > llmhttp.MaxBodyBytes, root.With("max_body_bytes"), "must be from 1 to %d", llmhttp.MaxBodyBytes)
-	wrong(t.RequestsPerMinute < 0, root.With("requests_per_minute"), "cannot be negative")
+// A configReader turns a table into a config, and gathers all of its mistakes.
+type configReader struct {
+	*config
+	table    table
+	options  *Options
+	previous *config
+	mistakes tomlfile.Mistakes
+}
 
-	c.upstreams = map[string]upstream{
-		"openai": {url: &url.URL{Scheme: "https", Host: "api.openai.com"}}, "anthropic": {url: &url.URL{Scheme: "https", Host: "api.anthropic.com"}},
-	}
-	if len(t.Upstreams) > 0 { // an operator who names one provider has not chosen the other
-		clear(c.upstreams)
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.Upstreams)) {
-		key, u := root.With("upstreams", name), upstream{}
-		wrong(name != "openai" && name != "anthropic" && name != "agui", key, "must be openai, anthropic or agui")
-		u.url, _ = url.Parse(t.Upstreams[name].URL)
-		wrong(u.url == nil || u.url.Scheme != "http" && u.url.Scheme != "https" || u.url.Host == "" || u.url.User != nil,
-			key.With("url"), "must be an http or https URL, with no password in it")
-		if reference := t.Upstreams[name].APIKey; reference != "" {
-			u.key = resolve(key.With("api_key"), reference)
-		}
-		c.upstreams[name] = u
-	}
+// readConfig keeps what the previous config, which may be nil, has counted and cached.
+func readConfig(snapshot *home.Snapshot, options *Options, previous *config) (*config, error) {
+	r := configReader{config: &config{snapshot: snapshot}, options: options, previous: cmp.Or(previous, &config{})}
+	r.mistakes = snapshot.Decode("gateway", &r.table)
 
-	perMinute := cmp.Or(t.RequestsPerMinute, 6000)
-	limiters := map[string]*rate.Limiter{}
-	newCaller := func(tenant string, isAdmin bool) caller {
-		limiters[tenant] = cmp.Or(limiters[tenant], rate.NewLimiter(rate.Limit(perMinute)/60, perMinute))
-		return caller{tenant, isAdmin, limiters[tenant]}
+	r.defaultPolicy = policy.Reversible
+	if r.table.DefaultPolicy != nil && !options.Private {
+		r.defaultPolicy = *r.table.DefaultPolicy
 	}
-	c.anonymous = newCaller(owner, false)
-	for i, k := range t.Keys {
-		key := root.With("keys")
-		wrong(strings.TrimSpace(k.Tenant) == "" || k.Role != "all" && k.Role != "app", key, `entry %d needs a tenant, and a role of "all" or "app"`, i+1)
-		hash := sha256.Sum256([]byte(resolve(key, k.Key)))
-		wrong(c.callers[hash].tenant != "", key, "entry %d has the key of another", i+1)
-		c.callers[hash] = newCaller(k.Tenant, k.Role == "all")
+	r.maxBody = int64(cmp.Or(r.table.MaxBodyBytes, defaultMaxBodyBytes))
+	if r.maxBody < 0 || r.maxBody > llmproxy.MaxBodyBytes {
+		r.mistakef(root.With("max_body_bytes"), "must be from 1 to %d", llmproxy.MaxBodyBytes)
 	}
-	if cfg, _ := redact.ParseConfig(name, data); cfg.Models["local"].URL != "" { // its mistakes stop the manager
-		c.model = policy.NewModel(cfg.Models["local"])
+	if r.table.RequestsPerMinute < 0 {
+		r.mistakef(root.With("requests_per_minute"), "cannot be negative")
 	}
-	return c, mistakes.Err()
+	r.readUpstreams()
+	r.readCallers()
+	r.readLocalLLM()
+	return r.config, r.mistakes.Err()
+}
+
+func (r *configReader) mistakef(key tomlfile.Key, format string, args ...any) {
+	r.mistakes.Add(r.snapshot.File(), key, format, args...)
+}
+
+func (r *configReader) secret(key tomlfile.Key, reference string) string {
+	value, err := r.snapshot.Secret(reference)
+	if err != nil {
+		r.mistakef(key, "%v", err)
+	}
+	return value
+}
+
+func (r *configReader) readCallers() {
+	r.callers = map[[sha256.Size]byte]caller{}
+	r.limiters = map[string]*rate.Limiter{}
+	r.anonymous = caller{tenant: r.options.Owner, limiter: r.limiterFor(r.options.Owner)}
+	if r.options.Private {
+		return
+	}
+	key := root.With("keys")
+	for i, entry := range r.table.Keys {
+		if strings.TrimSpace(entry.Tenant) == "" || entry.Role != "all" && entry.Role != "app" {
+			r.mistakef(key, `entry %d needs a tenant, and a role of "all" or "app"`, i+1)
+		}
+		hash := sha256.Sum256([]byte(r.secret(key, entry.Key)))
+		if _, isTaken := r.callers[hash]; isTaken {
+			r.mistakef(key, "entry %d has the key of another", i+1)
+		}
+		r.callers[hash] = caller{tenant: entry.Tenant, isAdmin: entry.Role == "all", limiter: r.limiterFor(entry.Tenant)}
+	}
+}
+
+func (r *configReader) limiterFor(tenant string) *rate.Limiter {
+	perMinute := cmp.Or(r.table.RequestsPerMinute, defaultRequestsPerMinute)
+	limiter := cmp.Or(r.limiters[tenant], r.previous.limiters[tenant])
+	if limiter == nil || limiter.Burst() != perMinute {
+		limiter = rate.NewLimiter(rate.Limit(perMinute)/60, perMinute)
+	}
+	r.limiters[tenant] = limiter
+	return limiter
+}
+
+func (r *configReader) readLocalLLM() {
+	redaction, _ := r.snapshot.Redaction() // its mistakes stop the manager
+	endpoint := redaction.Models["local"]
+	switch old := r.previous.localLLM; {
+	case endpoint.URL == "":
+	case old != nil && old.Endpoint == endpoint:
+		r.localLLM = old
+	default:
+		r.localLLM = policy.NewLLM(endpoint)
+	}
 }

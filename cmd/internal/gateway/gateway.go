@@ -1,130 +1,143 @@
-// Package gateway is package llmhttp as a server, with tenants and their policies.
+// Package gateway is a server that masks requests to LLMs' APIs, for tenants and by their policies.
 package gateway
 
 import (
-	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"sync"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/llmproxy"
 )
 
-// Options are what the command's flags say.
+// Options are what a command adds to the config.
 type Options struct {
-	// Owner is the tenant while there are no keys. Session, if set, serves the requests that name none.
-	Owner, Session string
-	Scopes         []string
-	Log            io.Writer
+	// Owner is the tenant while there are no keys.
+	Owner string
+	// Session, if set, serves the requests that name none.
+	Session string
+	Scopes  []string
+	Log     io.Writer
+
+	// Upstreams gives a base_url, by a dialect's name, for the upstreams that the config does not name.
+	Upstreams map[string]string
+	// Private is for a gateway that serves one program, and that the caller guards. It has no keys,
+	// rate limit or tenants' policies, and masks reversibly whatever default_policy says.
+	Private bool
+	// Tune, if set, may change how each request is masked.
+	Tune func(*llmproxy.Options)
 }
 
-// A Gateway is an [http.Handler]. An edit of the config applies to the next request.
+// A Gateway is an [http.Handler]. An edit of the config, or of a secret's file, applies to the next request.
 type Gateway struct {
 	http.Handler
 	Options
-	home      home.Home
 	runtime   *home.Runtime
-	store     *policy.Store
-	closer    io.Closer
+	logger    *slog.Logger
 	transport *http.Transport
 
+	// A private gateway has none of these.
+	db       *sql.DB
+	policies *policy.Store
+	stored   *storedObjects
+
 	mu      sync.Mutex
-	text    []byte
 	current *config
 }
 
-// Open checks the config, and opens the policy store beside the runtime's vault.
-func Open(ctx context.Context, h home.Home, runtime *home.Runtime, opts Options) (*Gateway, error) {
-	g := &Gateway{Options: opts, home: h, runtime: runtime, transport: http.DefaultTransport.(*http.Transport).Clone()}
+// Open checks the config, and opens the gateway's tables beside the runtime's vault.
+func Open(ctx context.Context, h home.Home, runtime *home.Runtime, options Options) (*Gateway, error) {
+	g := &Gateway{
+		Options:   options,
+		runtime:   runtime,
+		logger:    slog.New(slog.NewTextHandler(options.Log, nil)),
+		transport: http.DefaultTransport.(*http.Transport).Clone(),
+	}
 	g.transport.MaxIdleConnsPerHost = 64
-	c, err := g.config()
+	c, err := g.config(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if c.defaultPolicy == "" {
-		g.logf("gateway.default_policy is empty: a request that names no policy passes through unmasked")
+		const warning = "gateway.default_policy is empty: a request that names no policy passes through unmasked"
+		_, _ = fmt.Fprintln(g.Log, "redactkit:", warning)
 	}
-	db, isPostgres, err := h.OpenDatabase()
-	if err != nil {
-		return nil, err
+	if !g.Private {
+		if err := g.openTables(ctx, h); err != nil {
+			return nil, errors.Join(err, g.Close())
+		}
 	}
-	if g.store, err = policy.Open(ctx, db, isPostgres); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	g.closer, g.Handler = db, g.routes()
+	g.Handler = g.routes()
 	return g, nil
 }
 
-// Close closes the policy store.
+func (g *Gateway) openTables(ctx context.Context, h home.Home) error {
+	db, isPostgres, err := h.OpenDatabase()
+	if err != nil {
+		return err
+	}
+	g.db = db
+	g.policies, err = policy.Open(ctx, db, isPostgres)
+	if err != nil {
+		return err
+	}
+	g.stored, err = openStoredObjects(ctx, db, isPostgres)
+	return err
+}
+
+// Close closes the gateway's database and its idle connections.
 func (g *Gateway) Close() error {
 	g.transport.CloseIdleConnections()
-	return g.closer.Close()
+	if g.db == nil {
+		return nil
+	}
+	return g.db.Close()
 }
 
 // HasKeys reports whether callers must authenticate, so that it can listen beyond loopback.
 func (g *Gateway) HasKeys() bool {
-	c, err := g.config()
+	c, err := g.config(context.Background())
 	return err == nil && len(c.callers) > 0
 }
 
-func (g *Gateway) logf(format string, args ...any) {
-	_, _ = fmt.Fprintf(g.Log, "redactkit: "+format+"\n", args...)
-}
-
-func (g *Gateway) config() (*config, error) {
-	data, err := g.home.ReadConfig()
-	if err != nil {
-		return nil, err
-	}
+// config returns [gateway] as it is now.
+func (g *Gateway) config(ctx context.Context) (*config, error) {
+	snapshot := g.runtime.Snapshot(ctx)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.current == nil || !bytes.Equal(data, g.text) {
-		c, err := parseConfig(g.home.ConfigPath(), data, g.Owner)
+	if g.current == nil || g.current.snapshot != snapshot {
+		next, err := readConfig(snapshot, &g.Options, g.current)
 		if err != nil {
 			return nil, err
 		}
-		g.current, g.text = c, data
+		g.current = next
 	}
 	return g.current, nil
 }
 
 func (g *Gateway) routes() http.Handler {
-	requests := prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "redactkit_gateway_requests_total", Help: "Requests, by route and status.",
-	}, []string{"route", "code"})
-	seconds := prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "redactkit_gateway_first_byte_seconds", Help: "Time until the response's header: masking, and the provider's first answer.",
-		Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
-	}, []string{"route"})
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(requests, seconds)
-
+	metrics := newMetrics()
 	mux := http.NewServeMux()
-	// The label is the pattern, never the path, which is the client's text.
-	handle := func(pattern string, serve func(*call) error) {
-		labels := prometheus.Labels{"route": pattern}
-		mux.Handle(pattern, promhttp.InstrumentHandlerCounter(requests.MustCurryWith(labels),
-			promhttp.InstrumentHandlerTimeToWriteHeader(seconds.MustCurryWith(labels), g.admit(serve))))
-	}
-	for pattern, upstream := range map[string]string{
-		"/v1/chat/completions": "openai", "/v1/responses": "openai", "/v1/embeddings": "openai",
-		"/v1/responses/compact": "openai", "/v1/responses/input_tokens": "openai",
-		"/v1/messages": "anthropic", "/v1/messages/count_tokens": "anthropic", "/agent/run": "agui",
-	} {
-		handle("POST "+pattern, func(c *call) error { return c.forward(upstream) })
-	}
-	handle("/", (*call).forwardOther)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		endpoint, isKnown := dialect.Match(r)
+		route := "/"
+		if isKnown && endpoint.Path != "" {
+			route = methodLabel(r.Method) + " " + endpoint.Pattern()
+		}
+		metrics.measure(route, g.admit(endpoint, (*call).forward)).ServeHTTP(w, r)
+	})
+	ownAPI := dialect.Endpoint{Dialect: dialect.Own}
 	for pattern, serve := range policyRoutes {
-		handle(pattern, func(c *call) error { return c.manage(serve) })
+		mux.Handle(pattern, metrics.measure(pattern, g.admit(ownAPI, func(c *call) error { return c.manage(serve) })))
 	}
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", metrics.handler())
 	mux.HandleFunc("GET /healthz", g.health)
 	mux.HandleFunc("GET /health", g.health)
 	return mux
@@ -132,11 +145,25 @@ func (g *Gateway) routes() http.Handler {
 
 // health does not say what is wrong, since anyone may ask.
 func (g *Gateway) health(w http.ResponseWriter, r *http.Request) {
-	_, err := g.config()
-	_, broken := g.runtime.Manager(r.Context())
-	if _, unreachable := g.store.All(r.Context(), ""); errors.Join(err, broken, unreachable) != nil {
-		fail(w, errors.New("run 'redactkit doctor' on the gateway's host"))
+	if err := g.check(r.Context()); err != nil {
+		writeFailure(w, dialect.Own, dialect.Failure{
+			Status:    http.StatusServiceUnavailable,
+			Type:      dialect.TypeUnavailable,
+			Message:   "redaction is unavailable: run 'redactkit doctor' on the gateway's host",
+			Retryable: true,
+		})
 		return
 	}
 	writeJSON(w, http.StatusOK, []byte(`{"status":"ok"}`))
+}
+
+func (g *Gateway) check(ctx context.Context) error {
+	if _, err := g.config(ctx); err != nil {
+		return err
+	}
+	if err := g.runtime.Err(ctx); err != nil || g.policies == nil {
+		return err
+	}
+	_, err := g.policies.All(ctx, "")
+	return err
 }

@@ -33,7 +33,8 @@ var policyRoutes = map[string]func(*call) (any, error){
 func (c *call) manage(serve func(*call) (any, error)) error {
 	if len(c.callers) == 0 {
 		return refuse(http.StatusNotFound, "NOT_FOUND", "the policy API needs [[gateway.keys]]")
-	} else if !c.isAdmin {
+	}
+	if !c.isAdmin {
 		return refuse(http.StatusForbidden, "FORBIDDEN", `the policy API needs a key whose role is "all"`)
 	}
 	answer, err := serve(c)
@@ -44,13 +45,12 @@ func (c *call) manage(serve func(*call) (any, error)) error {
 	if _, isNew := answer.(created); isNew {
 		status = http.StatusCreated
 	}
-	body, _ := json.Marshal(answer)
+	body, err := json.Marshal(answer)
+	if err != nil {
+		return err
+	}
 	writeJSON(c.w, status, body)
 	return nil
-}
-
-func invalid(message string) error {
-	return refuse(http.StatusUnprocessableEntity, "INVALID_POLICY", message)
 }
 
 type summary struct {
@@ -63,28 +63,35 @@ type summary struct {
 
 func summarize(versions []policy.Version) summary {
 	number := func(status string) *int {
-		if v := policy.Find(versions, status); v.Version != 0 {
+		if v := policy.WithStatus(versions, status); v.Version != 0 {
 			return &v.Version
 		}
 		return nil
 	}
 	last := versions[len(versions)-1]
-	return summary{Name: last.Name, ActiveVersion: number(policy.StatusActive), DraftVersion: number(policy.StatusDraft), LatestVersion: last.Version}
+	return summary{
+		Name:          last.Name,
+		ActiveVersion: number(policy.StatusActive),
+		DraftVersion:  number(policy.StatusDraft),
+		LatestVersion: last.Version,
+	}
 }
 
 func (c *call) listPolicies() (any, error) {
-	all, err := c.store.All(c.r.Context(), c.tenant)
+	all, err := c.policies.All(c.r.Context(), c.tenant)
 	policies := []summary{}
-	for start, i := 0, 1; i <= len(all); i++ {
+	start := 0
+	for i := 1; i <= len(all); i++ {
 		if i == len(all) || all[i].Name != all[start].Name {
-			policies, start = append(policies, summarize(all[start:i])), i
+			policies = append(policies, summarize(all[start:i]))
+			start = i
 		}
 	}
 	return map[string]any{"policies": policies}, err
 }
 
 func (c *call) getPolicy() (any, error) {
-	versions, err := c.store.Versions(c.r.Context(), c.tenant, c.r.PathValue("name"))
+	versions, err := c.policies.Versions(c.r.Context(), c.tenant, c.r.PathValue("name"))
 	if err != nil {
 		return nil, err
 	}
@@ -97,9 +104,9 @@ func (c *call) getPolicy() (any, error) {
 func (c *call) listVersions() (any, error) {
 	limit, err := strconv.Atoi(cmp.Or(c.r.URL.Query().Get("limit"), strconv.Itoa(policy.MaxVersions)))
 	if err != nil || limit < 1 {
-		return nil, invalid("limit must be a number above 0")
+		return nil, policy.Invalidf("limit must be a number above 0")
 	}
-	versions, err := c.store.Versions(c.r.Context(), c.tenant, c.r.PathValue("name"))
+	versions, err := c.policies.Versions(c.r.Context(), c.tenant, c.r.PathValue("name"))
 	return map[string]any{"versions": versions[max(len(versions)-limit, 0):]}, err
 }
 
@@ -114,8 +121,9 @@ func (c *call) draft() (policy.Draft, error) {
 func (c *call) validate() (any, error) {
 	d, err := c.draft()
 	warnings := []string{}
-	if c.model == nil && d.Business.Definition != "" {
-		warnings = append(warnings, "there is no [redaction.models.local], so definition and examples have no effect, and activation needs an include")
+	if c.localLLM == nil && d.Business.Definition != "" {
+		warnings = append(warnings, "there is no [redaction.models.local], so definition and examples have no effect, "+
+			"and activation needs an include")
 	}
 	return map[string]any{"valid": true, "policy": d, "warnings": warnings}, err
 }
@@ -127,13 +135,13 @@ func (c *call) addDraft() (any, error) {
 	case err != nil:
 		return nil, err
 	case name == "" && d.Name == "":
-		return nil, invalid("name is required")
+		return nil, policy.Invalidf("name is required")
 	case name != "" && d.Name != "" && d.Name != name:
-		return nil, invalid("the body names another policy than the path")
+		return nil, policy.Invalidf("the body names another policy than the path")
 	case name != "":
 		d.Name = name
 	}
-	v, isNew, err := c.store.Add(c.r.Context(), c.tenant, d, name == "")
+	v, isNew, err := c.policies.Add(c.r.Context(), c.tenant, d, name == "")
 	if isNew {
 		return created{v}, err
 	}
@@ -149,8 +157,9 @@ func (c *call) expected() (version int, _ error) {
 	if err != nil {
 		return 0, err
 	}
-	if policy.Decode(data, &body) != nil || json.Unmarshal(body.Expected, &version) != nil || version < 1 && string(body.Expected) != "null" {
-		return 0, invalid(`the body must be {"expectedActiveVersion": N}, with null for none`)
+	isWellFormed := policy.Decode(data, &body) == nil && json.Unmarshal(body.Expected, &version) == nil
+	if !isWellFormed || version < 1 && string(body.Expected) != "null" {
+		return 0, policy.Invalidf(`the body must be {"expectedActiveVersion": N}, with null for none`)
 	}
 	return version, nil
 }
@@ -166,7 +175,7 @@ func (c *call) activate() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.store.Activate(c.r.Context(), c.tenant, c.r.PathValue("name"), c.number(), expected, c.model != nil)
+	return c.policies.Activate(c.r.Context(), c.tenant, c.r.PathValue("name"), c.number(), expected, c.localLLM != nil)
 }
 
 func (c *call) archive() (any, error) {
@@ -174,9 +183,9 @@ func (c *call) archive() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.store.Archive(c.r.Context(), c.tenant, c.r.PathValue("name"), expected)
+	return c.policies.Archive(c.r.Context(), c.tenant, c.r.PathValue("name"), expected)
 }
 
 func (c *call) deleteDraft() (any, error) {
-	return c.store.Delete(c.r.Context(), c.tenant, c.r.PathValue("name"), c.number())
+	return c.policies.Delete(c.r.Context(), c.tenant, c.r.PathValue("name"), c.number())
 }

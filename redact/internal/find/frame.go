@@ -40,7 +40,10 @@ func (p *Pass) readMessage() {
 
 // readFrame reads a value of a protocol's message.
 func (p *Pass) readFrame(l *layer, node int32, layout *shape.Layout) {
-	if p.err != nil || p.IsRequest && p.skipOrRefuse(l, node, layout) {
+	if p.IsRequest && p.err == nil {
+		layout = p.requestLayout(l, node, layout)
+	}
+	if p.err != nil || layout == nil {
 		return
 	}
 	kind := l.Nodes[node].Kind
@@ -74,7 +77,7 @@ func isProtocolWord(l *layer, node int32, layout *shape.Layout) bool {
 // readMembers reads an object of a protocol's message.
 func (p *Pass) readMembers(l *layer, object int32, layout *shape.Layout) {
 	if p.IsRequest {
-		layout = p.enterRequestObject(l, object, layout)
+		p.enterRequestObject(l, object, layout)
 	}
 	if p.err != nil || !p.IsRequest && p.withholdMedia(l, object) {
 		return
@@ -108,6 +111,9 @@ func (p *Pass) readUnlisted(l *layer, name int32, layout *shape.Layout, person *
 	key := p.readKey(l, name, nil)
 	if layout.Others != nil && l.Is(value, jsontape.Object) {
 		p.readFrame(l, value, layout.Others)
+		return
+	}
+	if p.IsRequest && p.readIfOpaque(l, name, key) {
 		return
 	}
 	inPerson := p.isInPerson(l, person, key)

@@ -43,6 +43,8 @@ type Input struct {
 	Layout *shape.Layout
 	// IsRequest says that the JSON is a whole request to an LLM.
 	IsRequest bool
+	// LacksTurns says that null stands for some of the request's turns.
+	LacksTurns bool
 	// Owner is whose input it is.
 	Owner string
 

@@ -134,7 +134,7 @@ func (s *splicer) appendVerdict(edits []Edit, at *pointer, v *verdict) []Edit {
 		at.layer.leaves[v.node] = leafMasked
 	}
 	src := at.layer.Src
-	if !token.MayHold(src[v.start:v.end]) {
+	if !token.MayHoldExact(src[v.start:v.end]) {
 		return append(edits, s.mask(at, v, v.start, v.end))
 	}
 	from := v.start
@@ -143,7 +143,7 @@ func (s *splicer) appendVerdict(edits []Edit, at *pointer, v *verdict) []Edit {
 			edits = append(edits, s.mask(at, v, from, end))
 		}
 	}
-	for start, match := range token.All(src[v.start:v.end]) {
+	for start, match := range token.Exact(src[v.start:v.end]) {
 		maskUpTo(v.start + int32(start))
 		from = v.start + int32(start+match.Len)
 	}

@@ -42,6 +42,7 @@ type Restorer struct {
 	heldInput string // may be the start of a token
 	heldQuote []byte // is dropped if a number's token follows
 	lastByte  byte   // of the output
+	lastPlain byte   // likewise, but 0 after a token
 
 	restored []rules.Restored
 	byHash   map[uint64]int // indexes restored
@@ -74,12 +75,16 @@ func (r *Restorer) Fingerprint() uint64 { return r.fingerprint }
 func (r *Restorer) Feed(piece string, final bool, resolve Resolver) []byte {
 	text := r.heldInput + piece
 	out := append(make([]byte, 0, len(r.heldQuote)+len(text)), r.heldQuote...)
+	read := token.ReadPartial
+	if final {
+		read = token.Read
+	}
 	at := 0
 	for at < len(text) {
 		var match token.Match
 		status := token.Absent
-		if token.MayStart(text[at]) {
-			match, status = token.Read(text[at:])
+		if token.MayStartAfter(r.lastPlain, text[at]) {
+			match, status = read(text[at:])
 		}
 		if status == token.Unfinished && !final {
 			break
@@ -87,6 +92,7 @@ func (r *Restorer) Feed(piece string, final bool, resolve Resolver) []byte {
 		if status != token.Found {
 			r.noteByte(text[at])
 			r.cursor.Feed(text[at])
+			r.lastPlain = text[at]
 			out = append(out, text[at])
 			at++
 			continue
@@ -97,6 +103,7 @@ func (r *Restorer) Feed(piece string, final bool, resolve Resolver) []byte {
 			break
 		}
 		at += used
+		r.lastPlain = 0
 	}
 	r.heldInput = strings.Clone(text[at:])
 	r.heldQuote = nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
@@ -31,6 +32,8 @@ type Set struct {
 	// HasCustomPolicy is set if some rule does more than make a token for the owner.
 	HasCustomPolicy bool
 
+	// TokenStyle is how new tokens are spelt.
+	TokenStyle token.Style
 	// Labels gives categories their display names.
 	Labels map[string]string
 	// Filters is keyed by the names in [redaction.sources].

@@ -16,8 +16,8 @@ import (
 
 	_ "github.com/mattn/go-sqlite3"
 
-	"github.com/redactkit/redactkit/internal/envelope"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
+	"github.com/redactkit/redactkit/redact"
 )
 
 func must[T any](value T, err error) T {
@@ -33,7 +33,7 @@ func draft(name, term string) Draft {
 
 func kind(_ Version, err error) string {
 	if refusal, ok := errors.AsType[*Error](err); ok {
-		return refusal.Type
+		return refusal.Code
 	}
 	return fmt.Sprint(err)
 }
@@ -139,9 +139,10 @@ var terms = Confidential{
 }
 
 func mark(text, keys string) string {
-	found := must(terms.Finder(nil)(context.Background(), []envelope.Passage{{Text: text, Keys: keys}}, strings.Clone))
+	detector := Version{Body: Body{Business: terms}}.Detector(nil)
+	found := must(detector.Detect(context.Background(), []redact.Sample{{Text: text, Path: keys}}))
 	for _, s := range slices.Backward(found[0]) {
-		text = text[:s[0]] + "«" + text[s[0]:s[1]] + "»" + text[s[1]:]
+		text = text[:s.Start] + "«" + text[s.Start:s.End] + "»" + text[s.End:]
 	}
 	return text
 }
@@ -171,7 +172,7 @@ func FuzzPolicy(f *testing.F) {
 				t.Errorf("%s, then %s", once, twice)
 			}
 		}
-		if utf8.ValidString(text) && len(text) < reach && !utf8.ValidString(mark(text, "")) {
+		if utf8.ValidString(text) && len(text) < clauseReach && !utf8.ValidString(mark(text, "")) {
 			t.Errorf("a span of %q splits a character", text)
 		}
 	})
