@@ -9,21 +9,23 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/dict"
 )
 
-// keywords has a dictionary for each pair of choices: ignoring case or not, and
-// whole words or not.
+// keywords has a dictionary for each combination of three choices: ignoring case or
+// not, whole words or not, and several words or one.
 type keywords struct {
-	dicts [4]dict.Dict[int]
+	dicts [8]dict.Dict[int]
 	any   bool
 }
 
 const (
 	ignoreCase = 1 << iota
 	substring
+	phrase
 )
 
 // AddKeywords adds terms to a rule and returns how many were not blank. A term
 // that starts and ends with an ASCII letter or digit matches as a whole word,
-// and any other as a substring.
+// and any other as a substring. The words of a term may also be joined by a line
+// end, an underscore or a hyphen.
 func (b *Builder) AddKeywords(rule int, terms []string, caseSensitive bool) (added int) {
 	for _, term := range terms {
 		term = strings.TrimSpace(textnorm.String(term))
@@ -37,6 +39,10 @@ func (b *Builder) AddKeywords(rule int, terms []string, caseSensitive bool) (add
 		}
 		if isAlnum(term[0]) != isAlnum(term[len(term)-1]) {
 			which |= substring
+		}
+		if hasSeveralWords(term) {
+			which |= phrase
+			term = withPlainSpaces(term).text
 		}
 		d := &b.scanner.keywords.dicts[which]
 		d.Substrings = which&substring != 0
@@ -63,11 +69,18 @@ func (k *keywords) appendHits(hits []Hit, text string) ([]Hit, error) {
 			}
 			in = lowered
 		}
+		var spaced spacedText
+		if which&phrase != 0 {
+			spaced = withPlainSpaces(in)
+			in = spaced.text
+		}
 		err := k.dicts[which].Each(in, func(start, end, rule int) {
 			inIdentifier := start > 0 && in[start-1] == '_' || end < len(in) && in[end] == '_'
 			if inIdentifier && isAlnum(in[start]) && isAlnum(in[end-1]) {
 				return
 			}
+			start = spaced.original(start)
+			end = spaced.original(end)
 			hits = append(hits, Hit{Rule: rule, Start: start, End: end, Basis: Basis{Reason: ByKeyword}})
 		})
 		if err != nil {
