@@ -127,33 +127,58 @@ func (c *compiler) columnRule(d declared, by *rules.Policy) {
 	if len(d.Fields) == 0 {
 		c.ruleMistake(d, "fields", `needs at least one "table.column"`)
 	}
+	first := bindings[0]
+	// A database or a file has the names that it has. Of other sources, an odd name is more likely a slip.
+	takesAnyName := first.FreeFormNames || first.Name == registry.DB
 	for i, field := range d.Fields {
-		table, column := splitField(field)
-		first := bindings[0]
+		readings := readField(field, first.Name, takesAnyName)
+		canMatch := func(f tableColumn) bool { return names.CoversTable(f.table, names.FoldTable(first.Table)) }
 		switch {
-		case table == "" || column == "" || strings.ContainsFunc(field, unicode.IsControl):
+		case len(readings) == 0 || strings.ContainsFunc(field, unicode.IsControl):
 			c.ruleMistake(d, "fields", `entry %d must be "table.column" or "table.*"`, i+1)
-		case !first.FreeFormNames && !areIdentifiers(table, column):
+		case !takesAnyName && !areIdentifiers(readings[0].table, readings[0].column):
 			c.ruleMistake(d, "fields", "entry %d is not made of identifiers; its source needs free_form_names = true", i+1)
-		case len(bindings) == 1 && first.Table != "" && !names.CoversTable(table, names.FoldTable(first.Table)):
+		case len(bindings) == 1 && first.Table != "" && !slices.ContainsFunc(readings, canMatch):
 			c.ruleMistake(d, "fields", "entry %d can never match: its source returns only the table %s", i+1, first.Table)
 		}
 		for _, b := range bindings {
-			if len(b.Columns) == 0 {
-				c.set.Bindings = append(c.set.Bindings, b)
+			for _, f := range readings {
+				if len(b.Columns) == 0 {
+					c.set.Bindings = append(c.set.Bindings, b)
+				}
+				b.Add(by, f.table, f.column)
 			}
-			b.Add(by, table, column)
 		}
 	}
 }
 
-// splitField cuts "table.column" at its last dot, and folds both parts.
-func splitField(field string) (table, column string) {
-	dot := strings.LastIndexByte(field, '.')
-	if dot < 0 {
-		return "", names.Fold(field)
+// A tableColumn is one way to read an entry of fields. Its names are folded.
+type tableColumn struct{ table, column string }
+
+// fileExtension finds the end of a file's name in an entry of fields.
+var fileExtension = regexp.MustCompile(`(?i)\.(?:[ct]sv|tab|txt|dat|xls[xmb]?|ods|jsonl?|ndjson|parquet|html?)\.`)
+
+// readField returns the ways to cut "table.column" in two. If names are identifiers, the cut is at the
+// last dot. Otherwise either name may hold dots, as in "list.csv.Cust. Name", so the rule covers every
+// cut that does not fall inside a file's name.
+func readField(field, source string, takesAnyName bool) []tableColumn {
+	from := 0
+	if !takesAnyName {
+		from = max(strings.LastIndexByte(field, '.'), 0)
+	} else if extension := fileExtension.FindStringIndex(field); extension != nil && source == registry.Files {
+		from = extension[1] - 1
 	}
-	return names.FoldTable(field[:dot]), names.Fold(field[dot+1:])
+	var readings []tableColumn
+	for dot := from; dot < len(field); dot++ {
+		if field[dot] != '.' {
+			continue
+		}
+		f := tableColumn{table: names.FoldTable(field[:dot]), column: names.Fold(field[dot+1:])}
+		if f.table != "" && f.column != "" {
+			readings = append(readings, f)
+		}
+	}
+	return readings
 }
 
 var globsToLetters = strings.NewReplacer("*", "x", "?", "x")

@@ -62,6 +62,7 @@ func (c *compiler) rule(d declared) {
 	if by.Stable || by.Action != rules.ActionToken || by.Scope != rules.OwnerOnly {
 		c.set.HasCustomPolicy = true
 	}
+	c.set.Declared = append(c.set.Declared, rules.Declared{Policy: by, Profile: d.profile})
 	kind.compile(c, d, by)
 }
 

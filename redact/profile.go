@@ -37,6 +37,7 @@ func BuiltInProfiles() (all []Profile) {
 type declared struct {
 	Rule
 	id      string
+	profile string // "" for a rule of the config itself
 	file    *tomlfile.File
 	key     tomlfile.Key
 	builtIn *profiles.Rule
@@ -64,7 +65,12 @@ func (c *compiler) declaredRules() map[string]declared {
 	for _, name := range list {
 		if builtIn, ok := profiles.Load(name); ok {
 			for id, r := range builtIn {
-				rules[id] = declared{Rule: builtInRule(r), id: id, file: c.config.file, key: configKey.With("profiles"), builtIn: r}
+				// One built-in profile never lifts the scope that another has put on a rule.
+				if earlier := rules[id].builtIn; earlier != nil && earlier.Scope != "" {
+					continue
+				}
+				key := configKey.With("profiles")
+				rules[id] = declared{Rule: builtInRule(r), id: id, profile: name, file: c.config.file, key: key, builtIn: r}
 			}
 		} else {
 			c.readProfile(name, rules)
@@ -113,6 +119,6 @@ func (c *compiler) readProfile(name string, rules map[string]declared) {
 		c.set.Labels[category] = label
 	}
 	for id, r := range profile.Rules {
-		rules[id] = declared{Rule: r, id: id, file: file, key: tomlfile.Key{"rules", id}}
+		rules[id] = declared{Rule: r, id: id, profile: name, file: file, key: tomlfile.Key{"rules", id}}
 	}
 }

@@ -24,14 +24,5 @@ type Egress struct {
 // EgressFor returns the table with the tool's name, or else the one with its
 // longest prefix. With neither, the tool is denied.
 func (s *Set) EgressFor(tool string) Egress {
-	if rule, ok := s.Egress[tool]; ok {
-		return rule
-	}
-	longest := ""
-	for pattern := range s.Egress {
-		if len(pattern) > len(longest) && names.Glob(pattern, tool) {
-			longest = pattern
-		}
-	}
-	return s.Egress[longest]
+	return s.Egress[names.BestGlob(s.Egress, tool)]
 }

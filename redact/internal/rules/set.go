@@ -18,6 +18,8 @@ type Set struct {
 	// Disabled passes everything through.
 	Disabled bool
 
+	// Declared has every rule, in the order of their ids.
+	Declared []Declared
 	// Scanner runs the regex, keyword and identity rules. Policies is indexed by
 	// its rule numbers.
 	Scanner  *scan.Scanner
@@ -44,6 +46,12 @@ type Set struct {
 	// BinaryTools are the tools whose binary content passes uninspected.
 	BinaryTools []string
 	Limits      Limits
+}
+
+// Declared is a rule, with the profile that declares it or "" for the config itself.
+type Declared struct {
+	Policy  *Policy
+	Profile string
 }
 
 // Limits say how many values a session keeps, and for how long.
