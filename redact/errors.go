@@ -23,6 +23,9 @@ var (
 	// ErrVaultUnavailable means that the [Vault] returned an error, which is
 	// wrapped too.
 	ErrVaultUnavailable = fault.ErrVaultUnavailable
+	// ErrWrongKey means that the vault, or a session in it, was stored under a
+	// master key that is not among those given.
+	ErrWrongKey = fault.ErrWrongKey
 	// ErrBlocked means that a rule with action = "block" found something.
 	ErrBlocked = fault.ErrBlocked
 	// ErrWithheld means that a field rule covers a successful result but cannot

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/vaultlog"
 )
 
 type brokenWriter struct{ broken bool }
@@ -34,7 +36,9 @@ func (v *spyVault) Commit(ctx context.Context, log LogID, b Batch) (Position, er
 	if v.broken {
 		return Position{}, errors.New("vault down")
 	}
-	v.batches = append(v.batches, b)
+	if !vaultlog.IsReserved(log.Owner) {
+		v.batches = append(v.batches, b)
+	}
 	return v.Vault.Commit(ctx, log, b)
 }
 
@@ -286,7 +290,7 @@ func TestTheVaultSeesOnlyCiphertext(t *testing.T) {
 	must(vault.Commit(t.Context(), LogID{"bob", "chat"}, batch))
 	_, err := newManager(t, Config{}, opts).Session("bob", "chat").Restore(t.Context(), out, Recipient{ID: "bob"})
 	failsWith(t, err, "belongs to another session")
-	_, err = newManager(t, Config{}, &Options{Vault: vault, Key: make([]byte, 32)}).Session("alice", "chat").Redact(t.Context(), "x")
+	_, err = New(Config{}, &Options{Vault: vault, Key: make([]byte, 32)})
 	failsWith(t, err, "another master key")
 }
 
@@ -302,7 +306,7 @@ func TestValuesAreErasedEverywhere(t *testing.T) {
 		equal(t, here.store.Held(), 0)
 		equal(t, restored(t, s, tok, owner), tok)
 
-		redacted(t, s, "kai@example.org")
+		tok = redacted(t, s, "kai@example.org")
 		renewed := redacted(t, s, "mei@example.com")
 		for minute := 1; minute <= 70; minute++ {
 			time.Sleep(time.Minute)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"log/slog"
@@ -30,6 +29,12 @@ type Options struct {
 	Key []byte
 	// PreviousKeys open what was stored before Key replaced them. They seal nothing.
 	PreviousKeys [][]byte
+	// Keys takes the place of Key and PreviousKeys, for keys that come from a
+	// key service or change while the Manager runs. It returns the current key
+	// first. It is called by New and Reload, once a minute, and when the vault
+	// has something under a key that it has not returned yet. If it fails after
+	// New, the keys that it last returned stay in use.
+	Keys func(ctx context.Context) ([][]byte, error)
 	// Audit receives JSON Lines: one for each new token, reveal and denial, and
 	// never a value. A failed write fails the call. See [OpenAuditLog].
 	Audit io.Writer
@@ -55,9 +60,14 @@ func (o *Options) warn(message string) {
 	}
 }
 
-// masterKeys returns copies of the keys, the current one first.
-func (o *Options) masterKeys() ([][]byte, error) {
-	if o.Key == nil && o.Vault != nil {
+// keySource returns where the master keys come from.
+func (o *Options) keySource() (ledger.KeySource, error) {
+	switch {
+	case o.Keys != nil && (o.Key != nil || o.PreviousKeys != nil):
+		return nil, errors.New("give either Options.Keys or Options.Key, not both")
+	case o.Keys != nil:
+		return o.Keys, nil
+	case o.Key == nil && o.Vault != nil:
 		return nil, errors.New("a vault needs Options.Key, or nothing could open it again")
 	}
 	current := bytes.Clone(o.Key)
@@ -69,12 +79,7 @@ func (o *Options) masterKeys() ([][]byte, error) {
 	for _, key := range o.PreviousKeys {
 		keys = append(keys, bytes.Clone(key))
 	}
-	for _, key := range keys {
-		if len(key) != ledger.KeyBytes {
-			return nil, fmt.Errorf("the master key must be %d bytes", ledger.KeyBytes)
-		}
-	}
-	return keys, nil
+	return func(context.Context) ([][]byte, error) { return keys, nil }, nil
 }
 
 // A Manager holds the rules and the sessions' values. It is safe for concurrent use.
@@ -100,12 +105,15 @@ type loadResult struct {
 
 // New compiles a config. Its error lists every mistake, one to a line. The
 // Manager runs a goroutine that erases expired values until it is closed.
+//
+// A vault belongs to the first master key that is used with it, and New returns
+// [ErrWrongKey] unless that key, or one that replaced it, is among those given.
 func New(cfg Config, opts *Options) (*Manager, error) {
 	m := &Manager{options: orDefault(opts, Options{}), upkeepStopped: make(chan struct{})}
 	if err := m.load(cfg); err != nil {
 		return nil, err
 	}
-	keys, err := m.options.masterKeys()
+	keys, err := m.options.keySource()
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +121,12 @@ func New(cfg Config, opts *Options) (*Manager, error) {
 	if vault == nil {
 		vault = NewMemoryVault(defaultMemoryVaultBytes)
 	}
-	m.store = ledger.NewStore(hostVault{vault}, keys)
+	m.store, err = ledger.Open(context.Background(), ledger.Options{
+		Vault: hostVault{vault}, IsPrivate: m.options.Vault == nil, Keys: keys, Warn: m.options.warn,
+	})
+	if err != nil {
+		return nil, err
+	}
 	m.recentParts = newPartCache[recentPart, history.Record]()
 	m.audit = audit.NewWriter(m.options.Audit)
 	if err := m.purge(context.Background()); err != nil {
@@ -134,14 +147,27 @@ func (m *Manager) load(cfg Config) error {
 // Reload swaps the rules. Calls under way finish with the old ones. If the
 // config is refused, so is every new call until a Reload succeeds: the rules
 // that the operator meant to replace do not stay quietly in force.
+//
+// It also calls [Options.Keys]. An error of that alone refuses no call.
 func (m *Manager) Reload(cfg Config) error {
 	m.reloading.Lock()
 	defer m.reloading.Unlock()
 	if errors.Is(m.loaded.Load().err, ErrClosed) {
 		return ErrClosed
 	}
-	return m.load(cfg)
+	if err := m.load(cfg); err != nil || m.options.Keys == nil {
+		return err
+	}
+	return m.store.LoadKeys(context.Background())
 }
+
+// Reseal seals again, under the current master key, all that the vault holds
+// under previous ones, and returns the number of sessions that it changed. Tokens
+// stay as they are. The previous keys are then needed only for older backups.
+//
+// Call it once every process that shares the vault has the current key. They
+// may go on working meanwhile. The vault must be a [RewritableVault].
+func (m *Manager) Reseal(ctx context.Context) (sessions int, err error) { return m.store.Reseal(ctx) }
 
 func (m *Manager) engine() (*engine, error) {
 	loaded := m.loaded.Load()
@@ -180,6 +206,7 @@ func (m *Manager) Close() error {
 // How often idle sessions learn what has been erased, and the vault is purged.
 const (
 	tidyEvery  = 30 * time.Second
+	keysEvery  = time.Minute
 	purgeEvery = 10 * time.Minute
 )
 
@@ -189,6 +216,8 @@ func (m *Manager) upkeep(ctx context.Context) {
 	defer tidy.Stop()
 	purge := time.NewTicker(purgeEvery)
 	defer purge.Stop()
+	keys := time.NewTicker(keysEvery)
+	defer keys.Stop()
 	for {
 		select {
 		case <-ctx.Done():
@@ -199,6 +228,13 @@ func (m *Manager) upkeep(ctx context.Context) {
 				afterExpiry = e.rules.Limits.AfterExpiry
 			}
 			m.store.Tidy(ctx, now, afterExpiry)
+		case <-keys.C:
+			if m.options.Keys == nil {
+				continue
+			}
+			if err := m.store.LoadKeys(ctx); err != nil && ctx.Err() == nil {
+				m.options.warn("the master keys stay as they were: " + err.Error())
+			}
 		case <-purge.C:
 			if err := m.purge(ctx); err != nil && ctx.Err() == nil {
 				m.options.warn(err.Error())

@@ -2,27 +2,38 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/vaultlog"
+	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
 
 const defaultMemoryVaultBytes = 256 << 20
 
 // NewMemoryVault returns a Vault that lives as long as the process and holds at
 // most maxBytes. When it is full it refuses new values rather than drop old ones.
+//
+// Beside that it holds a quarter as much, and at least 1 MiB, of the traces by
+// which restored values are masked after they are gone. Past that, the traces of
+// the oldest sessions that have no values left are dropped.
 func NewMemoryVault(maxBytes int) Vault {
-	return &memoryVault{limit: maxBytes, logs: map[LogID]*memoryLog{}}
+	return &memoryVault{limit: maxBytes, epoch: rand.Int64N(1 << 62), logs: map[LogID]*memoryLog{}}
 }
 
 type memoryVault struct {
 	mu          sync.Mutex
 	limit, used int
-	epoch       int64
-	logs        map[LogID]*memoryLog
+	// traced is the size of the logs that hold no values, which used leaves out.
+	traced, tracedAfterDrop int
+	epoch                   int64
+	logs                    map[LogID]*memoryLog
 }
 
 type memoryLog struct {
@@ -50,10 +61,47 @@ func (v *memoryVault) Commit(ctx context.Context, id LogID, batch Batch) (Positi
 	if err := ctx.Err(); err != nil {
 		return Position{}, err
 	}
-	if v.used+batch.footprint() > v.limit {
+	if vaultlog.IsReserved(id.Owner) {
+		v.makeRoomForTraces()
+	} else if v.used+batch.footprint() > v.limit {
 		return Position{}, fmt.Errorf(
 			"the memory vault is full at %d bytes; forget finished sessions, or use a larger vault", v.limit)
 	}
+	return v.append(id, batch), nil
+}
+
+// sizeOf returns the total that a log counts towards.
+func (v *memoryVault) sizeOf(id LogID) *int {
+	if vaultlog.IsReserved(id.Owner) {
+		return &v.traced
+	}
+	return &v.used
+}
+
+func (v *memoryVault) makeRoomForTraces() {
+	room := max(v.limit/4, 1<<20)
+	if v.traced <= max(room, v.tracedAfterDrop+room/4) {
+		return
+	}
+	inUse := map[LogID]bool{}
+	var traces []LogID
+	for id := range v.logs {
+		if id.Owner == vaultlog.TracesOwner {
+			traces = append(traces, id)
+		} else {
+			inUse[LogID(ledger.TracesID(ledger.LogID(id)))] = true
+		}
+	}
+	slices.SortFunc(traces, func(a, b LogID) int { return cmp.Compare(v.logs[a].end.Epoch, v.logs[b].end.Epoch) })
+	for _, id := range traces {
+		if !inUse[id] && v.traced > room*3/4 {
+			v.drop(id)
+		}
+	}
+	v.tracedAfterDrop = v.traced
+}
+
+func (v *memoryVault) append(id LogID, batch Batch) Position {
 	log := v.logs[id]
 	if log == nil {
 		v.epoch++
@@ -62,8 +110,50 @@ func (v *memoryVault) Commit(ctx context.Context, id LogID, batch Batch) (Positi
 	}
 	log.end.Seq++
 	log.batches = append(log.batches, numberedBatch{batch.clone(), log.end.Seq})
-	v.used += batch.footprint()
-	return log.end, nil
+	*v.sizeOf(id) += batch.footprint()
+	return log.end
+}
+
+func (v *memoryVault) Tails(ctx context.Context, ids []vaultlog.ID) ([]vaultlog.Tail, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	tails := make([]vaultlog.Tail, len(ids))
+	for i, id := range ids {
+		log := v.logs[LogID(id)]
+		if log == nil {
+			continue
+		}
+		tails[i].End = vaultlog.Position(log.end)
+		if last := log.batches[len(log.batches)-1]; last.seq == log.end.Seq {
+			tails[i].Mark = vaultlog.MarkOf(last.Tokens)
+		}
+	}
+	return tails, ctx.Err()
+}
+
+func (v *memoryVault) Logs(_ context.Context, owner string) ([]LogID, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	var ids []LogID
+	for id := range v.logs {
+		if owner == "" || id.Owner == owner {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+func (v *memoryVault) Replace(_ context.Context, id LogID, end Position, batches []Batch) (bool, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if log := v.logs[id]; log == nil || log.end != end {
+		return false, nil
+	}
+	v.drop(id)
+	for _, batch := range batches {
+		v.append(id, batch)
+	}
+	return true, nil
 }
 
 func (v *memoryVault) Read(ctx context.Context, id LogID, after Position) (Page, error) {
@@ -107,7 +197,7 @@ func (v *memoryVault) ForgetOwner(_ context.Context, owner string) error {
 func (v *memoryVault) drop(id LogID) {
 	if log := v.logs[id]; log != nil {
 		for _, b := range log.batches {
-			v.used -= b.footprint()
+			*v.sizeOf(id) -= b.footprint()
 		}
 		delete(v.logs, id)
 	}

@@ -65,7 +65,7 @@ func TestAStreamReadsTheVaultOnlyForWholeTokens(t *testing.T) {
 		must(io.WriteString(stream, string(delta)))
 	}
 	equal(t, out.String(), "Mail kai@example.org today.")
-	equal(t, vault.reads.Load(), 2) // the session's log and its owner's
+	equal(t, vault.reads.Load(), 4) // the session's log and its owner's, and the traces of each
 	equal(t, stream.Close(), nil)
 }
 

@@ -2,8 +2,11 @@ package redact
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/vaultlog"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
 
@@ -16,6 +19,9 @@ import (
 //   - give a log a new, non-zero epoch whenever it is made, so that a reader
 //     can tell a log that was forgotten and begun again from the one it knew;
 //   - really erase what Forget and Purge remove.
+//
+// Owners whose names start with "redactkit:" are the Manager's own. Their logs
+// list the vault's keys and keep traces of restored values, and never expire.
 //
 // Package vaulttest checks these.
 type Vault interface {
@@ -32,6 +38,18 @@ type Vault interface {
 	// Purge erases the Values of batches that have expired, and removes those
 	// whose Purge time has come. It returns how many it did each to.
 	Purge(ctx context.Context, now time.Time) (expired, removed int, err error)
+}
+
+// A RewritableVault is a Vault that can also list its logs and rewrite one,
+// which [Manager.Reseal] needs. The memory vault and those of package sqlvault are.
+type RewritableVault interface {
+	Vault
+	// Logs lists an owner's logs, or with "" every owner's, in any order.
+	Logs(ctx context.Context, owner string) ([]LogID, error)
+	// Replace erases a log's batches and puts others in their place, numbered
+	// from 1 under a new epoch, all in one step. With no batches it removes the
+	// log. If the log does not end at end, it does nothing and reports false.
+	Replace(ctx context.Context, log LogID, end Position, batches []Batch) (bool, error)
 }
 
 // A LogID names a log. The empty Session holds an owner's cross-session values.
@@ -82,4 +100,38 @@ func (v hostVault) Read(ctx context.Context, log ledger.LogID, after ledger.Posi
 
 func (v hostVault) Forget(ctx context.Context, log ledger.LogID) error {
 	return v.Vault.Forget(ctx, LogID(log))
+}
+
+var errNotRewritable = fmt.Errorf("the vault is not a redact.RewritableVault: %w", errors.ErrUnsupported)
+
+func (v hostVault) Logs(ctx context.Context, owner string) ([]ledger.LogID, error) {
+	rewritable, ok := v.Vault.(RewritableVault)
+	if !ok {
+		return nil, errNotRewritable
+	}
+	logs, err := rewritable.Logs(ctx, owner)
+	ids := make([]ledger.LogID, len(logs))
+	for i, log := range logs {
+		ids[i] = ledger.LogID(log)
+	}
+	return ids, err
+}
+
+func (v hostVault) Replace(ctx context.Context, log ledger.LogID, end ledger.Position, with []ledger.Batch) (bool, error) {
+	rewritable, ok := v.Vault.(RewritableVault)
+	if !ok {
+		return false, errNotRewritable
+	}
+	batches := make([]Batch, len(with))
+	for i, batch := range with {
+		batches[i] = Batch(batch)
+	}
+	return rewritable.Replace(ctx, LogID(log), Position(end), batches)
+}
+
+func (v hostVault) Tails(ctx context.Context, logs []ledger.LogID) ([]vaultlog.Tail, error) {
+	if reader, ok := v.Vault.(vaultlog.TailReader); ok {
+		return reader.Tails(ctx, logs)
+	}
+	return nil, nil
 }

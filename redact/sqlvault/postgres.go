@@ -12,6 +12,9 @@ import (
 // Postgres returns a vault in a PostgreSQL database, which any number of hosts
 // may share. It makes its tables, all named redactkit_*, if they are not there.
 //
+// A call gives up on a server that does not answer within 5 seconds, or 15 if it
+// is reading or writing values.
+//
 // What it erases stays in the server's files, as ciphertext, until a vacuum reuses the space.
 func Postgres(ctx context.Context, db *sql.DB) (redact.Vault, error) {
 	types := strings.NewReplacer("INTEGER", "BIGINT", "BLOB", "BYTEA", " WITHOUT ROWID", "")

@@ -28,8 +28,10 @@ const (
 
 type vault struct {
 	db      *sql.DB
-	readEnd *sql.Stmt // reads a log's position; it runs on every call, so it is prepared once
-	isFile  bool      // the database is SQLite, and not a server
+	readEnd *sql.Stmt // reads a log's position
+	// readTails reads the ends of vaultlog.MaxTails logs.
+	readTails *sql.Stmt
+	isFile    bool // the database is SQLite, and not a server
 }
 
 // schema returns the vault's tables in SQLite's dialect.
@@ -58,7 +60,26 @@ func newVault(ctx context.Context, db *sql.DB, isFile bool) (redact.Vault, error
 	if err != nil {
 		return nil, err
 	}
-	return &vault{db: db, readEnd: readEnd, isFile: isFile}, nil
+	readTails, err := db.PrepareContext(ctx, tailsQuery())
+	if err != nil {
+		return nil, err
+	}
+	return &vault{db: db, readEnd: readEnd, readTails: readTails, isFile: isFile}, nil
+}
+
+// How long a server may take over what a call waits for, and over erasing or rewriting.
+const (
+	tailTimeout = 5 * time.Second
+	callTimeout = 15 * time.Second
+	bulkTimeout = 2 * time.Minute
+)
+
+// limit bounds the wait for a server that has stopped answering. SQLite has its busy timeout.
+func (v *vault) limit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if v.isFile {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, timeout)
 }
 
 // write runs a transaction whose first statement writes, so that it waits for
@@ -76,21 +97,33 @@ func (v *vault) write(ctx context.Context, work func(*sql.Tx) error) error {
 }
 
 func (v *vault) Commit(ctx context.Context, log redact.LogID, batch redact.Batch) (at redact.Position, _ error) {
+	ctx, cancel := v.limit(ctx, callTimeout)
+	defer cancel()
 	err := v.write(ctx, func(tx *sql.Tx) error {
 		// The log's row is its lock, so its batches commit in the order of their numbers.
 		err := tx.QueryRowContext(ctx, `INSERT INTO redactkit_logs (owner, session, epoch, seq) VALUES ($1, $2, $3, 1)
 			ON CONFLICT (owner, session) DO UPDATE SET seq = redactkit_logs.seq + 1 RETURNING epoch, seq`,
-			log.Owner, log.Session, rand.Int64()|1).Scan(&at.Epoch, &at.Seq)
+			log.Owner, log.Session, newEpoch()).Scan(&at.Epoch, &at.Seq)
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `
-			INSERT INTO redactkit_batches (epoch, seq, expires, purge, erase, sealed_tokens, sealed_values)
-			VALUES ($1, $2, $3, $4, $3, $5, $6)`,
-			at.Epoch, at.Seq, toColumn(batch.Expires), toColumn(batch.Purge), batch.Tokens, batch.Values)
-		return err
+		return insertBatch(ctx, tx, at, batch)
 	})
 	return at, err
+}
+
+func newEpoch() int64 { return rand.Int64() | 1 }
+
+func insertBatch(ctx context.Context, tx *sql.Tx, at redact.Position, batch redact.Batch) error {
+	erase := toColumn(batch.Expires)
+	if len(batch.Values) == 0 {
+		erase.Valid = false
+	}
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO redactkit_batches (epoch, seq, expires, purge, erase, sealed_tokens, sealed_values)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		at.Epoch, at.Seq, toColumn(batch.Expires), toColumn(batch.Purge), erase, batch.Tokens, batch.Values)
+	return err
 }
 
 // toColumn gives a time as it is stored: Unix seconds, or NULL for the zero time.
@@ -107,6 +140,8 @@ func (v *vault) Read(ctx context.Context, log redact.LogID, after redact.Positio
 	if err := ctx.Err(); err != nil {
 		return redact.Page{}, err
 	}
+	ctx, cancel := v.limit(ctx, callTimeout)
+	defer cancel()
 	endCtx := ctx
 	if v.isFile { // in a file this one-row read cannot block, and watching a context has a cost
 		endCtx = context.WithoutCancel(ctx)
@@ -169,6 +204,8 @@ func (v *vault) ForgetOwner(ctx context.Context, owner string) error {
 
 // forget deletes the logs that meet a condition, with their batches.
 func (v *vault) forget(ctx context.Context, where string, args ...any) error {
+	ctx, cancel := v.limit(ctx, bulkTimeout)
+	defer cancel()
 	err := v.write(ctx, func(tx *sql.Tx) error {
 		// The logs go first: that waits for a commit under way, whose batch then goes too.
 		epochs, err := deleteLogs(ctx, tx, where, args)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 // Run tests a vault. For each subtest it calls open, which returns two handles
 // on one new, empty store, as two processes would have. They may be the same.
+// The methods of a [redact.RewritableVault] are tested if the vault has them.
 func Run(t *testing.T, open func(t *testing.T) (a, b redact.Vault)) {
 	t.Helper()
 	tests := []struct {
@@ -27,6 +29,7 @@ func Run(t *testing.T, open func(t *testing.T) (a, b redact.Vault)) {
 		{"Purges", purges},
 		{"SkipsNothingUnderConcurrency", skipsNothing},
 		{"ServesTwoManagers", servesTwoManagers},
+		{"ListsAndReplacesLogs", listsAndReplaces},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -238,4 +241,45 @@ func servesTwoManagers(t *testing.T, a, b redact.Vault) {
 	if got, err := one.Restore(t.Context(), token, owner); got != token {
 		t.Fatalf("a forgotten token restored to %q: %v", got, err)
 	}
+}
+
+func listsAndReplaces(t *testing.T, a, b redact.Vault) {
+	v, ok := a.(redact.RewritableVault)
+	if !ok {
+		return
+	}
+	bob := redact.LogID{Owner: "bob", Session: "chat"}
+	first := commit(t, b, chat, "one")
+	second := commit(t, b, chat, "two")
+	commit(t, b, bob, "bob")
+	lists := func(owner string, want ...redact.LogID) {
+		t.Helper()
+		logs, err := v.Logs(t.Context(), owner)
+		check(t, err)
+		slices.SortFunc(logs, func(a, b redact.LogID) int { return strings.Compare(a.Owner, b.Owner) })
+		if !slices.Equal(logs, want) {
+			t.Fatalf("the logs of %q are %q, not %q", owner, logs, want)
+		}
+	}
+	lists("", chat, bob)
+	lists("bob", bob)
+
+	replace := func(end redact.Position, want bool, batches ...redact.Batch) {
+		t.Helper()
+		replaced, err := v.Replace(t.Context(), chat, end, batches)
+		check(t, err)
+		if replaced != want {
+			t.Fatalf("Replace at %v reported %t", end, replaced)
+		}
+	}
+	other := redact.Batch{Values: []byte("other"), Tokens: []byte("t")}
+	replace(first, false, other)
+	expect(t, b, chat, redact.Position{}, "one", "two")
+	replace(second, true, other)
+	end := expect(t, b, chat, second, "other")
+	if end.Epoch == second.Epoch || end.Seq != 1 {
+		t.Fatalf("a log that ended at %v ends at %v after Replace", second, end)
+	}
+	replace(commit(t, b, chat, "more"), true)
+	lists("", bob)
 }

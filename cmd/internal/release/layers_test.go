@@ -43,6 +43,7 @@ var layers = []string{
 	// What any package may use.
 	"internal/envelope",
 	"registry internal/shape internal/audit internal/sse internal/tomlfile",
+	"internal/vaultlog",
 	"internal/jsontape internal/token internal/names internal/rawjson internal/safeerr internal/version",
 }
 

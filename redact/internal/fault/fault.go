@@ -11,6 +11,7 @@ var (
 	ErrInvalidInput     = safeerr.New("the input cannot be read")
 	ErrSessionFull      = safeerr.New("the session is full")
 	ErrVaultUnavailable = safeerr.New("the vault is unavailable")
+	ErrWrongKey         = safeerr.New("the vault belongs to another master key")
 	ErrAuditUnavailable = safeerr.New("the audit log cannot be written")
 	ErrDetectorFailed   = safeerr.New("the detector failed, so the text was not inspected")
 	ErrBlocked          = safeerr.New("result blocked")

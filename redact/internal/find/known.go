@@ -22,6 +22,7 @@ type Known interface {
 	Covers(term string, by *rules.Policy) bool
 	HasReplays() bool
 	Replayed(fingerprint uint64) []rules.Restored
+	Traced(fingerprint uint64) func(text string, found func(start, end int, by *rules.Policy)) error
 	IsStored() bool
 }
 

@@ -13,6 +13,8 @@ type restoredMatcher struct {
 	words dict.Dict[*rules.Policy]
 	// glued has the values that may stand inside a word.
 	glued dict.Dict[*rules.Policy]
+	// traced, if not nil, is the session's search, which takes the place of both.
+	traced func(text string, found foundFunc) error
 }
 
 func newRestoredMatcher(values []rules.Restored) *restoredMatcher {
@@ -28,6 +30,9 @@ func newRestoredMatcher(values []rules.Restored) *restoredMatcher {
 }
 
 func (m *restoredMatcher) each(text string, found foundFunc) error {
+	if m.traced != nil {
+		return m.traced(text, found)
+	}
 	if err := m.words.Each(text, found); err != nil {
 		return err
 	}
@@ -39,7 +44,14 @@ func (s *knownValueSearch) withReplay(restored []*restoredMatcher, text string) 
 	if !s.known.HasReplays() {
 		return restored
 	}
-	return withValues(restored, s.known.Replayed(rules.Fingerprint(text)))
+	return s.withFingerprint(restored, rules.Fingerprint(text))
+}
+
+func (s *knownValueSearch) withFingerprint(restored []*restoredMatcher, fingerprint uint64) []*restoredMatcher {
+	if traced := s.known.Traced(fingerprint); traced != nil {
+		restored = append(slices.Clip(restored), &restoredMatcher{traced: traced})
+	}
+	return withValues(restored, s.known.Replayed(fingerprint))
 }
 
 func withValues(restored []*restoredMatcher, values []rules.Restored) []*restoredMatcher {
@@ -105,7 +117,7 @@ func (w *turnWalk) restoredAt(node int32) []*restoredMatcher {
 func (w *turnWalk) restoredIn(t turn) []*restoredMatcher {
 	restored := w.open[0].restored
 	if t.isExchange {
-		restored = withValues(restored, w.known.Replayed(rules.CallFingerprint(t.callID)))
+		restored = w.withFingerprint(restored, rules.CallFingerprint(t.callID))
 	}
 	if w.allLocal == nil {
 		return restored

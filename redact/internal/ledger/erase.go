@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/vaultlog"
 )
 
 // Forget erases the session's values. A stored session's cross-session values
@@ -19,16 +22,31 @@ func (s Session) Forget(ctx context.Context) error {
 		}
 		return ledgers.own.erase(ctx)
 	}
-	if err := s.store.vault.Forget(ctx, s.id); err != nil {
-		return vaultError(ctx, "erasing from the vault", err)
+	if err := s.store.forget(ctx, s.id, func() error { return s.store.vault.Forget(ctx, s.id) }); err != nil {
+		return err
 	}
 	return ledgers.own.erase(ctx)
 }
 
+// forget calls erase, and sees to it that the erased tokens are never given out again.
+func (s *Store) forget(ctx context.Context, id LogID, erase func() error) error {
+	saltErr := s.changeSalt(ctx, id)
+	if err := erase(); err != nil {
+		return vaultError(ctx, "erasing from the vault", err)
+	}
+	if saltErr != nil { // a vault that was full may have room now
+		return s.changeSalt(ctx, id)
+	}
+	return nil
+}
+
 // ForgetOwner erases an owner's values in every session, stored or transient.
 func (s *Store) ForgetOwner(ctx context.Context, owner string) error {
-	if err := s.vault.ForgetOwner(ctx, owner); err != nil {
-		return vaultError(ctx, "erasing from the vault", err)
+	if vaultlog.IsReserved(owner) {
+		return fmt.Errorf("the owner's name %q is reserved", owner)
+	}
+	if err := s.forget(ctx, LogID{Owner: owner}, func() error { return s.vault.ForgetOwner(ctx, owner) }); err != nil {
+		return err
 	}
 	for _, l := range s.open() {
 		if l.id.Owner != owner {
@@ -55,7 +73,7 @@ func (s *Store) Tidy(ctx context.Context, now time.Time, afterExpiry time.Durati
 	s.dropIdle(now.Add(-idleLedgerLife))
 	s.mu.Unlock()
 	for _, l := range s.open() {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && l.traces == nil {
 			l.tidy(ctx, now.Unix(), afterExpiry)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/safeerr"
+	"github.com/redactkit/redactkit/redact/internal/fault"
 	"github.com/redactkit/redactkit/redact/internal/rules"
 )
 
@@ -35,7 +36,7 @@ const (
 )
 
 var (
-	errOtherKey = safeerr.New(
+	errOtherKey = safeerr.Newf(fault.ErrWrongKey,
 		"this session was stored under another master key; put that key back, or forget the session")
 	errDamaged = safeerr.New(
 		"a batch in the vault is damaged or belongs to another session; forget the session to go on")
@@ -77,9 +78,9 @@ func derive(master []byte, purpose string, id LogID) []byte {
 	return key
 }
 
-// hash returns the hash in a value's token. The attempt is 0 unless an earlier one collided.
-func (k *logKeys) hash(key rules.ValueKey, attempt int) uint64 {
-	k.buffer = binary.AppendUvarint(k.buffer[:0], uint64(attempt))
+// hash returns the hash in a value's token. The attempt is 0 unless an earlier one collided, or values were erased.
+func (k *logKeys) hash(key rules.ValueKey, attempt uint64) uint64 {
+	k.buffer = binary.AppendUvarint(k.buffer[:0], attempt)
 	k.buffer = append(k.buffer, byte(key.Kind), bitIf(key.Scope.Owner, 1))
 	k.buffer = appendString(k.buffer, key.Scope.Names)
 	k.buffer = append(k.buffer, key.Text...)
@@ -102,6 +103,13 @@ func (k *logKeys) associatedData(part byte, expires time.Time) []byte {
 func (k *logKeys) seal(part byte, expires time.Time, plain []byte) []byte {
 	defer clear(plain)
 	return k.aead.Seal(slices.Clone(k.header), nil, plain, k.associatedData(part, expires))
+}
+
+// sealBatch returns a batch that has the times of another, and wipes the plaintext.
+func (k *logKeys) sealBatch(values, tokens []byte, times Batch) Batch {
+	times.Values = k.seal(partValues, times.Expires, values)
+	times.Tokens = k.seal(partTokens, times.Expires, tokens)
+	return times
 }
 
 // open decrypts one part of a batch, with whichever master key sealed it.

@@ -38,7 +38,7 @@ func (t *Txn) HasKnown() bool {
 			return true
 		}
 	}
-	return false
+	return t.lostValues() != nil
 }
 
 // EachKnown reports where in a normalised text the values that propagate stand.
@@ -51,6 +51,11 @@ func (t *Txn) EachKnown(text string, found func(start, end int, by *rules.Policy
 			}
 		})
 		if err != nil {
+			return err
+		}
+	}
+	for _, finder := range t.lostValues() {
+		if err := finder.each(text, found); err != nil {
 			return err
 		}
 	}

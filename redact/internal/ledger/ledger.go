@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/vaultlog"
 )
 
 // A ledger is one process's opened copy of a log.
@@ -17,31 +19,53 @@ import (
 // enough to read them.
 type ledger struct {
 	id    LogID
-	vault Vault           // nil for a transient session
-	keys  func() *logKeys // used only with the turn
+	store *Store
+	vault Vault // nil for a transient session
 
-	// users and lastUsed are guarded by the Store's mutex.
-	users    int
-	lastUsed time.Time
+	// derived are the log's keys under masters. Both are used only with the turn.
+	derived *logKeys
+	masters *masterKeys
+
+	// users, lastUsed and footprint are guarded by the Store's mutex.
+	users     int
+	lastUsed  time.Time
+	footprint int
 
 	turn chan struct{}
 	mu   sync.RWMutex
 	at   Position
-	// resets counts the times that the holdings were dropped.
-	resets int
+	mark vaultlog.Mark // of the last batch that was read
+	// generation changes when the holdings are dropped. No two ledgers have the same.
+	generation uint64
 	// behind is set while the vault is known to have more than this copy.
 	behind bool
 	holdings
+	// traces is set for a log of traces, whose holdings stay empty.
+	traces *traces
 }
 
-func newLedger(masters [][]byte, id LogID, vault Vault) *ledger {
-	return &ledger{
-		id:       id,
-		vault:    vault,
-		keys:     sync.OnceValue(func() *logKeys { return newLogKeys(masters, id) }),
-		turn:     make(chan struct{}, 1),
-		holdings: newHoldings(),
+func (s *Store) newLedger(id LogID, vault Vault) *ledger {
+	l := &ledger{
+		id:         id,
+		store:      s,
+		vault:      vault,
+		turn:       make(chan struct{}, 1),
+		generation: s.generations.Add(1),
+		holdings:   newHoldings(),
 	}
+	if id.Owner == vaultlog.TracesOwner {
+		l.traces = &traces{isStored: map[traceKey]bool{}}
+	}
+	return l
+}
+
+// keys returns the log's keys. The caller has the turn.
+func (l *ledger) keys() *logKeys {
+	if masters := l.store.keys.current.Load(); masters != l.masters {
+		l.masters = masters
+		l.derived = newLogKeys(masters.keys, l.id)
+	}
+	return l.derived
 }
 
 func (l *ledger) takeTurn(ctx context.Context) error {
@@ -72,7 +96,11 @@ func (l *ledger) reset() {
 	l.holdings = newHoldings()
 	l.at = Position{}
 	l.behind = true
-	l.resets++
+	l.mark = vaultlog.Mark{}
+	l.generation = l.store.generations.Add(1)
+	if l.traces != nil {
+		l.traces.restart()
+	}
 }
 
 // erase drops the values from memory.
@@ -92,71 +120,16 @@ func (l *ledger) isInUse() bool {
 	return l.byHash.Len()+len(l.expired) > 0
 }
 
-// refresh brings the ledger up to date. Nearly always the vault has nothing new,
-// and then calls do not wait for each other.
-func (l *ledger) refresh(ctx context.Context, now int64) error {
-	if l.vault == nil {
-		return nil
-	}
-	l.mu.RLock()
-	at := l.at
-	resets := l.resets
-	l.mu.RUnlock()
-	page, err := l.vault.Read(ctx, l.id, at)
-	if err != nil {
-		return vaultError(ctx, "reading the vault", err)
-	}
-	if page.End == at && len(page.Batches) == 0 && !page.More {
-		return nil
-	}
-	if err := l.takeTurn(ctx); err != nil {
-		return err
-	}
-	defer l.endTurn()
-	if l.at == at && l.resets == resets {
-		if err := l.loadPage(page, now); err != nil || !page.More {
-			return err
-		}
-	}
-	return l.catchUp(ctx, now)
-}
-
-// catchUp reads what other processes have added or erased. The caller has the turn.
-func (l *ledger) catchUp(ctx context.Context, now int64) error {
-	for more := l.vault != nil; more; {
-		page, err := l.vault.Read(ctx, l.id, l.at)
-		if err != nil {
-			return vaultError(ctx, "reading the vault", err)
-		}
-		if err := l.loadPage(page, now); err != nil {
-			return err
-		}
-		more = page.More
-	}
-	return nil
-}
-
-// loadPage opens the page that follows the ledger's position. The caller has the turn.
-func (l *ledger) loadPage(page Page, now int64) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if page.End.Epoch != l.at.Epoch {
-		l.reset()
-	}
-	for _, batch := range page.Batches {
-		if err := l.loadBatch(batch, now); err != nil {
-			l.reset()
-			return fmt.Errorf("reading the vault: %w", err)
-		}
-	}
-	l.at = page.End
-	l.behind = page.More
-	return nil
+func isExpired(batch Batch, now int64) bool {
+	expires := unix(batch.Expires)
+	return expires != 0 && (expires <= now || len(batch.Values) == 0)
 }
 
 func (l *ledger) loadBatch(batch Batch, now int64) error {
-	expires := unix(batch.Expires)
-	if expires != 0 && (expires <= now || len(batch.Values) == 0) {
+	if l.traces != nil {
+		return l.loadTraces(batch)
+	}
+	if isExpired(batch, now) {
 		return l.loadExpired(batch, now)
 	}
 	plain, err := l.keys().open(partValues, batch.Expires, batch.Values)
@@ -168,7 +141,7 @@ func (l *ledger) loadBatch(batch Batch, now int64) error {
 	if err != nil {
 		return err
 	}
-	l.add(opened, expires)
+	l.add(opened, unix(batch.Expires))
 	return nil
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"testing"
 
@@ -12,10 +13,14 @@ import (
 var testKeys = [][]byte{bytes.Repeat([]byte{7}, KeyBytes)}
 
 func TestValuesWhoseHashesCollideGetDistinctTokens(t *testing.T) {
-	store := NewStore(nil, testKeys)
+	keys := func(context.Context) ([][]byte, error) { return testKeys, nil }
+	store, err := Open(t.Context(), Options{IsPrivate: true, Keys: keys})
+	if err != nil {
+		t.Fatal(err)
+	}
 	store.hashMask = 0xff
 	set := &rules.Set{Limits: rules.Limits{MaxValues: 100}}
-	txn, err := store.Transient(LogID{"alice", "chat"}).Begin(t.Context(), set)
+	txn, err := store.Transient(LogID{Owner: "alice", Session: "chat"}).Begin(t.Context(), set)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,6 +70,22 @@ func FuzzDecodeContents(f *testing.F) {
 		second, err := decodeContents(encoded, intern)
 		if again, _ := second.encode(); err != nil || !bytes.Equal(again, encoded) {
 			t.Errorf("%x became %x, %v", encoded, again, err)
+		}
+	})
+}
+
+func FuzzDecodeTraceRecord(f *testing.F) {
+	one := trace{traceKey: traceKey{digest: 1, within: 3}, shape: shapeOf("v"), policy: &rules.Policy{Category: "K"}}
+	f.Add(traceRecord{salt: 1, traces: []trace{one}}.encode())
+	intern := func(p rules.Policy) *rules.Policy { return &p }
+	f.Fuzz(func(t *testing.T, data []byte) {
+		first, err := decodeTraceRecord(data, intern)
+		if err != nil {
+			return
+		}
+		second, err := decodeTraceRecord(first.encode(), intern)
+		if err != nil || !bytes.Equal(second.encode(), first.encode()) {
+			t.Errorf("%x became %x, %v", first.encode(), second.encode(), err)
 		}
 	})
 }

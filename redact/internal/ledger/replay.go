@@ -1,14 +1,13 @@
 package ledger
 
 import (
-	"slices"
-
 	"github.com/redactkit/redactkit/redact/internal/rules"
 )
 
 // A replay lists values that were restored into a reply or a tool's call and do
 // not propagate. The reply may come back as history, in another request or to
-// another process, and they must then be masked in it.
+// another process, and they must then be masked in it. Only the
+// first release stored replays; a [trace] does their job, and outlives the value.
 type replay struct {
 	fingerprint uint64
 	values      []replayed
@@ -20,26 +19,10 @@ type replayed struct {
 	glued bool
 }
 
-// Remember stores a reply's replay, with the values that being known is not enough to mask.
-func (t *Txn) Remember(fingerprint uint64, values []rules.Restored) {
-	stored := t.own.ledger.replays[fingerprint].values
-	r := replay{fingerprint: fingerprint}
-	for _, v := range values {
-		one := replayed{hash: v.Hash, glued: v.Glued}
-		isFoundAnyway := !v.Glued && v.Policy.Propagation == rules.PropagateAlways && !t.rules.Allow.Has(v.Text)
-		if !isFoundAnyway && !slices.Contains(stored, one) {
-			r.values = append(r.values, one)
-		}
-	}
-	if r.values != nil {
-		t.own.replays = append(t.own.replays, r)
-	}
-}
+// HasReplays reports whether [Txn.Replayed] or [Txn.Traced] can return anything.
+func (t *Txn) HasReplays() bool { return len(t.own.ledger.replays) > 0 || t.hasTracedReplies() }
 
-// HasReplays reports whether [Txn.Replayed] can return anything.
-func (t *Txn) HasReplays() bool { return len(t.own.ledger.replays) > 0 }
-
-// Replayed returns the live values that [Txn.Remember] stored under a fingerprint.
+// Replayed returns the live values of the replay with a fingerprint.
 func (t *Txn) Replayed(fingerprint uint64) []rules.Restored {
 	var values []rules.Restored
 	for _, v := range t.own.ledger.replays[fingerprint].values {

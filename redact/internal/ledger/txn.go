@@ -37,6 +37,9 @@ type Txn struct {
 	own, stable pending
 	// stored is locked only to be read.
 	stored pending
+
+	// traces are the session's own, and ownerTraces those of the stored ledger.
+	traces, ownerTraces pendingTraces
 }
 
 // pending is what a Txn adds to one ledger.
@@ -55,11 +58,12 @@ func (s Session) Begin(ctx context.Context, set *rules.Set) (*Txn, error) {
 		return nil, err
 	}
 	t := &Txn{session: s, rules: set, now: time.Now(), pinned: pinned}
-	for _, l := range pinned.all() {
-		if err := l.refresh(ctx, t.now.Unix()); err != nil {
-			t.End()
-			return nil, err
-		}
+	ledgers := pinned.all()
+	if err := s.store.refresh(ctx, ledgers, t.now.Unix()); err != nil {
+		t.End()
+		return nil, err
+	}
+	for _, l := range ledgers {
 		if l != pinned.own && l.isInUse() {
 			t.ownerHasStable = true
 		}
@@ -69,6 +73,13 @@ func (s Session) Begin(ctx context.Context, set *rules.Set) (*Txn, error) {
 
 // Lock waits for the session's other calls, until the context ends.
 func (t *Txn) Lock(ctx context.Context) error {
+	if err := t.lockValues(ctx); err != nil {
+		return err
+	}
+	return t.lockTraces(ctx)
+}
+
+func (t *Txn) lockValues(ctx context.Context) error {
 	if err := t.lock(ctx, &t.own, t.pinned.own); err != nil {
 		return err
 	}
@@ -97,6 +108,8 @@ func (t *Txn) lock(ctx context.Context, p *pending, l *ledger) error {
 // End gives the ledgers back, and drops whatever was not committed.
 func (t *Txn) End() {
 	t.unlockFrom(0)
+	t.traces.unlock()
+	t.ownerTraces.unlock()
 	t.session.release(t.pinned)
 }
 
@@ -113,12 +126,14 @@ func (t *Txn) Now() time.Time { return t.now }
 
 // Lookup returns the value of a live token. Otherwise the value's Policy is nil,
 // and expired says when the token expired, or is zero if it is unknown.
+// [Txn.Commit] stores a trace of each value that was looked up.
 func (t *Txn) Lookup(tok token.Token) (value rules.Value, expired time.Time) {
 	now := t.now.Unix()
 	for _, l := range t.locked {
 		e := l.withToken(tok)
 		switch {
 		case e != nil && e.isLive(now):
+			t.trace(l, e)
 			return e.value(), time.Time{}
 		case e != nil && e.expires+int64(t.rules.Limits.AfterExpiry.Seconds()) > now:
 			expired = time.Unix(e.expires, 0)
@@ -199,7 +214,7 @@ func (t *Txn) ttl() time.Duration {
 
 // freeHash hashes a value, again with a counter if another value has that hash.
 func (t *Txn) freeHash(p *pending, key rules.ValueKey) uint64 {
-	for attempt := 0; ; attempt++ {
+	for attempt := t.salt(p); ; attempt++ {
 		hash := p.ledger.keys().hash(key, attempt) & t.session.store.hashMask
 		if !t.own.hasHash(hash) && !t.stable.hasHash(hash) && !t.stored.hasHash(hash) {
 			return hash
@@ -219,18 +234,27 @@ func (t *Txn) Commit(ctx context.Context, writeAudit func() error) error {
 	for _, p := range parts {
 		if t.overflows(p) {
 			return safeerr.Newf(fault.ErrSessionFull,
-				"the session would hold more than %d values or %d MiB; start another, or forget this one",
+				"the session would hold more than %d values (redaction.max_session_values) or %d MiB; "+
+					"raise that limit, or go on in another session: this one's tokens still restore",
 				t.rules.Limits.MaxValues, maxSessionBytes>>20)
 		}
 	}
 	if len(t.stable.entries) == 0 { // the owner's other sessions need not wait for this one's writes
 		t.unlockFrom(1)
 	}
+	if t.ownerTraces.added == nil {
+		t.ownerTraces.unlock()
+	}
 	if err := writeAudit(); err != nil {
 		return err
 	}
+	for _, p := range []*pendingTraces{&t.traces, &t.ownerTraces} {
+		if err := p.store(ctx); err != nil {
+			return err
+		}
+	}
 	for _, p := range parts {
-		if len(p.entries)+len(p.replays) == 0 {
+		if len(p.entries) == 0 {
 			continue
 		}
 		if err := t.store(ctx, p); err != nil {
@@ -254,27 +278,11 @@ func (t *Txn) store(ctx context.Context, p *pending) error {
 		batch.Purge = batch.Expires.Add(t.rules.Limits.AfterExpiry)
 	}
 	l := p.ledger
+	add := func() { l.add(p.contents, unix(batch.Expires)) }
 	if l.vault == nil {
-		l.change(func() { l.add(p.contents, unix(batch.Expires)) })
+		l.change(add)
 		return nil
 	}
 	values, tokens := p.encode()
-	batch.Values = l.keys().seal(partValues, batch.Expires, values)
-	batch.Tokens = l.keys().seal(partTokens, batch.Expires, tokens)
-	at, err := l.vault.Commit(ctx, l.id, batch)
-	if err != nil {
-		return vaultError(ctx, "writing the vault", err)
-	}
-	l.change(func() {
-		isNext := at.Seq == l.at.Seq+1 && (at.Epoch == l.at.Epoch || l.at == Position{})
-		if !isNext {
-			// After anyone else's batch, ours is read back in its order, so that
-			// every process settles on the same category for a value.
-			l.behind = true
-			return
-		}
-		l.at = at
-		l.add(p.contents, unix(batch.Expires))
-	})
-	return nil
+	return l.commit(ctx, l.keys().sealBatch(values, tokens, batch), add)
 }

@@ -4,6 +4,7 @@
 // The vault has one log of sealed batches for each session, and one for each
 // owner's cross-session values. A ledger is this process's opened copy of one
 // log. A [Store] caches ledgers, and a [Txn] is one call's use of a session's two.
+// Beside each log is one of traces, which holds no values and outlives it.
 package ledger
 
 import (
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/safeerr"
+	"github.com/redactkit/redactkit/internal/vaultlog"
 	"github.com/redactkit/redactkit/redact/internal/fault"
 )
 
@@ -22,13 +24,18 @@ type Vault interface {
 	Forget(ctx context.Context, log LogID) error
 	ForgetOwner(ctx context.Context, owner string) error
 	Purge(ctx context.Context, now time.Time) (expired, removed int, err error)
+
+	// Logs and Replace return [errors.ErrUnsupported] if the host's vault lacks them.
+	Logs(ctx context.Context, owner string) ([]LogID, error)
+	Replace(ctx context.Context, log LogID, end Position, batches []Batch) (bool, error)
+	vaultlog.TailReader
 }
 
 // A LogID names a log. The empty Session holds an owner's cross-session values.
-type LogID struct{ Owner, Session string }
+type LogID = vaultlog.ID
 
 // A Position is a place in a log.
-type Position struct{ Epoch, Seq int64 }
+type Position = vaultlog.Position
 
 // A Batch is the sealed new values of one call.
 type Batch struct {

@@ -1,0 +1,191 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/dict"
+	"github.com/redactkit/redactkit/redact/internal/rules"
+)
+
+// A shape lets a search skip nearly every place in a text without taking a digest there.
+type shape struct {
+	length uint32
+	// check is a hash of the first checkedBytes.
+	check uint16
+}
+
+const (
+	checkedBytes = 32
+	checkStart   = 0x811c9dc5 // FNV-1a, whose values are part of the stored format
+)
+
+func rollCheck(state uint32, c byte) uint32 { return (state ^ uint32(c)) * 0x01000193 }
+
+func shapeOf(term string) shape {
+	state := uint32(checkStart)
+	for i := range min(len(term), checkedBytes) {
+		state = rollCheck(state, term[i])
+	}
+	return shape{length: uint32(len(term)), check: uint16(state >> 16)}
+}
+
+// digestOf includes the log's name, so that two sessions' traces of one value are unrelated.
+func digestOf(log LogID, term string) uint64 {
+	var buffer [128]byte
+	sum := sha256.Sum256(append(append(buffer[:0], log.Session...), term...))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// A traceFinder finds the values of some traces in a text.
+type traceFinder struct {
+	log LogID
+	// lengths has the terms' lengths by their shapes, in which no length is over checkedBytes.
+	lengths  map[shape][]uint32
+	byDigest map[uint64][]trace
+	// hasLength has a bit for each length in the keys of lengths.
+	hasLength uint64
+	hasGlued  bool
+}
+
+func (f *traceFinder) add(t trace) {
+	key := shape{length: min(t.length, checkedBytes), check: t.check}
+	if !slices.Contains(f.lengths[key], t.length) {
+		f.lengths[key] = append(f.lengths[key], t.length)
+	}
+	f.byDigest[t.digest] = append(f.byDigest[t.digest], t)
+	f.hasLength |= 1 << key.length
+	f.hasGlued = f.hasGlued || t.glued
+}
+
+// isEdge reports whether a whole word may start or end at an offset.
+func isEdge(text string, at int) bool {
+	return at == 0 || at == len(text) || !rules.IsAlnum(text[at-1]) || !rules.IsAlnum(text[at])
+}
+
+// each reports where in a normalised text the values stand.
+func (f *traceFinder) each(text string, found func(start, end int, by *rules.Policy)) error {
+	budget := 64*len(text) + 1<<20 // of bytes to take digests over
+	for start := range len(text) {
+		if !utf8.RuneStart(text[start]) || !f.hasGlued && !isEdge(text, start) {
+			continue
+		}
+		state := uint32(checkStart)
+		for n := 1; n <= checkedBytes && start+n <= len(text) && f.hasLength>>n != 0; n++ {
+			state = rollCheck(state, text[start+n-1])
+			if f.hasLength>>n&1 == 0 {
+				continue
+			}
+			for _, length := range f.lengths[shape{length: uint32(n), check: uint16(state >> 16)}] {
+				budget -= f.try(text, start, start+int(length), found)
+			}
+		}
+		if budget < 0 {
+			return dict.ErrTooCostly
+		}
+	}
+	return nil
+}
+
+// try reports a range if it is a traced value, and returns how many bytes that took reading.
+func (f *traceFinder) try(text string, start, end int, found func(start, end int, by *rules.Policy)) int {
+	if end > len(text) {
+		return 0
+	}
+	isWord := isEdge(text, start) && isEdge(text, end)
+	if !isWord && !f.hasGlued {
+		return 0
+	}
+	for _, t := range f.byDigest[digestOf(f.log, text[start:end])] {
+		if isWord || t.glued {
+			found(start, end, t.policy)
+		}
+	}
+	return end - start
+}
+
+// traceFinders has a finder for each fingerprint. That for [anywhere] leaves out the values that the session
+// still holds, which are found more cheaply, so it is good only while they stay.
+type traceFinders struct {
+	byFingerprint map[uint64]*traceFinder
+	// examined counts the traces that have been sorted into them.
+	examined int
+	// generations is the sum of those of the ledgers that held the values, and until is when the first expires.
+	generations uint64
+	until       int64
+}
+
+// finder returns the finder for texts with a fingerprint, or nil.
+func (p *pendingTraces) finder(within uint64, now int64) *traceFinder {
+	l := p.ledger
+	if l == nil || len(l.traces.all) == 0 {
+		return nil
+	}
+	generations := uint64(1)
+	for _, values := range p.holders {
+		generations += values.generation
+	}
+	f := &l.traces.finders
+	if f.generations != generations || f.until != 0 && f.until <= now {
+		*f = traceFinders{byFingerprint: map[uint64]*traceFinder{}, generations: generations}
+	}
+	for _, one := range l.traces.all[f.examined:] {
+		if e := p.holderOf(one, now); e != nil {
+			if isLater(f.until, e.expires) {
+				f.until = e.expires
+			}
+			continue
+		}
+		finder := f.byFingerprint[one.within]
+		if finder == nil {
+			finder = &traceFinder{log: l.id, lengths: map[shape][]uint32{}, byDigest: map[uint64][]trace{}}
+			f.byFingerprint[one.within] = finder
+		}
+		finder.add(one)
+	}
+	f.examined = len(l.traces.all)
+	return f.byFingerprint[within]
+}
+
+// holderOf returns the live entry that makes a trace needless, or nil.
+func (p *pendingTraces) holderOf(one trace, now int64) *entry {
+	if one.within != anywhere {
+		return nil
+	}
+	for _, l := range p.holders {
+		if e := l.withHash(one.hash); e != nil && e.isLive(now) && e.propagates() && !e.collided {
+			return e
+		}
+	}
+	return nil
+}
+
+// Traced returns a search for the values that [Txn.Remember] noted under a fingerprint, or nil if there are none.
+func (t *Txn) Traced(fingerprint uint64) func(text string, found func(start, end int, by *rules.Policy)) error {
+	if finder := t.traces.finder(fingerprint|1, t.now.Unix()); finder != nil {
+		return finder.each
+	}
+	return nil
+}
+
+// hasTracedReplies reports whether [Txn.Traced] can return a search.
+func (t *Txn) hasTracedReplies() bool {
+	count := 0
+	if t.traces.finder(anywhere, t.now.Unix()) != nil {
+		count = 1
+	}
+	return len(t.pinned.traces.traces.finders.byFingerprint) > count
+}
+
+// lostValues returns the finders for the restored values that propagate, and that the session no longer holds.
+func (t *Txn) lostValues() []*traceFinder {
+	var finders []*traceFinder
+	for _, p := range []*pendingTraces{&t.traces, &t.ownerTraces} {
+		if finder := p.finder(anywhere, t.now.Unix()); finder != nil {
+			finders = append(finders, finder)
+		}
+	}
+	return finders
+}
