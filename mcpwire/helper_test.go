@@ -103,11 +103,17 @@ func connect(t *testing.T, g Guard, upstream Upstream) client {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
 	go func() { done <- g.ServeStdio(ctx, upstream, proxyIn, proxyOut) }()
+	lines := linesOf(out)
 	t.Cleanup(func() {
+		go func() {
+			for range lines { // the errors for the calls that are still under way
+				continue
+			}
+		}()
 		cancel()
 		_, _, _ = in.Close(), <-done, out.Close()
 	})
-	return client{in, linesOf(out)}
+	return client{in, lines}
 }
 
 func linesOf(r io.Reader) chan string {

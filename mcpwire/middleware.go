@@ -14,7 +14,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/redactkit/redactkit/internal/envelope"
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/redact"
 )
@@ -63,7 +62,8 @@ func (w *wrapper) peer(session mcp.Session) *peer {
 		w.peers = map[mcp.Session]*peer{}
 	}
 	p := &peer{newFilter(w.guard), map[*redact.ToolCall]bool{}}
-	w.peers[session], p.takesTokens = p, w.takesTokens
+	p.takesTokens = w.takesTokens
+	w.peers[session] = p
 	if waiter, ok := session.(interface{ Wait() error }); ok {
 		go func() {
 			_ = waiter.Wait() // how it ended makes no difference
@@ -97,7 +97,8 @@ func (w *wrapper) requests(next mcp.MethodHandler) mcp.MethodHandler {
 		if strings.HasPrefix(method, "notifications/") {
 			return next(ctx, method, req)
 		}
-		p, sessionName := w.peer(req.GetSession()), ""
+		p := w.peer(req.GetSession())
+		sessionName := ""
 		if extra := req.GetExtra(); extra != nil {
 			sessionName = extra.Header.Get(redactionSessionHeader)
 		}
@@ -108,7 +109,8 @@ func (w *wrapper) requests(next mcp.MethodHandler) mcp.MethodHandler {
 		})
 		if refused, ok := errors.AsType[*refusal](err); ok {
 			return decodeLike(&mcp.CallToolResult{}, refused.result)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, wireError(err)
 		}
 		defer w.track(p, x.call)()
@@ -129,17 +131,23 @@ func (w *wrapper) pushes(next mcp.MethodHandler) mcp.MethodHandler {
 		w.mu.Unlock()
 		s, err := p.session(ctx, "")
 		if x, ok := ctx.Value(exchangeKey{}).(*exchange); ok {
-			s, calls, err = x.session, []*redact.ToolCall{x.call}, nil
+			s = x.session
+			calls = []*redact.ToolCall{x.call}
+			err = nil
 		}
 		if err == nil {
 			req, err = withParams(req, func(params []byte) ([]byte, error) {
-				return p.push(ctx, s, method, params, calls[:min(len(calls), maxCallsConsidered)])
+				return p.push(ctx, s, method, params, calls)
 			})
 		}
 		if err != nil {
 			return nil, wireError(err)
 		}
-		return next(ctx, method, req)
+		result, err := next(ctx, method, req)
+		if err != nil || method != elicitMethod {
+			return result, err
+		}
+		return transform(result, func(raw []byte) ([]byte, error) { return p.restoreForm(ctx, s, raw) })
 	}
 }
 
@@ -160,7 +168,7 @@ func (f *filter) redactError(ctx context.Context, x *exchange, err error) error 
 	}
 	wire.Message = err.Error()
 	changed, failure := transform(&wire, func(raw []byte) ([]byte, error) {
-		return f.payload(envelope.With(context.WithoutCancel(ctx), envelope.Error), x.session, x.call, raw)
+		return f.payload(context.WithoutCancel(ctx), withLayout(x.session, errorLayout), x.call, raw)
 	})
 	switch {
 	case failure != nil:

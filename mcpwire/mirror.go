@@ -105,7 +105,7 @@ func (l *remoteLink) mirrored(ctx context.Context, m message, stale bool) http.H
 		case value[0] == '"':
 			header.Set(arg.header, encodeHeader(rawjson.Text(value)))
 		default:
-			header.Set(arg.header, string(value))
+			header.Set(arg.header, idKey(value)) // which spells 42.0 as 42
 		}
 	}
 	return header
@@ -119,7 +119,7 @@ func (l *remoteLink) listTools(ctx context.Context, meta []byte) {
 		page, err := l.ask(ctx, "tools/list", params.Bytes())
 		l.mirror.learn(page)
 		cursor := rawjson.Get(page, "nextCursor")
-		if err != nil || rawjson.Text(cursor) == "" {
+		if err != nil || cursor == nil || cursor[0] != '"' {
 			return
 		}
 		params = params.With("cursor", cursor)

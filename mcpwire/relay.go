@@ -79,7 +79,8 @@ func (r *relay) register(req *request) error {
 	case len(r.pending)-len(r.cancelled) >= maxPending:
 		return errors.New("too many requests are under way")
 	default:
-		r.pending[key], r.lastName = req, req.sessionName
+		r.pending[key] = req
+		r.lastName = req.sessionName
 		req.ctx, req.done = context.WithCancel(r.ctx)
 		return nil
 	}

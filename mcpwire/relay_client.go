@@ -9,11 +9,13 @@ import (
 
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/sse"
+	"github.com/redactkit/redactkit/internal/token"
 )
 
 // fromClient takes one message or batch. If it returns true, out gets exactly one final reply.
 func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered bool) {
-	if raw = bytes.TrimSpace(raw); len(raw) == 0 || raw[0] != '[' {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 || raw[0] != '[' {
 		return r.one(raw, sessionName, out)
 	}
 	batch, ok := rawjson.Elements(raw)
@@ -23,7 +25,8 @@ func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered b
 	// The parts go on one by one, which every revision accepts, and their answers are gathered again.
 	var mu sync.Mutex
 	var answers [][]byte
-	open, awaited := len(batch)+1, false
+	open := len(batch) + 1
+	awaited := false
 	gather := func(part reply) {
 		if !part.final {
 			out(part)
@@ -34,8 +37,10 @@ func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered b
 		if part.data != nil {
 			answers = append(answers, part.data)
 		}
-		if open--; open == 0 && awaited {
-			if part.data = nil; answers != nil {
+		open--
+		if open == 0 && awaited {
+			part.data = nil
+			if answers != nil {
 				part.data = rawjson.Array(answers)
 			}
 			out(part)
@@ -70,10 +75,12 @@ func (r *relay) one(raw []byte, sessionName string, out sink) (answered bool) {
 		r.logf("dropped a tools/call that has no id")
 		return false
 	case m.method == "" || m.id == nil:
-		if err := r.link.send(m, nil); err != nil {
+		if err := r.sendUnanswered(m, sessionName); err != nil {
 			r.logf("a message did not reach the server: %v", err)
 		}
 		return false
+	case string(m.id) == "null":
+		err = &rpcError{Code: codeInvalidRequest, Message: "a request's id must not be null"}
 	default:
 		if _, err = r.forward(m, sessionName, out); err == nil {
 			return true
@@ -83,21 +90,40 @@ func (r *relay) one(raw []byte, sessionName string, out sink) (answered bool) {
 	return true
 }
 
+// sendUnanswered sends a notification, or the client's answer to a request of the server's.
+func (r *relay) sendUnanswered(m message, sessionName string) error {
+	if result := m.Get("result"); token.MayHoldBytes(result) {
+		s, err := r.session(r.ctx, sessionName)
+		if err == nil {
+			result, err = r.restoreForm(r.ctx, s, result)
+		}
+		if err != nil {
+			r.refuse(m.id, err)
+			return err
+		}
+		m = m.with("result", result)
+	}
+	return r.link.send(m, nil)
+}
+
 // forward sends a request on. Unless it returns an error, out gets the answer.
 func (r *relay) forward(m message, sessionName string, out sink) (*request, error) {
 	x, params, err := r.request(r.ctx, sessionName, m.method, m.Get("params"))
 	if err != nil {
 		return nil, err
 	}
-	req := &request{exchange: x, out: out, id: bytes.Clone(m.id), progress: bytes.Clone(rawjson.Get(params, "_meta", "progressToken")), sessionName: sessionName}
-	req.wireID, req.wireProgress = req.id, req.progress
+	req := &request{exchange: x, out: out, id: bytes.Clone(m.id), sessionName: sessionName}
+	req.progress = bytes.Clone(rawjson.Get(params, "_meta", "progressToken"))
+	req.wireID = req.id
+	req.wireProgress = req.progress
 	if r.shared {
 		r.mu.Lock()
 		r.serial++
 		req.wireID = strconv.AppendInt(nil, int64(r.serial), 10)
 		r.mu.Unlock()
 		if req.progress != nil {
-			req.wireProgress, params = req.wireID, rawjson.Replace(params, req.wireID, "_meta", "progressToken")
+			req.wireProgress = req.wireID
+			params = rawjson.Replace(params, req.wireID, "_meta", "progressToken")
 		}
 	}
 	if err := r.register(req); err != nil {
@@ -136,8 +162,10 @@ func (r *relay) abandon(req *request, notice message) {
 	}
 	// The stand-in keeps the id reserved without keeping the call.
 	stub := &request{wireID: req.wireID, cancelled: true}
-	r.pending[idKey(req.wireID)], req.cancelled = stub, true
-	r.cancelled = slices.DeleteFunc(append(r.cancelled, stub), func(old *request) bool { return r.pending[idKey(old.wireID)] != old })
+	r.pending[idKey(req.wireID)] = stub
+	req.cancelled = true
+	isAnswered := func(old *request) bool { return r.pending[idKey(old.wireID)] != old }
+	r.cancelled = slices.DeleteFunc(append(r.cancelled, stub), isAnswered)
 	if len(r.cancelled) > maxCancelled {
 		delete(r.pending, idKey(r.cancelled[0].wireID))
 		r.cancelled = r.cancelled[1:]
@@ -149,7 +177,8 @@ func (r *relay) abandon(req *request, notice message) {
 
 // hangUp is for a client whose leaving is its way to cancel.
 func (r *relay) hangUp(req *request) {
-	r.abandon(req, newMessage(nil, "notifications/cancelled", rawjson.Object{{Key: "requestId", Value: req.wireID}}.Bytes()))
+	params := rawjson.Object{{Key: "requestId", Value: req.wireID}}.Bytes()
+	r.abandon(req, newMessage(nil, "notifications/cancelled", params))
 }
 
 // oversizedFromClient returns the error for whoever waits on a message that was too large.

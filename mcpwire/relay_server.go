@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/redactkit/redactkit/internal/envelope"
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/sse"
 	"github.com/redactkit/redactkit/redact"
@@ -13,13 +12,11 @@ import (
 
 const subscriptionKey = "io.modelcontextprotocol/subscriptionId"
 
-// maxCallsConsidered bounds the passes over a notification that may be about any call.
-const maxCallsConsidered = 16
-
 // fromServer takes one message or batch. The request, if not nil, is the one
 // on whose stream it came.
 func (r *relay) fromServer(raw []byte, related *request) {
-	if raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff"))); len(raw) == 0 {
+	raw = bytes.TrimSpace(bytes.TrimPrefix(raw, []byte("\ufeff")))
+	if len(raw) == 0 {
 		return
 	}
 	batch := [][]byte{raw}
@@ -83,12 +80,13 @@ func (r *relay) answer(m message, related *request) {
 		}
 		return
 	}
-	out, err := r.redactMembers(m, req.exchange, nil)
+	out, err := r.redactMembers(m, req.exchange, []*redact.ToolCall{req.call})
 	if err != nil {
 		r.finish(req, errorResponse(req.id, err))
 		return
 	}
-	if out = out.With("id", req.id); r.shared && req.method == "subscriptions/listen" {
+	out = out.With("id", req.id)
+	if r.shared && req.method == "subscriptions/listen" {
 		out = out.With("result", rawjson.Replace(out.Get("result"), req.id, "_meta", subscriptionKey))
 	}
 	r.finish(req, out.Bytes())
@@ -103,21 +101,22 @@ func (r *relay) redactMembers(m message, x *exchange, calls []*redact.ToolCall) 
 		case member.Key == "result":
 			member.Value, err = r.result(r.ctx, x, member.Value)
 		case member.Key == "error":
-			member.Value, err = r.payload(envelope.With(r.ctx, envelope.Error), x.session, x.call, member.Value)
+			member.Value, err = r.payloadAboutAny(r.ctx, withLayout(x.session, errorLayout), calls, member.Value)
 		case member.Key == "params":
 			member.Value, err = r.push(r.ctx, x.session, m.method, member.Value, calls)
 		default:
 			unknown = append(unknown, member)
 			continue
 		}
-		if out = append(out, member); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		out = append(out, member)
 	}
 	if unknown == nil {
 		return out, nil
 	}
-	redacted, err := r.payload(envelope.With(r.ctx, &envelope.Layout{}), x.session, x.call, unknown.Bytes())
+	redacted, err := r.payloadAboutAny(r.ctx, withLayout(x.session, unknownMembers), calls, unknown.Bytes())
 	if err == nil {
 		unknown, err = rawjson.Parse(redacted)
 	}
@@ -127,12 +126,14 @@ func (r *relay) redactMembers(m message, x *exchange, calls []*redact.ToolCall) 
 // pushed passes on a request or notification of the server's own.
 func (r *relay) pushed(m message, related *request) {
 	underWay := r.underWay()
-	progress, subscription := m.Get("params", "progressToken"), m.Get("params", "_meta", subscriptionKey)
+	progress := m.Get("params", "progressToken")
+	subscription := m.Get("params", "_meta", subscriptionKey)
 	if m.method == "notifications/cancelled" && r.shared {
 		subscription = m.Get("params", "requestId")
 	}
 	for _, req := range underWay {
-		if progress != nil && idKey(progress) == idKey(req.wireProgress) || subscription != nil && idKey(subscription) == idKey(req.wireID) {
+		isProgress := progress != nil && idKey(progress) == idKey(req.wireProgress)
+		if isProgress || subscription != nil && idKey(subscription) == idKey(req.wireID) {
 			related = req
 		}
 	}
@@ -149,7 +150,9 @@ func (r *relay) pushed(m message, related *request) {
 	}
 	if r.shared && related != nil {
 		params := rawjson.Replace(out.Get("params"), related.id, "_meta", subscriptionKey)
-		out = out.With("params", rawjson.Replace(rawjson.Replace(params, related.id, "requestId"), related.progress, "progressToken"))
+		params = rawjson.Replace(params, related.id, "requestId")
+		params = rawjson.Replace(params, related.progress, "progressToken")
+		out = out.With("params", params)
 	}
 	r.deliver(reply{data: out.Bytes()}, related, underWay)
 }
@@ -162,15 +165,12 @@ func (r *relay) redactPushed(m message, underWay []*request) (rawjson.Object, er
 	return r.redactMembers(m, &exchange{session: s}, callsOf(underWay))
 }
 
-// callsOf returns the tool calls among some requests, or one nil if there are none.
+// callsOf returns the tool calls among some requests.
 func callsOf(requests []*request) (calls []*redact.ToolCall) {
 	for _, req := range requests {
-		if req.call != nil && len(calls) < maxCallsConsidered {
+		if req.call != nil {
 			calls = append(calls, req.call)
 		}
-	}
-	if calls == nil {
-		return []*redact.ToolCall{nil}
 	}
 	return calls
 }

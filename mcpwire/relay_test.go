@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -132,6 +133,46 @@ func TestTranscripts(t *testing.T) {
 			>s {"id":3,"method":"subscriptions/listen","params":{"notifications":{"resourceSubscriptions":["a","crm:///u/kai@example.org/notes"]}}}
 			c> {"id":4,"method":"resources/read","params":{"uri":"https://e.example/TOKEN"}}
 			>c {"id":4,"error":{"code":-32007,…`,
+		"a template that the server sent can be expanded": `
+			c> {"id":1,"method":"resources/templates/list"}
+			>s {"id":1,…
+			s> {"id":1,"result":{"resourceTemplates":[{"uriTemplate":"mail:///kai@example.org/{folder}"}]}}
+			>c {"id":1,"result":{"resourceTemplates":[{"uriTemplate":"mail:///<EMAIL>/{folder}"}]}}
+			c> {"id":2,"method":"resources/read","params":{"uri":"mail:///%TOKEN/in%20box"}}
+			>s {"id":2,"method":"resources/read","params":{"uri":"mail:///kai@example.org/in%20box"}}
+			c> {"id":3,"method":"completion/complete","params":{"ref":{"uri":"mail:///TOKEN/{folder}"}}}
+			>s {"id":3,"method":"completion/complete","params":{"ref":{"uri":"mail:///kai@example.org/{folder}"}}}
+			c> {"id":4,"method":"resources/read","params":{"uri":"mail:///TOKEN/TOKEN"}}
+			>c {"id":4,"error":{"code":-32007,…`,
+		"a form's choices can be answered": `
+			c> {"id":"early","result":{"action":"accept","content":{"to":"TOKEN"}}}
+			>s {"id":"early","result":{"action":"accept","content":{"to":"<EMAIL>"}}}
+			s> {"id":"a","method":"elicitation/create","params":{"requestedSchema":{"properties":{"to":{"format":"email","default":"kai@example.org"},"cc":{"default":"kai@example.org","format":"email"}}}}}
+			>c {"id":"a","method":"elicitation/create","params":{"requestedSchema":{"properties":{"to":{"default":"<EMAIL>"},"cc":{"default":"<EMAIL>"}}}}}
+			c> {"id":"a","result":{"action":"accept","content":{"to":"TOKEN","cc":["TOKEN"],"note":"see TOKEN"}}}
+			>s {"id":"a","result":{"action":"accept","content":{"to":"kai@example.org","cc":["kai@example.org"],"note":"see <EMAIL>"}}}
+			c> {"id":1,"method":"tools/call","params":{"name":"list","inputResponses":{"f":{"action":"accept","content":{"to":"TOKEN"}},"s":{"content":{"text":"TOKEN"}}}}}
+			>s {"id":1,"method":"tools/call","params":{"name":"list","inputResponses":{"f":{"action":"accept","content":{"to":"kai@example.org"}},"s":{"content":{"text":"<EMAIL>"}}}}}`,
+		"a completion can be given to a prompt": `
+			c> {"id":1,"method":"completion/complete","params":{}}
+			>s {"id":1,…
+			s> {"id":1,"result":{"completion":{"values":["kai@example.org"]}}}
+			>c {"id":1,"result":{"completion":{"values":["<EMAIL>"]}}}
+			c> {"id":2,"method":"prompts/get","params":{"name":"p","arguments":{"who":"TOKEN"}}}
+			>s {"id":2,"method":"prompts/get","params":{"name":"p","arguments":{"who":"kai@example.org"}}}`,
+		"a token that the server repeats is no offer": `
+			c> {"id":1,"method":"completion/complete","params":{}}
+			>s {"id":1,…
+			s> {"id":1,"result":{"completion":{"values":["TOKEN"]}}}
+			>c {"id":1,…
+			c> {"id":2,"method":"prompts/get","params":{"name":"p","arguments":{"who":"TOKEN"}}}
+			>s {"id":2,"method":"prompts/get","params":{"name":"p","arguments":{"who":"<EMAIL>"}}}`,
+		"a sign-in URL stays whole": `
+			s> {"id":"a","method":"elicitation/create","params":{"mode":"url","url":"https://crm.example/in?token=Zk3q9XbT72mPw0LrVe5y"}}
+			>c {"id":"a","method":"elicitation/create","params":{"mode":"url","url":"https://crm.example/in?token=Zk3q9XbT72mPw0LrVe5y"}}`,
+		"a null id is refused": `
+			c> {"id":null,"method":"ping"}
+			>c {"id":null,"error":{"code":-32600,…`,
 		"a cancelled call's id stays reserved": `
 			c> {"id":1,"method":"tools/call","params":{"name":"find"}}
 			c> {"method":"notifications/cancelled","params":{"requestId":1}}
@@ -166,6 +207,51 @@ func TestAnInterceptorsRefusalIsRedacted(t *testing.T) {
 	play(t, g, `
 		c> {"id":1,"method":"tools/call","params":{"name":"send","arguments":["TOKEN"]}}
 		>c {"id":1,"result":{"content":[{"type":"text","text":"not [\"<EMAIL>\"]"}],"isError":true}}`)
+}
+
+// An afterCall is an interceptor that only sees results.
+type afterCall func(context.Context) error
+
+func (afterCall) BeforeCall(context.Context, *redact.ToolCall) error { return nil }
+
+func (f afterCall) AfterCall(ctx context.Context, _ *redact.ToolCall, result json.RawMessage) (json.RawMessage, error) {
+	return result, f(ctx)
+}
+
+const listCall = `
+	c> {"id":1,"method":"tools/call","params":{"name":"list"}}
+	>s {"id":1,…
+	s> {"id":1,"result":{"content":[]}}
+`
+
+func TestAnInterceptorsOwnDocumentIsAllData(t *testing.T) {
+	g := newGuard(t, "")
+	g.Interceptors = []redact.ToolInterceptor{afterCall(func(ctx context.Context) error {
+		own, err := g.Manager.Session("alice", "log").RedactJSON(ctx, []byte(`{"nextCursor":"kai@example.org"}`))
+		equal(t, brief(string(own)), `{"nextCursor":"<EMAIL>"}`)
+		return err
+	})}
+	play(t, g, listCall+`>c {"id":1,"result":{"content":[]}}`)
+}
+
+func TestTheHostsErrorsGoToTheLogAlone(t *testing.T) {
+	var log strings.Builder
+	g := newGuard(t, "")
+	g.Log = &log
+	g.Interceptors = []redact.ToolInterceptor{afterCall(func(context.Context) error {
+		return errors.New("open /srv/audit.jsonl: disk full")
+	})}
+	play(t, g, listCall+`>c {"id":1,"result":{"content":[{"type":"text","text":"redactkit: an internal error;…`)
+	contains(t, log.String(), "/srv/audit.jsonl")
+}
+
+func TestANotificationGetsTheRulesOfEveryCallUnderWay(t *testing.T) {
+	transcript := `c> {"id":0,"method":"tools/call","params":{"name":"find"}}` + "\n>s …\n"
+	for id := 1; id < 200; id++ {
+		transcript += fmt.Sprintf(`c> {"id":%d,"method":"tools/call","params":{"name":"list"}}`+"\n>s …\n", id)
+	}
+	play(t, newGuard(t, rules), transcript+`s> {"method":"notifications/message","params":{"data":{"name":"al"}}}
+		>c {"method":"notifications/message","params":{"data":{"name":"<NAME>"}}}`)
 }
 
 func TestStderrIsRedactedAcrossLines(t *testing.T) {

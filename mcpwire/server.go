@@ -25,13 +25,16 @@ func (g Guard) NewServer(name string, tools ...registry.Tool) (*mcp.Server, erro
 		Instructions: redact.Instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	scopes, takesTokens := map[string]string{}, map[string]bool{}
+	scopes := map[string]string{}
+	takesTokens := map[string]bool{}
 	for _, tool := range tools {
 		schema := json.RawMessage(cmp.Or(string(tool.InputSchema), `{"type":"object"}`))
-		if _, repeated := scopes[tool.Name]; repeated || tool.Name == "" || tool.Run == nil || rawjson.Text(rawjson.Get(schema, "type")) != "object" {
+		_, repeated := scopes[tool.Name]
+		if repeated || tool.Name == "" || tool.Run == nil || rawjson.Text(rawjson.Get(schema, "type")) != "object" {
 			return nil, fmt.Errorf(`tool %q needs a name of its own, a Run function, and a schema of type "object"`, tool.Name)
 		}
-		scopes[tool.Name], takesTokens[tool.Name] = tool.Scope, tool.TakesTokens
+		scopes[tool.Name] = tool.Scope
+		takesTokens[tool.Name] = tool.TakesTokens
 		server.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: schema}, handlerFor(tool))
 	}
 	g.wrapServer(server, takesTokens)

@@ -46,7 +46,9 @@ func gatherLog(line []byte, lines <-chan []byte) (block []byte) {
 	start := time.Now()
 	for inKey, open := false, true; open; {
 		block = append(append(block, line...), '\n')
-		if begin, end := bytes.LastIndex(line, []byte("-----BEGIN")), bytes.LastIndex(line, []byte("-----END")); begin != end {
+		begin := bytes.LastIndex(line, []byte("-----BEGIN"))
+		end := bytes.LastIndex(line, []byte("-----END"))
+		if begin != end {
 			inKey = begin > end
 		}
 		pause := keyPause
@@ -74,10 +76,8 @@ func (r *relay) writeLog(block []byte, underWay []*request) {
 		err = errors.New("it is not UTF-8")
 	}
 	text := rawjson.Quote(string(block))
-	for _, call := range callsOf(underWay) {
-		if err == nil {
-			text, err = r.payload(r.ctx, s, call, text)
-		}
+	if err == nil {
+		text, err = r.payloadAboutAny(r.ctx, s, callsOf(underWay), text)
 	}
 	if err != nil {
 		r.logf("dropped %d bytes of the server's stderr: %v", len(block), err)
