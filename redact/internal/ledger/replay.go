@@ -7,7 +7,7 @@ import (
 // A replay lists values that were restored into a reply or a tool's call and do
 // not propagate. The reply may come back as history, in another request or to
 // another process, and they must then be masked in it. Only the
-// first release stored replays; a [trace] does their job, and outlives the value.
+// first release stored such replays; a [trace] does their job, and outlives the value.
 type replay struct {
 	fingerprint uint64
 	values      []replayed

@@ -254,7 +254,7 @@ func (t *Txn) Commit(ctx context.Context, writeAudit func() error) error {
 		}
 	}
 	for _, p := range parts {
-		if len(p.entries) == 0 {
+		if len(p.entries)+len(p.replays) == 0 {
 			continue
 		}
 		if err := t.store(ctx, p); err != nil {
