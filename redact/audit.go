@@ -25,6 +25,7 @@ var auditNames = map[Source]string{
 	SubAgent:     "sub_agent_reply",
 	CronContext:  "cron_context",
 	llmRequest:   "model_request",
+	logRecords:   "log",
 }
 
 // A newToken is the audit line for one, kept small until it is written.
@@ -69,7 +70,7 @@ func callerName(kind, id string, scopes []string) string {
 	return kind + ":" + id + "(" + strings.Join(scopes, ",") + ")"
 }
 
-func (s *Session) isAudited() bool { return !s.isDryRun && s.manager.audit != nil }
+func (s *Session) isAudited() bool { return !s.isUnrecorded && s.manager.audit != nil }
 
 // record writes lines about the session.
 func (s *Session) record(now time.Time, lines ...audit.Line) error {

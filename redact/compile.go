@@ -37,6 +37,7 @@ func compile(cfg Config, opts *Options) (*rules.Set, error) {
 	if !c.set.Disabled {
 		c.dataSources()
 		declared := c.declaredRules()
+		c.addDetectorRule(declared)
 		for _, id := range slices.Sorted(maps.Keys(declared)) {
 			c.rule(declared[id])
 		}
@@ -161,7 +162,7 @@ func (c *compiler) filters() {
 	c.set.Filters = map[string]rules.Filter{}
 	for source, mode := range c.config.Sources {
 		key := configKey.With("sources", string(source))
-		if auditNames[source] == "" || source == llmRequest {
+		if auditNames[source] == "" || source == llmRequest || source == logRecords {
 			c.mistake(key, "unknown source; use tool_results, user_input, system_prompt, sub_agent or cron_context")
 		}
 		c.checkOneOf(c.config.file, key.With("mode"), mode.Mode, "on", "off", "selective", "inherit")

@@ -59,7 +59,7 @@ func (c *compiler) rule(d declared) {
 	if by.Stable {
 		c.set.HasStable = true
 	}
-	if by.Stable || by.Action != rules.ActionToken || by.Scope != rules.OwnerOnly {
+	if by.Stable || by.Action != rules.ActionToken || by.Hint != nil || by.Scope != rules.OwnerOnly {
 		c.set.HasCustomPolicy = true
 	}
 	c.set.Declared = append(c.set.Declared, rules.Declared{Policy: by, Profile: d.profile})
@@ -68,13 +68,14 @@ func (c *compiler) rule(d declared) {
 
 func (c *compiler) policy(d declared) *rules.Policy {
 	c.checkCategory(d.file, d.key.With("category"), d.Category)
-	c.checkOneOf(d.file, d.key.With("action"), d.Action, append([]string{""}, rules.ActionNames[:]...)...)
+	action, hint := c.action(d)
 	by := &rules.Policy{
 		Rule:           d.id,
 		Category:       d.Category,
 		Priority:       orDefault(d.Priority, defaultPriority),
 		Scope:          c.scope(d),
-		Action:         rules.Action(max(slices.Index(rules.ActionNames[:], d.Action), 0)),
+		Action:         action,
+		Hint:           hint,
 		Stable:         d.CrossSessionStable,
 		InSystemPrompt: d.ApplyToSystemPrompt,
 	}

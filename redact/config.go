@@ -70,7 +70,10 @@ type Rule struct {
 	// Priority picks the category where rules overlap: 50 by default.
 	Priority     *int          `toml:"priority"`
 	RestoreScope *RestoreScope `toml:"restore_scope"`
-	// Action is token (the default), label, partial or block.
+	// Action is token (the default), label, partial or block. With year, range,
+	// domain or one of [Options.Actions], a hint of the value follows the token.
+	// A Rule with only an Action or CrossSessionStable changes that much of the
+	// profile's rule with the same id.
 	Action string `toml:"action"`
 	// CrossSessionStable gives a value one token in all of an owner's sessions.
 	CrossSessionStable  bool `toml:"cross_session_stable"`

@@ -66,7 +66,7 @@ func (s *Session) redactConversation(ctx context.Context, e *engine, text string
 		return nil, find.JSONError(err)
 	}
 	c := &conversation{Request: parts, session: s, engine: e, shape: request, isStored: isStored}
-	c.options = fmt.Sprintf("%q", request.Allow)
+	c.options = fmt.Sprintf("%s%q", e.variant, request.Allow)
 	for _, detector := range s.options.Detectors {
 		c.options += " " + detector.Revision()
 	}

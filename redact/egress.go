@@ -62,6 +62,7 @@ type egress struct {
 	rule        rules.Egress
 	// requestedAs is set for a call in an LLM's reply.
 	requestedAs *ToolCall
+	tally       *tally
 }
 
 // maxNamedCategories bounds the categories that a denial lists.
@@ -90,7 +91,18 @@ func (s *Session) releaseToRequested(ctx context.Context, e *engine, args string
 	return out, err
 }
 
+// releaseAll runs [Session.releaseTokens] as one observed call.
 func (s *Session) releaseAll(
+	ctx context.Context, e *engine, x egress, doc string, options restore.Options,
+) ([]byte, []rules.Restored, error) {
+	x.tally = s.beginTally("egress", x.tool)
+	out, restored, err := s.releaseTokens(ctx, e, x, doc, options)
+	x.tally.end(ctx, err)
+	return out, restored, err
+}
+
+// releaseTokens restores every token in a text, or none.
+func (s *Session) releaseTokens(
 	ctx context.Context, e *engine, x egress, doc string, options restore.Options,
 ) ([]byte, []rules.Restored, error) {
 	var categories []string
@@ -122,6 +134,8 @@ func (s *Session) releaseAll(
 		value, denial := x.lookup(txn, tok)
 		if denial != nil {
 			denials = append(denials, denial)
+		} else {
+			x.tally.count(value.Policy)
 		}
 		return restore.Answer{Value: value}
 	})

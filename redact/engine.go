@@ -8,6 +8,7 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/find"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/registry"
 )
 
 // An engine is a compiled config with the Finder that applies it.
@@ -17,6 +18,13 @@ type engine struct {
 	checkedParts *checkedParts
 	// withDefaults returns the engine for [CallOptions.Defaults], compiling it on first use.
 	withDefaults func() (*engine, error)
+
+	// dataSources are the config's, which an owner's rules may name.
+	dataSources map[string]registry.Source
+	// byOwner has an *ownerEngine for each owner whose own rules have been added to these.
+	byOwner sync.Map
+	// variant tells such an engine from the others, with which it shares its caches.
+	variant string
 }
 
 func newEngine(cfg Config, opts *Options) (*engine, error) {
@@ -25,6 +33,7 @@ func newEngine(cfg Config, opts *Options) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{rules: set, finder: find.New(set, adaptDetector(opts.Detector))}
+	e.dataSources = maps.Clone(cfg.DataSources)
 	e.checkedParts = newPartCache[checkedPart, struct{}]()
 	e.withDefaults = sync.OnceValues(func() (*engine, error) {
 		if full, changed := cfg.withDefaults(); changed {
@@ -49,7 +58,7 @@ func (c Config) withDefaults() (Config, bool) {
 	for _, name := range profiles.Default() {
 		builtIn, _ := profiles.Load(name)
 		for id := range builtIn {
-			if rule, replaces := c.Rules[id]; replaces {
+			if rule, replaces := c.Rules[id]; replaces && !rule.onlyAdjusts() {
 				delete(c.Rules, id)
 				c.Rules["config."+id] = rule
 				changed = true

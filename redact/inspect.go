@@ -79,7 +79,7 @@ func (s *Session) DryRun(ctx context.Context, call *ToolCall, sample []byte) (*R
 		return nil, err
 	}
 	dry := s.unstored()
-	dry.isDryRun = true
+	dry.isUnrecorded = true
 	r := dry.newRedaction(e, string(sample), json.Valid(sample))
 	if call != nil {
 		c, err := dry.dryState(*call)

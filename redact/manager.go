@@ -38,8 +38,17 @@ type Options struct {
 	// Audit receives JSON Lines: one for each new token, reveal and denial, and
 	// never a value. A failed write fails the call. See [OpenAuditLog].
 	Audit io.Writer
-	// Detector serves the ner rules.
+	// Detector serves the ner rules. If the config has none, it runs under one
+	// with the id "detector", which masks all that it finds.
 	Detector Detector
+	// Actions are the host's own, for [Rule.Action]. Each returns the hint that
+	// follows a value's token, or "" for none. A hint is at most about 80 bytes of
+	// letters, digits, spaces and : . - + _ /; any other is left out. The session
+	// is locked meanwhile, so an action must be quick, and must not use it.
+	Actions map[string]func(value string) string
+	// Observer is given a report as each call that masks or restores ends, on that
+	// call's goroutine and with its context.
+	Observer func(context.Context, CallReport)
 	// Profiles holds <name>.toml for each profile that is not built in.
 	Profiles fs.FS
 	// People holds the Markdown files whose display_name identity rules mask.
@@ -89,6 +98,9 @@ type Manager struct {
 	audit   *audit.Writer
 	// recentParts outlives a reload, since a new rule is one thing that changes a part.
 	recentParts *recentParts
+
+	// ownerRules has an *ownerRules for each owner with rules of their own.
+	ownerRules sync.Map
 
 	reloading sync.Mutex
 	loaded    atomic.Pointer[loadResult]

@@ -116,7 +116,7 @@ func (m masking) Resolve(ctx context.Context, text string) (json.RawMessage, err
 	}
 	text = strings.TrimSpace(text)
 	for _, match := range token.All(text) {
-		if match.Len != len(text) {
+		if hintLength, _ := token.ReadHint(text[match.Len:]); match.Len+hintLength != len(text) {
 			return nil, safeerr.New("a filter value must be exactly one token, or hold none")
 		}
 		text = match.String()

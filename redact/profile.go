@@ -77,6 +77,13 @@ func (c *compiler) declaredRules() map[string]declared {
 		}
 	}
 	for id, r := range c.config.Rules {
+		if earlier, ok := rules[id]; ok && r.onlyAdjusts() {
+			earlier.Rule = earlier.adjustedBy(r)
+			earlier.file = c.config.file
+			earlier.key = configKey.With("rules", id)
+			rules[id] = earlier
+			continue
+		}
 		rules[id] = declared{Rule: r, id: id, file: c.config.file, key: configKey.With("rules", id)}
 	}
 	return rules

@@ -44,6 +44,7 @@ type redaction struct {
 	onRound func(input string, edits []find.Edit)
 	// observe, if not nil, is told of each replacement.
 	observe func(found *find.Finding, replacement string)
+	tally   *tally
 }
 
 func (s *Session) newRedaction(e *engine, text string, isJSON bool) *redaction {
@@ -74,6 +75,15 @@ func (r *redaction) answers(call *rules.Call, agent string, failed bool) {
 
 // run returns the masked input.
 func (r *redaction) run(ctx context.Context) ([]byte, error) {
+	if !r.isPreview {
+		r.tally = r.session.beginTally("redact", r.toolName())
+	}
+	out, err := r.rounds(ctx)
+	r.tally.end(ctx, err)
+	return out, err
+}
+
+func (r *redaction) rounds(ctx context.Context) ([]byte, error) {
 	if auditNames[r.source] == "" {
 		return nil, fmt.Errorf("unknown source %q", r.source)
 	}
@@ -82,7 +92,7 @@ func (r *redaction) run(ctx context.Context) ([]byte, error) {
 	}
 	in := r.input
 	in.Filter = r.engine.rules.Filters[string(r.source)]
-	in.UsesFieldRules = r.source == ToolResults || in.Call != nil && in.Call.Table != ""
+	in.UsesFieldRules = r.source == ToolResults || r.source == logRecords || in.Call != nil && in.Call.Table != ""
 	for round := 1; ; round++ {
 		pass, outcome, err := r.round(ctx, in)
 		if err != nil {
@@ -148,12 +158,13 @@ func (r *redaction) mask(ctx context.Context, txn *ledger.Txn, pass *find.Pass) 
 	var newTokens []newToken
 	outcome := pass.Edits(func(found *find.Finding) string {
 		replacement := r.replacement(txn, found, &newTokens)
+		r.tally.count(found.Winner)
 		if r.observe != nil {
 			r.observe(found, replacement)
 		}
 		return replacement
 	})
-	if by := outcome.Blocker; by != nil {
+	if by := outcome.Blocker; by != nil && r.source != logRecords {
 		return find.Outcome{}, safeerr.Newf(ErrBlocked,
 			"%v: rule %s found %s, and its action is block", ErrBlocked, by.Rule, by.Category)
 	}
@@ -179,6 +190,9 @@ func (r *redaction) replacement(txn *ledger.Txn, found *find.Finding, newTokens 
 			line.path = found.Pointer()
 		}
 		*newTokens = append(*newTokens, line)
+	}
+	if hint := found.Hint(); hint != nil {
+		return tok.Spell(r.engine.rules.TokenStyle) + hint.For(found.Key.Text)
 	}
 	return tok.Spell(r.engine.rules.TokenStyle)
 }

@@ -92,7 +92,8 @@ type restoration struct {
 	// audited has the tokens that have their audit lines already.
 	audited map[token.Token]bool
 	// err is the first failure, after which nothing is restored.
-	err error
+	err   error
+	tally *tally
 
 	// txn is open from a piece's first whole token to that piece's end, and lines
 	// are written when it commits. A piece with no whole token never reads the vault.
@@ -104,11 +105,26 @@ func (s *Session) newRestoration(ctx context.Context, to Recipient, isJSON bool)
 	r := &restoration{ctx: ctx, session: s, to: to, isJSON: isJSON, audited: map[token.Token]bool{}}
 	r.restorer = restore.New(restore.Options{IsJSON: isJSON, SkipURLs: to.SkipURLs})
 	r.engine, r.err = s.manager.engine()
+	if s.options.ForTool == nil { // egress makes its own report
+		r.tally = s.beginTally("restore", "")
+	}
 	return r
 }
 
 // feed restores the next piece of the text.
 func (r *restoration) feed(piece string, final bool) ([]byte, error) {
+	r.tally.resume()
+	out, err := r.restorePiece(piece, final)
+	if !final && err == nil {
+		r.tally.pause()
+		return out, nil
+	}
+	r.tally.end(r.ctx, err)
+	r.tally = nil
+	return out, err
+}
+
+func (r *restoration) restorePiece(piece string, final bool) ([]byte, error) {
 	if r.err == nil {
 		r.err = r.ctx.Err()
 	}
@@ -193,7 +209,9 @@ func (r *restoration) resolveForPerson(tok token.Token) (restore.Answer, func() 
 		event = audit.EventRestoreMiss
 	case !value.Policy.Scope.Admits(isOwner, r.to.Scopes):
 		event = audit.EventRestoreDenied
+		r.tally.deny()
 	default:
+		r.tally.count(value.Policy)
 		answer.Value = value
 	}
 	return answer, func() []audit.Line {

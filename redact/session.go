@@ -19,8 +19,8 @@ type Session struct {
 	values  ledger.Session
 	source  Source
 	options CallOptions
-	// isDryRun is set for a session that writes no audit lines.
-	isDryRun bool
+	// isUnrecorded is set for a handle that leaves no audit lines and no reports.
+	isUnrecorded bool
 }
 
 // Session returns the owner's session with that id. Neither may be empty.
@@ -76,12 +76,15 @@ func (s *Session) engine() (*engine, error) {
 	return s.withOptions(e)
 }
 
-// withOptions applies [CallOptions.Defaults] to an engine.
+// withOptions adds [CallOptions.Defaults] and the owner's own rules to an engine.
 func (s *Session) withOptions(e *engine) (*engine, error) {
 	if s.options.Defaults {
-		return e.withDefaults()
+		var err error
+		if e, err = e.withDefaults(); err != nil {
+			return nil, err
+		}
 	}
-	return e, nil
+	return s.manager.forOwner(e, s.Owner())
 }
 
 // Redact returns the text with its sensitive values replaced. JSON anywhere in

@@ -82,12 +82,12 @@ type Page struct {
 type hostVault struct{ Vault }
 
 func (v hostVault) Commit(ctx context.Context, log ledger.LogID, batch ledger.Batch) (ledger.Position, error) {
-	at, err := v.Vault.Commit(ctx, LogID(log), Batch(batch))
+	at, err := v.Vault.Commit(markInsideVault(ctx), LogID(log), Batch(batch))
 	return ledger.Position(at), err
 }
 
 func (v hostVault) Read(ctx context.Context, log ledger.LogID, after ledger.Position) (ledger.Page, error) {
-	page, err := v.Vault.Read(ctx, LogID(log), Position(after))
+	page, err := v.Vault.Read(markInsideVault(ctx), LogID(log), Position(after))
 	if err != nil {
 		return ledger.Page{}, err
 	}
@@ -131,7 +131,7 @@ func (v hostVault) Replace(ctx context.Context, log ledger.LogID, end ledger.Pos
 
 func (v hostVault) Tails(ctx context.Context, logs []ledger.LogID) ([]vaultlog.Tail, error) {
 	if reader, ok := v.Vault.(vaultlog.TailReader); ok {
-		return reader.Tails(ctx, logs)
+		return reader.Tails(markInsideVault(ctx), logs)
 	}
 	return nil, nil
 }

@@ -152,6 +152,9 @@ func (d *liveDetector) Ready(labels []string) error {
 	return detector.Ready(labels)
 }
 
+// WaitsForRule tells package redact to leave the detector unused unless a ner rule asks for it.
+func (d *liveDetector) WaitsForRule() {}
+
 func (d *liveDetector) Revision() string {
 	detector, err := d.current()
 	if err != nil {

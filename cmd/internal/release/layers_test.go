@@ -28,12 +28,12 @@ var layers = []string{
 	"cmd/internal/fileutil cmd/internal/secret",
 
 	// The SDK's adapters.
-	"mcpwire redact/llmhttp dbconn filesrc delegation ner redact/sqlvault redact/vaulttest",
+	"mcpwire redact/llmhttp dbconn filesrc delegation ner redact/sqlvault redact/vaulttest redact/leaktest",
 	"internal/dialect internal/tabular internal/sqlschema internal/child internal/httpserve internal/denylog",
 
 	// The core.
 	"redact",
-	"redact/internal/find redact/internal/ledger redact/internal/restore",
+	"redact/internal/find redact/internal/ledger redact/internal/restore redact/internal/govalue",
 	"redact/internal/rules redact/internal/fault",
 	"redact/internal/field redact/internal/spelling redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",

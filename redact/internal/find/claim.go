@@ -19,8 +19,13 @@ func (p *Pass) AddClaims(claims []Claim) {
 		return
 	}
 	for _, c := range claims {
-		if c.By.IsField || p.masks(c.By, p.Text[c.Start:c.End]) {
-			p.top.markText(c.Start, c.End, c.By, scan.Basis{Reason: scan.ByFieldRule})
+		basis := scan.Basis{Reason: scan.ByFieldRule}
+		switch {
+		case !c.By.IsField && !p.masks(c.By, p.Text[c.Start:c.End]):
+		case p.IsJSON:
+			p.top.markLeaves(0, mark{start: int32(c.Start), end: int32(c.End), policy: c.By, basis: basis})
+		default:
+			p.top.markText(c.Start, c.End, c.By, basis)
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (p *Pass) hits(text string, key *keyInfo) ([]scan.Hit, error) {
 	if !p.IsRequest || key != nil || len(text) < shortestMessage {
 		return field.Scan(p.search, text, key.cues())
 	}
-	sum := messageHash(p.Owner, text)
+	sum := messageHash(p.finder.variant+p.Owner, text)
 	if hits, ok := p.finder.history.Get(sum); ok {
 		return hits, nil
 	}

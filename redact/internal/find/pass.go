@@ -27,11 +27,21 @@ type Finder struct {
 	rules    *rules.Set
 	detector Detector // serves the ner rules
 	history  *history
+	// variant keeps apart the Finders that share a history.
+	variant string
 }
 
 // New returns a Finder. The detector may be nil if the set has no ner rule.
 func New(set *rules.Set, detector Detector) *Finder {
 	return &Finder{rules: set, detector: detector, history: newHistory()}
+}
+
+// With returns a Finder for another rule set, which shares f's memory. No two may have one variant.
+func (f *Finder) With(set *rules.Set, variant string) *Finder {
+	other := *f
+	other.rules = set
+	other.variant = variant
+	return &other
 }
 
 // An Input is one thing to mask.

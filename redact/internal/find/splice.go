@@ -27,6 +27,27 @@ type Finding struct {
 // Propagation says whether the value is masked wherever else it turns up.
 func (f *Finding) Propagation() rules.Propagation { return f.verdict.propagation(f.Key.Text) }
 
+// Hint returns the action that leaves a hint of the value, or nil. None is left
+// of a value that needs a scope. Nor is one where the rules that found the whole
+// value disagree on what it is, unless a field rule settles that.
+func (f *Finding) Hint() *rules.Hint {
+	v := f.verdict
+	if f.Policy.Scope.Names != "" || len(f.Key.Text) != int(v.end-v.start) {
+		return nil
+	}
+	var hint *rules.Hint
+	for _, m := range v.marks {
+		switch {
+		case !v.isWhole(m):
+		case m.policy.Category == f.Policy.Category:
+			hint = cmp.Or(hint, m.policy.Hint)
+		case !f.Policy.IsField:
+			return nil
+		}
+	}
+	return hint
+}
+
 // Basis says why the value was found, and whether that is sure.
 func (f *Finding) Basis() scan.Basis { return f.verdict.basis }
 
@@ -139,13 +160,15 @@ func (s *splicer) appendVerdict(edits []Edit, at *pointer, v *verdict) []Edit {
 	}
 	from := v.start
 	maskUpTo := func(end int32) {
-		if strings.ContainsFunc(src[from:end], isLetterOrDigit) {
+		if from < end && strings.ContainsFunc(src[from:end], isLetterOrDigit) {
 			edits = append(edits, s.mask(at, v, from, end))
 		}
 	}
 	for start, match := range token.Exact(src[v.start:v.end]) {
 		maskUpTo(v.start + int32(start))
 		from = v.start + int32(start+match.Len)
+		hintLength, _ := token.ReadHint(src[from:])
+		from += int32(hintLength)
 	}
 	if from == v.start {
 		return append(edits, s.mask(at, v, v.start, v.end))

@@ -44,6 +44,9 @@ type Restorer struct {
 	lastByte  byte   // of the output
 	lastPlain byte   // likewise, but 0 after a token
 
+	// mayHaveHint is set after a token that was replaced, whose hint goes with it.
+	mayHaveHint bool
+
 	restored []rules.Restored
 	byHash   map[uint64]int // indexes restored
 	// justEnded is 1 more than the index of a value that the next byte would touch, or 0.
@@ -81,6 +84,15 @@ func (r *Restorer) Feed(piece string, final bool, resolve Resolver) []byte {
 	}
 	at := 0
 	for at < len(text) {
+		if r.mayHaveHint {
+			length, status := token.ReadHint(text[at:])
+			if status == token.Unfinished && !final {
+				break
+			}
+			r.mayHaveHint = false
+			at += length
+			continue
+		}
 		var match token.Match
 		status := token.Absent
 		if token.MayStartAfter(r.lastPlain, text[at]) {
@@ -147,12 +159,14 @@ func (r *Restorer) replace(out []byte, text string, match token.Match, final boo
 	// A number that is alone in its string loses the quotes that masking gave it.
 	closingQuote := ""
 	if quote := r.openingQuote(out); quote != "" && answer.Value.Kind != rules.KindString {
-		rest := text[match.Len:]
+		hintLength, hintStatus := token.ReadHint(text[match.Len:])
+		rest := text[match.Len+hintLength:]
 		switch {
 		case strings.HasPrefix(rest, quote):
 			out = out[:len(out)-len(quote)]
 			closingQuote = quote
-		case !final && strings.HasPrefix(quote, rest):
+			match.Len += hintLength
+		case !final && (hintStatus == token.Unfinished || strings.HasPrefix(quote, rest)):
 			return out, 0
 		}
 	}
@@ -165,6 +179,7 @@ func (r *Restorer) replace(out []byte, text string, match token.Match, final boo
 	if plain != "" {
 		replacement = jsontape.Escape(encode(plain, match.Encoding), max(r.cursor.Depth(), match.Layers))
 	}
+	r.mayHaveHint = plain != "" && closingQuote == ""
 	glued := rules.IsAlnum(r.lastByte)
 	r.noteByte(replacement[0])
 	r.lastByte = replacement[len(replacement)-1]

@@ -7,6 +7,8 @@ type Policy struct {
 	Scope          Scope
 	Action         Action
 	Propagation    Propagation
+	// Hint, if not nil, says what stands beside the token.
+	Hint *Hint
 	// Stable gives a value one token in all of an owner's sessions.
 	Stable         bool
 	InSystemPrompt bool

@@ -28,6 +28,9 @@ type Scanner struct {
 	slow     []*form
 	keywords keywords
 
+	// base and extra are all that a Scanner from [Scanner.With] has.
+	base, extra *Scanner
+
 	mu   sync.Mutex
 	idle []*Search
 }
@@ -40,11 +43,18 @@ type Search struct {
 	keyMatcher *dfa.Matcher
 	slow       slowSearch
 	keys       keyCache
+
+	// extra is nil but for [Scanner.With], and extraSearch unless extra has patterns.
+	extra       *Scanner
+	extraSearch *Search
 }
 
 // Begin returns a Search, which must be ended. Searches are reused, since their
 // automata grow with use; a sync.Pool would drop them at each collection.
 func (s *Scanner) Begin(ctx context.Context) *Search {
+	if s.base != nil {
+		return s.beginExtended(ctx)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if last := len(s.idle) - 1; last >= 0 {
@@ -58,6 +68,7 @@ func (s *Scanner) Begin(ctx context.Context) *Search {
 
 // End gives the Search back. It keeps nothing of the texts it saw.
 func (s *Search) End() {
+	s.endExtra()
 	s.matcher.Release()
 	s.keyMatcher.Release()
 	s.keys.clear()
@@ -160,6 +171,9 @@ func (s *Search) appendView(hits []Hit, view View, key *Key, also ViewFunc) ([]H
 		}
 	}
 	hits, err = s.scanner.keywords.appendHits(hits, view.Text)
+	if err == nil && s.extra != nil {
+		hits, err = s.appendExtra(hits, view.Text, key)
+	}
 	if err != nil || also == nil {
 		return hits, err
 	}
