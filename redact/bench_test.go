@@ -15,7 +15,7 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
 
-// compare runs two functions in turn, and reports the ratio of their median times.
+// compare runs two functions in turn, and reports the ratio of their median CPU times.
 func compare(b *testing.B, bytes int, unit string, ours, theirs func()) {
 	b.Helper()
 	ours()
@@ -23,9 +23,9 @@ func compare(b *testing.B, bytes int, unit string, ours, theirs func()) {
 	var times [2][]time.Duration
 	for b.Loop() {
 		for i, run := range []func(){ours, theirs} {
-			start := time.Now()
+			start := cpuTime()
 			run()
-			times[i] = append(times[i], time.Since(start))
+			times[i] = append(times[i], cpuTime()-start)
 		}
 	}
 	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2].Seconds() }

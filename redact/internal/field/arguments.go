@@ -78,7 +78,10 @@ func keyBeforeString(text string, quote int) string {
 		if opening < floor || strings.IndexByte("([{", byteAt(text, opening-1)) < 0 {
 			return ""
 		}
-		return text[opening+1 : end-2]
+		if name := text[opening+1 : end-2]; !isOddLabel(name) && !strings.Contains(name, "(") {
+			return name
+		}
+		return ""
 	case '(':
 		end--
 		name := wordBefore(text, end)
@@ -119,7 +122,7 @@ func readArgument(text string, quote int, key *scan.Key, sink *Sink) {
 			f.Syntax = scan.Quoted
 		}
 		// A list of keys is not a key and its value.
-		if f.Syntax == scan.Quoted || !scan.IsOrdinary(value) && !sink.Key(nil, value).HasRules() {
+		if f.Syntax == scan.Quoted || !scan.IsOrdinary(value) && !isExpression(value) && !sink.Key(nil, value).HasRules() {
 			sink.Add(f)
 		}
 		quote = skipBlanks(text, min(end+2, len(text)))

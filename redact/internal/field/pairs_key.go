@@ -50,6 +50,9 @@ func (p *pair) read(text string, content, at int) bool {
 		p.value = skipBlanks(text, after+2)
 	}
 	p.isTight = p.value == after
+	if p.isTight && p.separator == ":" && byteAt(text, end-1) == ' ' && isLower(byteAt(text, after)) {
+		return false // a symbol, as in Ruby's :name or reStructuredText's :func:
+	}
 	p.isSpaced = !p.isTight && isBlank(byteAt(text, end-1))
 	for end > content && (isBlank(text[end-1]) || text[end-1] == '*' || text[end-1] == '.') {
 		end--

@@ -40,7 +40,7 @@ func englishName(text string, start, end int) (int, int) {
 		at += len(word) + 1
 	}
 	isCode := strings.IndexByte("(_", byteAt(text, kept)) >= 0 || byteAt(text, kept) == '.' && isAlnum(byteAt(text, kept+1))
-	return keepIf(!isCode, start, kept)
+	return keepIf(!isCode && kept-start > 1, start, kept)
 }
 
 // englishFullName is for weak cues, after which one capitalised word proves little.

@@ -58,7 +58,8 @@ var objectIDs = []string{
 	"2.5.4.", "2.5.5.", "2.5.6.", "2.5.8.", "2.5.13.", "2.5.18.", "2.5.21.", "2.5.29.",
 }
 
-// ipv4 turns down what names no host: a loopback or multicast address, a mask, a version or an object identifier.
+// ipv4 turns down what names no host: a loopback or multicast address, a network, a mask, a version or an
+// object identifier.
 func ipv4(text string, start, end int) (int, int) {
 	start, end = edges(text, start, end)
 	addr, err := netip.ParseAddr(text[start:end])
@@ -84,9 +85,24 @@ func ipv4(text string, start, end int) (int, int) {
 	if parts[0] == 10 && strings.HasSuffix(lead, "-") { // as in a cloud's host names
 		return start, end
 	}
+	isNetwork := parts[3] == 0 && (parts[2] == 0 || byteAt(text, end) == '/' && isDigit(byteAt(text, end+1)))
+	if isNetwork || isSection(parts, text, start) {
+		return start, start
+	}
 	// Versions and sections have small parts, or end in zeros as a browser's does.
 	couldBeVersion := parts[0] < 10 || parts[0] < 30 && parts[1] < 30 && parts[0] != 10 || parts[1] == 0
 	return keepIf(!couldBeVersion || !versionWord.MatchString(lead), start, end)
+}
+
+// isSection recognises the number of a standard's section in a comment of source code, such as 7.15.2.1.
+func isSection(parts [4]byte, text string, start int) bool {
+	if parts[0] == 10 || max(parts[0], parts[1], parts[2]) > 30 || parts[3] > 50 {
+		return false
+	}
+	lead := before(text, start, 100)
+	line := strings.TrimLeft(lead[strings.LastIndexByte(lead, '\n')+1:], " \t")
+	isComment := strings.Contains(line, "/*") || strings.Contains(line, "// ") || hasAnyPrefix(line, "* ", "** ")
+	return isComment && !addressWord.MatchString(line)
 }
 
 var addressWord = regexp.MustCompile(`(?i)(?:ip|addr(?:ess)?|host|from|client|peer|src|dst|://)\W{0,4}$`)
@@ -104,7 +120,8 @@ func ipv6(text string, start, end int) (int, int) {
 	inUse := len(first) == 4 && strings.Contains("23fF", first[:1]) || addr.Is4In6() || first == "64"
 	inFull := strings.Count(value, ":") == 7 && len(value) > 23
 	inWord := isAlnum(byteAt(text, start-1)) || isAlnum(byteAt(text, end))
-	return keepIf((inUse || inFull) && !inWord, start, end)
+	isNetwork := strings.HasSuffix(value, "::") && strings.Count(value, ":") <= len("::")+1
+	return keepIf((inUse || inFull) && !inWord && !isNetwork, start, end)
 }
 
 // macAddress wants the address of one device: no group address, no filler, and no part of a key's fingerprint.

@@ -181,6 +181,8 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, false
 	case strings.Contains(text, "{{") && strings.Contains(text, "}}"):
 		return Guess, false
+	case value.Syntax == Quoted && len(text) < 3, value.InCode && IsCodeWord(text), isAbridged(text):
+		return Guess, false
 	case isSentence(value), startsWithCJK(text) && describesPassword(text):
 		return Guess, false
 	case value.InCode && isWords && (mentionsKey(value) || !strings.ContainsFunc(text, unicode.IsLetter)):
@@ -189,6 +191,11 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, true
 	}
 	return Sure, true
+}
+
+// isAbridged recognises a manual's sample of a secret: eyJhbGci... or Basic <user>:<password>.
+func isAbridged(text string) bool {
+	return len(text) < 20 && hasAnySuffix(text, "...", "…") || strings.Contains(text, " <") && strings.HasSuffix(text, ">")
 }
 
 // judgeToken is [judgeSecret] for a key that parsers and NLP use too. The value must look generated, unless it
@@ -235,6 +242,8 @@ func judgeName(value Value) (Tier, bool) {
 	switch {
 	case isStockAccount(text), isConstant(text), !isName && (isStandIn(text) || strings.ContainsAny(text, ":(") || text[0] == '-'):
 		return Guess, false
+	case isQualifiedName(text):
+		return Guess, false
 	case mayBeCaption(text) && (isCaption(value) || mentionsKey(value)):
 		return Guess, false
 	case value.InCode && (!isName || IsOrdinary(text) && IsCodeWord(text) || isTypeName(text) || isSentence(value)):
@@ -251,6 +260,12 @@ func judgeAddress(value Value) (Tier, bool) {
 		return Sure, !value.InCode || !strings.ContainsAny(value.Text, "%{\\=")
 	}
 	return Sure, !isCaption(value) && (!value.InCode || startsWithCJK(value.Text) || strings.Contains(value.Text, ", "))
+}
+
+// isQualifiedName recognises the full name of a type or a member, such as google.protobuf.FileOptions.
+func isQualifiedName(text string) bool {
+	return strings.Count(text, ".") >= 2 && isLower(text[0]) && !strings.ContainsAny(text, " @") &&
+		(strings.ContainsFunc(text, unicode.IsUpper) || strings.Contains(text, "_"))
 }
 
 // mayBeCaption spares most names the cost of being split into words.

@@ -15,8 +15,12 @@ var (
 	proseList string
 	//go:embed words/names.txt
 	nameList string
+	// technicalList has further words that comments in at least two programming languages use, mostly in lower case.
+	//
+	//go:embed words/technical.txt
+	technicalList string
 
-	ordinaryWords = sync.OnceValue(func() map[string]bool { return wordSet(ordinaryList) })
+	ordinaryWords = sync.OnceValue(func() map[string]bool { return wordSet(ordinaryList + technicalList) })
 	codeWords     = sync.OnceValue(func() map[string]bool { return wordSet(codeList) })
 	proseWords    = sync.OnceValue(func() map[string]bool { return wordSet(proseList) })
 	nameWords     = sync.OnceValue(func() map[string]bool { return wordSet(nameList) })
@@ -43,7 +47,14 @@ func IsOrdinary(word string) bool {
 }
 
 // IsRareWord reports whether a word is ordinary in lower case, but with a capital is a name: smith, miller.
-func IsRareWord(word string) bool { return isListed(nameWords, word) }
+func IsRareWord(word string) bool {
+	for _, ending := range []string{"ing", "ed", "er", "ly"} { // as Fielding and Singer have
+		if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) > 3 && (IsOrdinary(stem) || IsOrdinary(stem+"e")) {
+			return true
+		}
+	}
+	return isListed(nameWords, word)
+}
 
 // IsCodeWord reports whether a word, in any case, is a type, a keyword or a variable that most programs have.
 func IsCodeWord(word string) bool { return isListed(codeWords, word) }

@@ -1,0 +1,30 @@
+package redact
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// BenchmarkRedactFiles times a whole Session.Redact, in a new session, of each file that $BENCH_FILES matches,
+// with a mail address on every 14th line. It uses only what the first release had, so it runs there too.
+func BenchmarkRedactFiles(b *testing.B) {
+	m := newManager(b, Config{}, nil)
+	for _, path := range must(filepath.Glob(os.Getenv("BENCH_FILES"))) {
+		lines := strings.Split(string(must(os.ReadFile(path))), "\n")
+		for i := 13; i < len(lines); i += 14 {
+			lines[i] += fmt.Sprintf(" user%d@example.org", i)
+		}
+		text := strings.Join(lines, "\n")
+		b.Run(filepath.Base(path), func(b *testing.B) {
+			redacted(b, m.Transient("alice"), text)
+			start := cpuTime()
+			for b.Loop() {
+				redacted(b, m.Transient("alice"), text)
+			}
+			b.ReportMetric(float64(b.N*len(text))/1e6/(cpuTime()-start).Seconds(), "MB/cpu-s")
+		})
+	}
+}
