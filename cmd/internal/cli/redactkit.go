@@ -26,6 +26,7 @@ restore what the proxy masked.`,
 	c := &common{}
 	c.Register(root)
 	root.AddCommand(
+		allowCommand(c),
 		auditCommand(c),
 		dbCommand(c),
 		doctorCommand(c),
@@ -43,6 +44,7 @@ restore what the proxy masked.`,
 		serveCommand(c),
 		serverCommand(c),
 		unwrapCommand(),
+		valuesCommand(c),
 		verifyCommand(c),
 		versionCommand(),
 		wrapCommand(c),

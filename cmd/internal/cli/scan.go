@@ -24,7 +24,8 @@ func scanCommand(c *common) *cobra.Command {
 		Use:   "scan [FILE]",
 		Short: "Show what would be masked, storing nothing",
 		Long: `List what 'redact' would mask in FILE, or standard input: line and column,
-category, rule, and the value's first character. Nothing is stored.`,
+category, rule, the value's first character, whether it is sure or a guess, and
+why it matched. A guess is masked only where it stands. Nothing is stored.`,
 		Example: `  redactkit scan export.csv
   echo '{"text":"Mail mei@example.com"}' | redactkit scan --jsonl`,
 		Args: cobra.MaximumNArgs(1),
@@ -56,7 +57,7 @@ category, rule, and the value's first character. Nothing is stored.`,
 	return cmd
 }
 
-// printSpans prints each span's line and column, its category and rule, and a preview of its value.
+// printSpans prints each span's line and column, its category and rule, a preview of its value, and why it matched.
 func printSpans(w io.Writer, text []byte, spans []redact.Span) error {
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	line := 1
@@ -72,7 +73,8 @@ func printSpans(w io.Writer, text []byte, spans []redact.Span) error {
 		column += utf8.RuneCount(passed)
 		offset = span.Start
 		value := preview(text[span.Start:span.End])
-		_, err := fmt.Fprintf(columns, "%d:%d\t%s\t%s\t%s\n", line, column, span.Category, span.RuleID, value)
+		_, err := fmt.Fprintf(columns, "%d:%d\t%s\t%s\t%s\t%s\t%s\n",
+			line, column, span.Category, span.RuleID, value, span.Tier, span.Reason)
 		if err != nil {
 			return err
 		}
