@@ -119,7 +119,7 @@ func (s *selection) add(t *total, out rowquery.Output, row table.Row) error {
 	case out.Fn == "" && t.count == 0:
 		t.cell = c
 		t.cell.Text = strings.Clone(c.Text)
-	case out.Fn == "" || c.IsBlank() || isSum && c.Repeated:
+	case out.Fn == "" || c.IsBlank() || isSum && c.Repeated: // a merged number counts once
 		return nil
 	case out.Fn == "count":
 	case err != nil:

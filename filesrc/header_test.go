@@ -158,7 +158,7 @@ func TestEncodings(t *testing.T) {
 	d.write("wide.csv", sheettest.Wide("id,氏名\n1,Mira")).gives("!UTF-16 without", "wide.csv", `"encoding":"utf-16le"`)
 	d.fence.Encoding = "big5"
 	d.gives("[{id:1,姓名:<許小功>}]", "zh.csv")
-	d.gives("!is UTF-8, not big5", "utf8.csv")
+	d.gives("[{氏名:<青葉>}]", "utf8.csv")
 	d.write("marked.csv", "\ufeff氏名\n青葉").gives("[{氏名:<青葉>}]", "marked.csv")
 }
 

@@ -48,7 +48,8 @@ type entry struct {
 }
 
 // list lists a folder, or with no path all the fence's roots.
-func (f Fence) list(ctx context.Context, q listQuery, masking registry.Masking) (*listing, error) {
+func list(ctx context.Context, f Fence, q listQuery, masking registry.Masking, log *fence.Access) (*listing, error) {
+	log.Paths = []string{q.Path}
 	if q.Offset < 0 {
 		return nil, errors.New("offset cannot be negative")
 	}
@@ -73,6 +74,7 @@ func (f Fence) list(ctx context.Context, q listQuery, masking registry.Masking) 
 		result.Entries = result.Entries[:entriesInPage]
 		result.Truncated = true
 	}
+	log.Rows = len(result.Entries)
 	return result, maskPaths(ctx, result.Entries, files)
 }
 

@@ -122,10 +122,10 @@ func readDocument(ctx context.Context, file table.File, q TextQuery, masking reg
 		result.Pages += "-" + strconv.Itoa(read.Last)
 	}
 	var notes []string
-	if len(read.Withheld) > 0 {
+	if withheld := document.WithheldIn(read.Text); len(withheld) > 0 {
 		const listed = 10
 		notes = append(notes, fmt.Sprintf("%d part(s) are withheld, as the text says: %s.",
-			len(read.Withheld), strings.Join(read.Withheld[:min(len(read.Withheld), listed)], "; ")))
+			len(withheld), strings.Join(withheld[:min(len(withheld), listed)], "; ")))
 	}
 	if read.Cut {
 		notes = append(notes, fmt.Sprintf("Page %d is longer than max_bytes, and its end is left out.", read.Last))

@@ -41,16 +41,16 @@ const (
 // files:read. Each call asks fenceFor anew for the calling agent's fence.
 func Tools(fenceFor func(agent string) (Fence, error)) []registry.Tool {
 	return []registry.Tool{
-		fence.Tool(fenceFor, Fence.readPages, "file_read", textSchema,
+		fence.Tool(fenceFor, readPages, "file_read", textSchema,
 			"Read a text file, or a document as Markdown: mail (eml, mbox), PDF, Word, PowerPoint, HTML or ZIP. "+
 				"It gives up to 512 KiB, or a range of pages. For a CSV use csv_read, and for a workbook xlsx_read."),
-		fence.Tool(fenceFor, Fence.readCSV, "csv_read", csvSchema,
+		fence.Tool(fenceFor, readCSV, "csv_read", csvSchema,
 			"Read the rows of a CSV, TSV, JSON, JSON Lines or Parquet file, also in gzip, or filter, group and total "+
 				"them. A CSV's cells are strings."),
-		fence.Tool(fenceFor, Fence.readBook, "xlsx_read", bookSchema,
+		fence.Tool(fenceFor, readBook, "xlsx_read", bookSchema,
 			"Read the rows of a sheet in an xlsx, xlsm, xls or ods workbook, or filter, group and total them. "+
 				"Dates are in ISO 8601."),
-		fence.Tool(fenceFor, Fence.list, "file_list", listSchema,
+		fence.Tool(fenceFor, list, "file_list", listSchema,
 			"List the files in a folder, with the tool that reads each. A path may hold tokens; pass it on as it is."),
 	}
 }
@@ -61,23 +61,35 @@ type pagesQuery struct {
 	Pages any `json:"pages"`
 }
 
-func (f Fence) readPages(ctx context.Context, q pagesQuery, masking registry.Masking) (*Text, error) {
+func readPages(ctx context.Context, f Fence, q pagesQuery, masking registry.Masking, log *fence.Access) (*Text, error) {
+	log.Paths = []string{q.Path}
 	if q.Pages != nil {
 		q.TextQuery.Pages = fmt.Sprint(q.Pages)
 	}
 	return f.ReadText(ctx, q.TextQuery, masking)
 }
 
-func (f Fence) readCSV(ctx context.Context, q TableQuery, masking registry.Masking) (*Table, error) {
+func readCSV(ctx context.Context, f Fence, q TableQuery, masking registry.Masking, log *fence.Access) (*Table, error) {
+	log.Paths = []string{q.Path}
 	if sheet.IsBook(q.Path) {
 		return nil, errors.New("the file is a workbook; use xlsx_read")
 	}
-	return f.ReadTable(ctx, q, masking)
+	return readRows(ctx, f, q, masking, log)
 }
 
-func (f Fence) readBook(ctx context.Context, q TableQuery, masking registry.Masking) (*Table, error) {
+func readBook(ctx context.Context, f Fence, q TableQuery, masking registry.Masking, log *fence.Access) (*Table, error) {
+	log.Paths = []string{q.Path}
 	if sheet.IsCSV(q.Path) {
 		return nil, errors.New("the file is not a workbook; use csv_read")
 	}
-	return f.ReadTable(ctx, q, masking)
+	return readRows(ctx, f, q, masking, log)
+}
+
+func readRows(ctx context.Context, f Fence, q TableQuery, masking registry.Masking, log *fence.Access) (*Table, error) {
+	result, err := f.ReadTable(ctx, q, masking)
+	if err != nil {
+		return nil, err
+	}
+	log.Rows = result.RowCount
+	return result, nil
 }

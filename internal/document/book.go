@@ -11,7 +11,6 @@ import (
 	"github.com/redactkit/redactkit/internal/document/xmltree"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/tabular/table"
-	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/internal/unzip"
 )
 
@@ -19,6 +18,8 @@ import (
 type book struct {
 	// renamed has the new names of sheets, by the old ones.
 	renamed map[string]string
+	// pageStyles has the old names of the page styles, which are numbered in this order.
+	pageStyles []string
 	// formulas caches what [container.editFormula] made of each quoted text.
 	formulas map[string]string
 }
@@ -93,7 +94,7 @@ var (
 // editFormula masks or restores the texts inside a formula. A value stays inside its quotes, so it never becomes code.
 func (c *container) editFormula(formula string) string {
 	formula = c.renameSheets(formula)
-	if c.isRestoring() && token.MayHold(formula) && sendsAway.MatchString(formula) {
+	if c.isRestoring() && hasToken(formula) && sendsAway.MatchString(formula) {
 		c.editor.LeaveOut("the value in a formula", errLink)
 		return formula
 	}

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,23 +75,69 @@ func (c *container) rewriteODSRow(row *xmltree.Node, number int, changes Changes
 		for ; column < min(end, sheet.MaxColumns); column++ {
 			single := row.Append(cell.Clone())
 			if change, ok := changes[Place{number, column}]; ok {
-				setODSCell(single, change.To)
+				setODSCell(single, change)
 			}
 		}
 	}
 }
 
-func setODSCell(cell *xmltree.Node, to sheet.Cell) {
-	cell.RemoveAttrs("value", "date-value", "time-value", "boolean-value", "string-value", "currency", "value-type")
+// A masked cell is a text. This attribute keeps the type that it had, for the way back.
+const (
+	storedAsAttribute = "redactkit:stored-as"
+	ourNamespace      = "urn:redactkit"
+)
+
+func setODSCell(cell *xmltree.Node, change Change) {
+	to := change.To
+	had := cell.Attr("value-type")
+	storedAs := cell.Attr("stored-as")
+	cell.RemoveAttrs("value", "date-value", "time-value", "boolean-value", "string-value", "currency", "value-type",
+		"stored-as")
 	cell.Children = slices.DeleteFunc(cell.Children, func(n *xmltree.Node) bool { return n.Name == "p" })
-	if to.Kind == sheet.Number {
+	isPlainCode := change.From.Display == sheet.Code && sheet.Float(change.From.Value).Text == digitsOf(change.From.Text)
+	switch {
+	case to.Kind == sheet.Number:
 		cell.SetAttr("office:value-type", "float")
 		cell.SetAttr("office:value", to.Text)
-	} else {
+	case storedAs == "float" && !hasToken(to.Text) && digitsOf(to.Text) != "":
+		cell.SetAttr("office:value-type", "float")
+		cell.SetAttr("office:value", digitsOf(to.Text))
+	case storedAs == "date" && isoDate.MatchString(to.Text):
+		cell.SetAttr("office:value-type", "date")
+		cell.SetAttr("office:date-value", to.Text)
+	case isPlainCode || had == "date":
+		cell.SetAttr("xmlns:redactkit", ourNamespace)
+		cell.SetAttr(storedAsAttribute, had)
+		fallthrough
+	default:
 		cell.SetAttr("office:value-type", "string")
 	}
 	for line := range strings.SplitSeq(to.Text, "\n") {
 		paragraph := cell.Append(&xmltree.Node{Prefix: "text", Name: "p"})
 		setODFText(paragraph.Append(&xmltree.Node{}), line)
+	}
+}
+
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:T[\d:.]+)?$`)
+
+// digitsOf returns the number behind a code such as 090-1234-5678.
+func digitsOf(code string) string {
+	isOther := func(r rune) bool { return r < '0' || r > '9' }
+	return strings.TrimLeft(strings.Join(strings.FieldsFunc(code, isOther), ""), "0")
+}
+
+// renamePageStyles numbers the styles that LibreOffice names after sheets, if a sheet's name is masked.
+func (c *container) renamePageStyles(n *xmltree.Node) {
+	if len(c.book.renamed) == 0 || c.isRestoring() {
+		return
+	}
+	for i, a := range n.Attrs {
+		if !strings.HasPrefix(a.Value, "PageStyle_") {
+			continue
+		}
+		if !slices.Contains(c.book.pageStyles, a.Value) {
+			c.book.pageStyles = append(c.book.pageStyles, a.Value)
+		}
+		n.Attrs[i].Value = "PageStyle" + strconv.Itoa(slices.Index(c.book.pageStyles, a.Value)+1)
 	}
 }

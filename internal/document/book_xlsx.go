@@ -196,12 +196,12 @@ func (w *sheetWriter) setRuns(inline, old *xmltree.Node, from, to string) {
 // between the tokens is ambiguous, the edits may divide it wrongly, but they give the same result.
 func differences(from, to string) []registry.Edit {
 	withTokens, withValues := to, from
-	isRestoring := token.MayHold(from) && !token.MayHold(to)
+	isRestoring := hasToken(from) && !hasToken(to)
 	if isRestoring {
 		withTokens, withValues = from, to
 	}
 	var tokens []span
-	for start, m := range token.All(withTokens) {
+	for start, m := range token.Exact(withTokens) {
 		tokens = append(tokens, span{start, start + m.Len})
 	}
 	var edits []registry.Edit

@@ -7,12 +7,14 @@
 package document
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
@@ -85,12 +87,43 @@ func FormatOf(f table.File) Format {
 		return Binary
 	case named != Plain && named != Mail:
 		return named
-	case mailboxStart.Match(head):
-		return Mailbox
-	case named == Plain && isMail(head):
-		return Mail
 	}
-	return named
+	isMailbox := mailboxStart.Match(head)
+	switch {
+	case named == Plain && (!isMailbox && !isMail(head) || !hasEncodedText(f.Data)):
+		return Plain // such as a patch, which starts as a mail does and must keep its every byte
+	case isMailbox:
+		return Mailbox
+	}
+	return Mail
+}
+
+var encodedText = regexp.MustCompile(`(?i)\nContent-Transfer-Encoding:\s*"?(?:base64|quoted)|=\?[\w-]+\?[bq]\?|\x1b\$`)
+
+// hasEncodedText reports whether a mail has words that only its reader can see.
+func hasEncodedText(mail *io.SectionReader) bool {
+	return encodedText.MatchReader(bufio.NewReader(io.NewSectionReader(mail, 0, mail.Size())))
+}
+
+// ZipExtension returns the extension that a ZIP archive's members suggest, such as ".docx".
+func ZipExtension(file *io.SectionReader) string {
+	members, _ := unzip.Open(file) // its reader repeats the error
+	for _, m := range members {
+		switch unzip.Key(m.Name) {
+		case "word/document.xml":
+			return ".docx"
+		case "ppt/presentation.xml":
+			return ".pptx"
+		case "xl/workbook.xml":
+			return ".xlsx"
+		case "mimetype":
+			if kind, _ := unzip.Read(m); bytes.HasSuffix(kind, []byte(".spreadsheet")) {
+				return ".ods"
+			}
+			return ".odt"
+		}
+	}
+	return ".zip"
 }
 
 // IsDocument reports whether [Read] and [Rewrite] have a reader for the format.

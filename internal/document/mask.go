@@ -205,20 +205,6 @@ func apply(text []byte, edits []registry.Edit) (out []byte) {
 	return append(out, text[done:]...)
 }
 
-// maskForReading masks what redaction could not find in the Markdown alone. If there is no such thing, it leaves the
-// work to the caller's redaction.
-func (r *reader) maskForReading() (string, error) {
-	if r.masking == nil || len(r.claims)+len(r.wrapped)+len(r.names)+len(r.revisions) == 0 {
-		return string(r.buf), nil
-	}
-	m := &masker{ctx: r.ctx, masking: r.masking, text: r.text}
-	edits, err := m.mask(true)
-	if err != nil {
-		return "", err
-	}
-	return string(apply(r.buf, edits)), nil
-}
-
 // safeEnd returns where, at or before an offset, the text can end without splitting a value.
 func (r *reader) safeEnd(end int) (int, error) {
 	for end > 0 && !utf8.RuneStart(r.buf[end]) {

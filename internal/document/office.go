@@ -22,7 +22,12 @@ func (c *container) readBlocks(n *xmltree.Node) {
 	case n.Name == "":
 		c.readLoose(n)
 		return
-	case n.Name == "Fallback" && !c.isRewriting(): // it repeats the choice before it
+	case n.Seen, n.Name == "Fallback" && !c.isRewriting(): // which repeats the choice before it
+		return
+	case n.Name == "tracked-changes" && c.changes != n: // the text's own paragraphs take what was deleted from them
+		c.readBlocks(c.changes) // of a header or the like, which has a list of its own
+		c.changes = n
+		c.deletions = nil
 		return
 	case n.Name == "page" && c.isODF && !c.isRewriting():
 		c.startSlide()
@@ -106,6 +111,12 @@ func (c *container) readRuns(p *paragraph, n *xmltree.Node, as role) {
 			c.readRuns(p, child, inserted)
 		case "del", "moveFrom":
 			c.readRuns(p, child, deleted)
+		case "change":
+			c.readDeletion(p, child.Attr("change-id"))
+		case "change-start":
+			as = inserted
+		case "change-end":
+			as = prose
 		case "rt", "rPh", "ruby-text":
 			c.readFurigana(child)
 		case "Fallback", "txbxContent", "text-box", "annotation", "note", "frame", "custom-shape":
@@ -115,6 +126,33 @@ func (c *container) readRuns(p *paragraph, n *xmltree.Node, as role) {
 				c.readRuns(p, child, as)
 			}
 		}
+	}
+}
+
+// readDeletion adds deleted text at the place where it stood. OpenDocument keeps it in a list of changes.
+func (c *container) readDeletion(p *paragraph, id string) {
+	if c.deletions == nil {
+		c.deletions = map[string]*xmltree.Node{}
+		for region := range c.changes.Named("changed-region") {
+			c.deletions[region.Attr("id")] = region.Child("deletion")
+		}
+	}
+	deletion := c.deletions[id]
+	delete(c.deletions, id)
+	if deletion == nil {
+		return
+	}
+	isFirst := true
+	for _, n := range deletion.Children {
+		if !c.isParagraph(n) {
+			continue
+		}
+		if !isFirst {
+			p.line = append(p.line, piece{text: " ", role: deleted})
+		}
+		isFirst = false
+		n.Seen = true
+		c.readRuns(p, n, deleted)
 	}
 }
 

@@ -93,6 +93,7 @@ var (
 )
 
 func (c *container) readAttributes(n *xmltree.Node) {
+	c.renamePageStyles(n)
 	if styling[n.Name] {
 		return
 	}

@@ -3,6 +3,7 @@ package document
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/url"
@@ -24,6 +25,9 @@ type container struct {
 	// current is the part that is being read, and later has the elements inside a paragraph that follow it.
 	current *part
 	later   []*xmltree.Node
+	// changes is OpenDocument's list of tracked changes, and deletions has those not yet read, by id.
+	changes   *xmltree.Node
+	deletions map[string]*xmltree.Node
 	// headings has the level of each Word style that is one.
 	headings map[string]int
 	book     book
@@ -75,7 +79,7 @@ func (r *reader) openContainer() *container {
 
 func (r *reader) readPackage() writer {
 	c := r.openContainer()
-	main := c.byKey["content.xml"]
+	main := cmp.Or(c.byKey["content.xml"], c.byKey["xl/workbook.xml"])
 	for _, rel := range c.relations(&part{}) {
 		if rel.kind == "officeDocument" {
 			main = rel.target
@@ -218,6 +222,8 @@ func (c *container) readPart(p *part) {
 		outer := c.current
 		c.current = p
 		c.readBlocks(c.tree(p))
+		c.readBlocks(c.changes)
+		c.changes = nil
 		c.current = outer
 	default:
 		c.readBinary(p)

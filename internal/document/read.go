@@ -25,15 +25,13 @@ type Query struct {
 
 // A Result is some pages of a document.
 type Result struct {
-	// Text is Markdown. It may already have tokens, for what only the file's layout gives away, but it must still be
-	// redacted as any text is.
-	Text string
+	// Text is Markdown. Unless IsMasked is set, it must still be redacted as any text is.
+	Text     string
+	IsMasked bool
 	// First and Last are the pages in Text, of Count.
 	First, Last, Count int
 	// Truncated is set if MaxBytes left out some of the pages that were asked for, and Cut if it ended Last early.
 	Truncated, Cut bool
-	// Withheld names each part of these pages that could not be inspected.
-	Withheld []string
 }
 
 // Read returns a file's text. The file may also be of the format [Table], or JSON that column rules cover.
@@ -55,16 +53,28 @@ func Read(ctx context.Context, f table.File, q Query, masking registry.FileMaski
 	if err := r.fit(result); err != nil {
 		return nil, err
 	}
-	result.Text, err = r.maskForReading()
+	result.Text = string(r.buf)
+	// If the layout says nothing that the text does not, the caller's redaction does all the work.
+	if masking == nil || len(r.claims)+len(r.wrapped)+len(r.names)+len(r.revisions) == 0 {
+		return result, nil
+	}
+	edits, err := (&masker{ctx: ctx, masking: masking, text: r.text}).mask(true)
 	if err != nil {
 		return nil, err
 	}
-	for line := range strings.Lines(result.Text) {
+	result.Text = string(apply(r.buf, edits))
+	result.IsMasked = true
+	return result, nil
+}
+
+// WithheldIn names each part that a document's text says could not be inspected.
+func WithheldIn(text string) (parts []string) {
+	for line := range strings.Lines(text) {
 		if note, ok := strings.CutPrefix(line, withheldPrefix); ok {
-			result.Withheld = append(result.Withheld, strings.TrimSuffix(strings.TrimSpace(note), "]"))
+			parts = append(parts, strings.TrimSuffix(strings.TrimSpace(note), "]"))
 		}
 	}
-	return result, nil
+	return parts
 }
 
 // A pager counts a document's pages, and says which of them are kept.

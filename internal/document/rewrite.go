@@ -65,7 +65,9 @@ func (r *reader) rewrite() (Copy, error) {
 	switch {
 	case r.depth > maxDepth:
 		return Copy{}, errDeep
-	case r.isRestoring() && isOpaque, format == Image && r.editor.KeepImages:
+	case r.isRestoring() && isOpaque:
+		return r.copyOpaque(format)
+	case format == Image && r.editor.KeepImages:
 		return Copy{Data: r.bytes()}, r.err
 	case format == PDF:
 		return r.rewritePDF()
@@ -139,6 +141,34 @@ func (r *reader) rewriteAttached(name string, data []byte, encoding string) (_ C
 	return Copy{}, false
 }
 
+func hasToken(text string) bool {
+	for range token.All(text) {
+		return true
+	}
+	return false
+}
+
+// copyOpaque returns a file that cannot be changed as it is, and says so if it has tokens.
+func (r *reader) copyOpaque(format Format) (Copy, error) {
+	if r.file.Data.Size() > maxExpanded {
+		return Copy{}, errExpands
+	}
+	data := r.bytes()
+	text := ""
+	switch format {
+	case Binary:
+		text = strings.ReplaceAll(string(data), "\x00", "") // old Office files have UTF-16
+	case PDF:
+		if read, err := Read(r.ctx, r.file, Query{}, nil); err == nil {
+			text = read.Text
+		}
+	}
+	if hasToken(text) {
+		r.editor.LeaveOut("the values of its tokens", errors.New("this format cannot be changed; ask for docx or text"))
+	}
+	return Copy{Data: data}, r.err
+}
+
 func (r *reader) rewritePDF() (Copy, error) {
 	inner := *r
 	inner.editor = nil
@@ -185,7 +215,7 @@ var (
 func (r *reader) link(label string, target line) {
 	s := target.String()
 	if r.isRestoring() && !localLink.MatchString(s) {
-		if token.MayHold(s) {
+		if hasToken(s) {
 			r.editor.LeaveOut("the value in a link, a field or a script", errLink)
 		}
 		return

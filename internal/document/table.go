@@ -192,24 +192,47 @@ func (w *tableWriter) row(row table.Row) {
 	w.writeRow(cells, row.Columns)
 }
 
+// writeRow gives a form's rows no bars, under which its first label would pass for the header of the others.
 func (w *tableWriter) writeRow(cells []line, columns []int) {
+	isForm := w.table.IsForm()
+	isLabel := true
 	for i, cell := range cells {
 		var rules []registry.Rule
 		if i < len(columns) && columns[i] >= 0 {
 			rules = w.rulesOf(columns[i])
 		}
-		w.write("| ")
+		if !isForm {
+			w.write("| ")
+		}
 		// A cell that will be masked or written back keeps its own characters, so that its token restores to them.
 		at := w.writeLine(cell, rules == nil && !w.isRewriting())
 		w.claim(at, rules)
 		if len(w.buf) > at.end && rules != nil {
 			w.claimDeleted(rules)
 		}
-		w.write(" ")
+		switch {
+		case !isForm:
+			w.write(" ")
+		case cell.isBlank():
+		case isLabel && i+1 < len(cells):
+			if text := strings.TrimSpace(cell.String()); !strings.HasSuffix(text, ":") && !strings.HasSuffix(text, "：") {
+				w.write(":")
+			}
+			w.write(" ")
+			isLabel = false
+		default:
+			w.write("\n")
+			isLabel = true
+		}
 	}
-	w.write("|\n")
-	if !w.isOpen {
-		w.write(strings.Repeat("| --- ", len(cells)) + "|\n")
+	switch {
+	case isForm && !isLabel:
+		w.write("\n")
+	case isForm:
+	case w.isOpen:
+		w.write("|\n")
+	default:
+		w.write("|\n" + strings.Repeat("| --- ", len(cells)) + "|\n")
 	}
 	w.isOpen = true
 }

@@ -12,13 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/tablemask"
+	"github.com/redactkit/redactkit/cmd/internal/filecopy"
+	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/redact"
 )
 
 func verifyCommand(c *common) *cobra.Command {
 	var flags callFlags
-	var tables tableFlags
+	var files fileFlags
 	var asJSON bool
 	var file string
 	cmd := &cobra.Command{
@@ -26,13 +27,13 @@ func verifyCommand(c *common) *cobra.Command {
 		Short: "Prove that the rules fire on a sample",
 		Long: `Redact a sample, restore it again, and report each hit, storing nothing. The
 exit is 1 if nothing was hit or a token did not come back, so it suits CI. A
-CSV, a TSV or a workbook is read as 'redact' reads it.`,
+table or a document is read as 'redact' reads it.`,
 		Example: `  redactkit verify customers.csv
   redactkit verify sample.json --tool db_select --arg table=customers`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags.register(cmd)
-	tables.register(cmd)
+	files.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	cmd.Flags().StringVar(&file, "file", "", "the sample, in place of `FILE`")
 	cmd.RunE = clikit.Work(func(cmd *cobra.Command, args []string) error {
@@ -49,13 +50,13 @@ CSV, a TSV or a workbook is read as 'redact' reads it.`,
 			}
 			return judge(report, mayNeedTool)
 		}
-		if tables.isTable(call, args) {
-			return tables.with(c, cmd, dry, call, args, func(ctx context.Context, t openTable) error {
-				report, err := tablemask.Verify(ctx, t.session, t.call, t.file)
+		if files.isFile(call, args) {
+			return files.with(c, cmd, dry, call, args, func(ctx context.Context, p *filecopy.Printing) error {
+				report, err := p.Verify(ctx)
 				if err != nil {
 					return err
 				}
-				return show(report, false)
+				return show(report, table.IsJSON(fileName(args)))
 			})
 		}
 		data, err := readInput(cmd, args)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/redactkit/redactkit/internal/access"
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/internal/token"
@@ -27,8 +28,10 @@ type Fence struct {
 }
 
 var (
-	errOutside = errors.New("the path is outside the allowed folders: " +
-		"the agent's own, attachments, and [files] allowed_roots")
+	errOutside = access.Refusal(errors.New("the path is outside the allowed folders: " +
+		"the agent's own, attachments, and [files] allowed_roots"))
+	errUpward  = access.Refusal(errors.New(`a path with ".." is refused; give the file's own path`))
+	errLink    = access.Refusal(errors.New("the path has a symlink that leads outside the allowed folders, or nowhere"))
 	errMissing = errors.New("there is no such file; file_list shows what there is")
 )
 
@@ -167,7 +170,7 @@ func (f Fence) follow(path string) (string, error) {
 	case path == "":
 		return "", errors.New("path is required")
 	case slices.Contains(strings.Split(strings.ReplaceAll(path, `\`, "/"), "/"), ".."):
-		return "", errors.New(`a path with ".." is refused; give the file's own path`)
+		return "", errUpward
 	case !filepath.IsLocal(filepath.Base(path)): // on Windows, a device or a stream
 		return "", errOutside
 	case !filepath.IsAbs(path):
@@ -195,7 +198,7 @@ func (f Fence) follow(path string) (string, error) {
 	case !seemsInside:
 		return "", errOutside
 	case err == nil || hasLink(path):
-		return "", errors.New("the path has a symlink that leads outside the allowed folders, or nowhere")
+		return "", errLink
 	}
 	return "", errMissing
 }

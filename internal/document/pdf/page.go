@@ -73,6 +73,8 @@ func glyphsOf(chars []*responses.GetPageTextStructuredChar) (glyphs []glyph, unk
 		switch {
 		case char == 2 || char == 0xfffe: // how PDFium marks a hyphen at the end of a line
 			char = '-'
+		case char == 0xf0b7 || char == 0xf0a7: // the bullets of the fonts Symbol and Wingdings
+			char = '•'
 		case unicode.IsSpace(char):
 		case char == utf8.RuneError || unicode.IsControl(char) || unicode.Is(unicode.Co, char):
 			char = utf8.RuneError

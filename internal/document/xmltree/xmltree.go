@@ -150,7 +150,10 @@ func (n *Node) SetAttr(name, value string) {
 		prefix = ""
 		local = name
 	}
-	if i := n.index(local); i >= 0 {
+	i := slices.IndexFunc(n.Attrs, func(a xml.Attr) bool {
+		return a.Name.Local == local && (a.Name.Space == "xmlns") == (prefix == "xmlns")
+	})
+	if i >= 0 {
 		n.Attrs[i].Value = value
 		return
 	}

@@ -65,11 +65,15 @@ func DecodeCharset(data []byte, name string) (string, error) {
 	return string(text), sheet.Encoding{}.Check(string(text))
 }
 
+// tokenTag matches a token that an LLM has put in a page without escaping it, and that would parse as an element.
+var tokenTag = regexp.MustCompile(`<(REDACT:\w+:\w+)>`)
+
 // Parse returns a page's tree.
 func Parse(page string) (*html.Node, error) {
 	if strings.Count(page, "<") > maxTags {
 		return nil, fmt.Errorf("the page has more than %d million tags; split it", maxTags>>20)
 	}
+	page = tokenTag.ReplaceAllString(page, "&lt;$1&gt;")
 	root, err := html.ParseWithOptions(strings.NewReader(page), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		return nil, errors.New("the page's elements are nested more than 512 deep")

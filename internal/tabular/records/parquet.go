@@ -125,6 +125,7 @@ func newParquetReader(file *parquet.File) *parquetReader {
 	r := &parquetReader{groups: file.RowGroups(), buffer: make([]parquet.Row, 64)}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...) // the path is the schema's own
+		leaf.Path = path
 		r.leaves = append(r.leaves, leaf)
 	}
 	return r

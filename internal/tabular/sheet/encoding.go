@@ -8,13 +8,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/redactkit/redactkit/internal/unzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/redactkit/redactkit/internal/unzip"
 )
 
 // An Encoding is that of a text with no byte-order mark. The zero one is UTF-8.
@@ -51,8 +52,8 @@ func ParseEncoding(name string) (Encoding, error) {
 	return Encoding{}, errors.New("must be utf-8, shift_jis, big5, euc-jp or windows-1252")
 }
 
-// For returns the encoding that holds for a file. It refuses to garble UTF-8,
-// since rules would miss what a model could still make out.
+// For returns the encoding that holds for a file. UTF-8 is never garbled,
+// since rules would miss what an LLM could still make out.
 func (e Encoding) For(file *io.SectionReader) (Encoding, error) {
 	head, err := io.ReadAll(io.NewSectionReader(file, 0, chunkBytes))
 	switch {
@@ -68,7 +69,7 @@ func (e Encoding) For(file *io.SectionReader) (Encoding, error) {
 		head = bytes.TrimRightFunc(head, func(r rune) bool { return r == utf8.RuneError })
 	}
 	if utf8.Valid(head) && utf8.RuneCount(head) < len(head) {
-		return e, fmt.Errorf("the file is UTF-8, not %s; set encoding to utf-8", e.Name)
+		return Encoding{}, nil
 	}
 	return e, nil
 }

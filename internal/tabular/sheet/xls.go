@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/richardlehane/mscfb"
+
 	"github.com/redactkit/redactkit/internal/unzip"
 )
 

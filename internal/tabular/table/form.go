@@ -67,6 +67,9 @@ func (t *Table) startForm(h *head) bool {
 	return t.form.isWhole
 }
 
+// IsForm reports whether the table is on its side, so that its first row is no header.
+func (t *Table) IsForm() bool { return t.form.isWhole }
+
 func isFilled(c sheet.Cell) bool { return !c.IsBlank() }
 
 // labelFields moves each value of a row below the header to the column of the label before it.

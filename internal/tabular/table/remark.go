@@ -75,7 +75,7 @@ func (t *Table) Remarks() (sentences []string) {
 		}
 	}
 	say("Hidden columns are included: %s.", hidden)
-	say("Merged cells are repeated in each of their rows, and a sum takes each once: %s.", r.merged)
+	say("Merged cells are repeated in each of their rows: %s.", r.merged)
 	say("Shown as a percent, so that 0.15 is 15%%: %s.", r.percent)
 	say("Shown with a currency sign, which is left out: %s.", r.currency)
 	return sentences
