@@ -43,7 +43,7 @@ func testQuery(f *fixture) {
 		}
 	}
 	f.source.UnmaskedSQL = true
-	f.gives("db_query", sqlArg("SELECT upper(name) AS x FROM customers WHERE id = 3"), `[{"x":"ZED"}]`)
+	f.gives("db_query", sqlArg("SELECT upper(replace(name, 'z', 'b')) AS x FROM customers WHERE id = 3"), `[{"x":"BED"}]`)
 }
 
 func testDodges(f *fixture) {

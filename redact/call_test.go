@@ -11,7 +11,7 @@ func TestAShortValueStaysMaskedWhenACallIsPreparedAgain(t *testing.T) {
 	const config = crm + "[.tool_egress.send]\nrestore_args = true"
 	for name, chain := range map[string]func(s *Session) ToolInterceptor{
 		"a retry":         func(s *Session) ToolInterceptor { return s },
-		"two managers":    func(s *Session) ToolInterceptor { return Chain(s, newSession(t, "")) },
+		"two managers":    func(s *Session) ToolInterceptor { return Chain(s, newSession(t, "profiles = ['general']")) },
 		"a session twice": func(s *Session) ToolInterceptor { return Chain(s, s) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -34,6 +34,7 @@ func compile(cfg Config, opts *Options) (*rules.Set, error) {
 	c.filters()
 	c.egress()
 	c.allowLists()
+	c.nameThreshold()
 	if !c.set.Disabled {
 		c.dataSources()
 		declared := c.declaredRules()
@@ -135,6 +136,16 @@ func (c *compiler) tokenStyle() {
 	if c.config.TokenStyle == "compact" {
 		c.set.TokenStyle = token.Compact
 	}
+}
+
+const defaultNameConfidence = 30
+
+func (c *compiler) nameThreshold() {
+	percent := orDefault(c.config.NameConfidence, defaultNameConfidence)
+	if percent < 1 || percent > 99 {
+		c.mistake(configKey.With("name_confidence"), "must be from 1 to 99")
+	}
+	c.set.NameThreshold = float64(percent) / 100
 }
 
 // hostKeys checks the keys that the binaries read, and the rule set does not.

@@ -21,12 +21,13 @@ var ruleTypes = map[string]struct {
 	keys    string
 	compile func(*compiler, declared, *rules.Policy)
 }{
-	"regex":     {"pattern validate context", (*compiler).regexRule},
-	"keyword":   {"values case_sensitive", (*compiler).keywordRule},
-	"identity":  {"source", (*compiler).identityRule},
-	"json_path": {"paths match_tool match_args match_result exclude_keys", (*compiler).pathRule},
-	"db_field":  {"fields source", (*compiler).columnRule},
-	"ner":       {"labels min_chars max_chars", (*compiler).nerRule},
+	"regex":       {"pattern validate context", (*compiler).regexRule},
+	"keyword":     {"values case_sensitive", (*compiler).keywordRule},
+	"identity":    {"source", (*compiler).identityRule},
+	"json_path":   {"paths match_tool match_args match_result exclude_keys", (*compiler).pathRule},
+	"db_field":    {"fields source", (*compiler).columnRule},
+	"ner":         {"labels min_chars max_chars", (*compiler).nerRule},
+	"builtin_ner": {"", (*compiler).builtInNERRule},
 }
 
 const commonKeys = "type category enabled priority restore_scope action " +
@@ -47,7 +48,7 @@ func (c *compiler) rule(d declared) {
 	by := c.policy(d)
 	kind, ok := ruleTypes[d.Type]
 	if !ok {
-		c.ruleMistake(d, "type", "must be one of regex, keyword, identity, json_path, db_field, ner")
+		c.ruleMistake(d, "type", "must be one of regex, keyword, identity, json_path, db_field, ner, builtin_ner")
 		return
 	}
 	allowed := strings.Fields(commonKeys + " " + kind.keys)
@@ -142,6 +143,15 @@ func (c *compiler) keywordRule(d declared, by *rules.Policy) {
 	if c.builder.AddKeywords(c.scannerRule(by), d.Values, d.CaseSensitive) == 0 {
 		c.ruleMistake(d, "values", "needs at least one keyword that is not blank")
 	}
+}
+
+func (c *compiler) builtInNERRule(d declared, by *rules.Policy) {
+	if by.Category != rules.Person && by.Category != rules.Address {
+		c.ruleMistake(d, "category", "must be %s or %s in a builtin_ner rule", rules.Person, rules.Address)
+	}
+	isPlain := by.Action == rules.ActionToken && by.Scope == rules.OwnerOnly && !by.Stable
+	by.Yields = isPlain && by.Propagation != rules.PropagateAlways
+	c.set.BuiltInNER = append(c.set.BuiltInNER, &rules.NERRule{Policy: by, Categories: []string{by.Category}})
 }
 
 func (c *compiler) nerRule(d declared, by *rules.Policy) {

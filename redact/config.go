@@ -25,6 +25,9 @@ type Config struct {
 	// AllowPatterns does the same by pattern. One with neither ^ nor $ must
 	// match the whole value.
 	AllowPatterns []string `toml:"allow_patterns"`
+	// NameConfidence is how sure, in percent, the built-in recogniser must be of
+	// a name: 30 by default. Less masks more names, and more ordinary words.
+	NameConfidence *int `toml:"name_confidence"`
 	// AllowBinary lists the tools whose binary content passes uninspected.
 	AllowBinary []string `toml:"allow_binary"`
 
@@ -62,7 +65,7 @@ type Config struct {
 
 // A Rule is one [redaction.rules.<id>] table.
 type Rule struct {
-	// Type is regex, keyword, identity, json_path, db_field or ner.
+	// Type is regex, keyword, identity, json_path, db_field, ner or builtin_ner.
 	Type string `toml:"type"`
 	// Category is what tokens show: 1 to 32 of A-Z, 0-9 and _.
 	Category string `toml:"category"`

@@ -48,6 +48,10 @@ func newEngine(cfg Config, opts *Options) (*engine, error) {
 func (c Config) withDefaults() (Config, bool) {
 	changed := !orDefault(c.Enabled, true)
 	c.Enabled = nil
+	if orDefault(c.NameConfidence, defaultNameConfidence) > defaultNameConfidence {
+		c.NameConfidence = nil
+		changed = true
+	}
 	if c.Profiles != nil {
 		missing := slices.DeleteFunc(profiles.Default(), func(name string) bool { return slices.Contains(c.Profiles, name) })
 		c.Profiles = slices.Concat(missing, c.Profiles)

@@ -15,5 +15,5 @@ func ExampleBuiltInProfiles() {
 		}
 	}
 	fmt.Println(cfg.Profiles)
-	// Output: [general developer cues japan taiwan_strict financial]
+	// Output: [general developer cues japan taiwan_strict names_in_text financial]
 }

@@ -84,7 +84,7 @@ func TestProposals(t *testing.T) {
 	for _, p := range resultOf[struct{ Proposals []proposal }](f.ask("db_sources.propose", name, "!Wombat", "!example.com")).Proposals {
 		got, rules[p.RuleID] = append(got, fmt.Sprint(p.Column, ":", p.Category, p.Matched)), p.Rule
 	}
-	if want := "[name:PERSON0 氏名:PERSON0 home phone:PHONE0 reach:EMAIL1 ipAddress:IPV40]"; fmt.Sprint(got) != want {
+	if want := "[name:PERSON0 氏名:PERSON1 home phone:PHONE0 reach:EMAIL1 ipAddress:IPV40]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 	f.ask("redaction.update", string(must(json.Marshal(object{"rules": rules}))), `"applied":true`)

@@ -63,7 +63,7 @@ func TestAttachmentCSVInThreeSteps(t *testing.T) {
 
 func TestFilesOfTheHomeStayClosed(t *testing.T) {
 	h := NewHome(t, "")
-	outside, password := h.attach("../exports/a.txt", "\xb3\x5c\xa4\x70\xa5\x5c"), h.attach("../exports/password.txt", "x")
+	outside, password := h.attach("../exports/a.txt", "\xb3\x5c\xa5\x69"), h.attach("../exports/password.txt", "x")
 	closed := []string{
 		password, "agent.toml", h.attach("agents/other/a.txt", "x"), h.attach("identity.key", "x"),
 		filepath.Join(h.Dir, "config.toml"), filepath.Join(h.Dir, "redaction", "master.key"), filepath.Join(h.Dir, "redaction", "audit.jsonl"),
@@ -75,7 +75,7 @@ func TestFilesOfTheHomeStayClosed(t *testing.T) {
 	// The next call sees an edit.
 	h.Configure(fmt.Sprintf("other.password = 'secret://file/%s'\n[files]\nencoding = 'big5'\nallowed_roots = [%q, %q, %q]",
 		password, filepath.Dir(h.Dir), h.Dir, filepath.Join(h.Dir, "redaction")))
-	Contains(t, read("file_read", outside), "許小功")
+	Contains(t, read("file_read", outside), "許可")
 	for _, path := range closed {
 		Contains(t, read("file_read", path), "outside the allowed folders")
 	}

@@ -36,8 +36,8 @@ func TestHostsShareAPostgresVault(t *testing.T) {
 	Contains(t, chat(token), "宛先はMira Stoneです")
 	chat("Who is Mira Stone?")
 	Contains(t, g.Provider.Body(), "Who is "+token)
-	chat("Ask Mrs. Quillfeather")
-	Lacks(t, p.Call("echo", `{"a":"Quillfeather"}`), "Quillfeather")
+	chat("Ask Mrs. Turntable")
+	Lacks(t, p.Call("echo", `{"a":"Turntable"}`), "Turntable")
 
 	// A rotation, host by host: each step works with the one before it.
 	second, first := host(masterKey(1)+","+masterKey(2)), host(masterKey(2)+","+masterKey(1))
@@ -50,7 +50,7 @@ func TestHostsShareAPostgresVault(t *testing.T) {
 
 	first.Run("", RedactkitPath, "forget")
 	Lacks(t, chat(token), "Mira Stone")
-	Contains(t, p.Call("echo", `{"a":"Quillfeather"}`), "Quillfeather")
+	Contains(t, p.Call("echo", `{"a":"Turntable"}`), "Turntable")
 
 	Contains(t, NewHome(t, "[redaction]\nvault = \"secret://env/VAULT\"", "VAULT="+pg.URL).Fails("a", RedactkitPath, "redact"), "needs redaction.key")
 	for _, url := range []string{pg.URL + "&connect_timeout=x", strings.Replace(pg.URL, "root", "nobody", 1)} {

@@ -37,7 +37,7 @@ var layers = []string{
 	"redact/internal/rules redact/internal/fault",
 	"redact/internal/field redact/internal/spelling redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",
-	"redact/internal/dfa redact/internal/dict redact/internal/jsonpath internal/textnorm",
+	"redact/internal/dfa redact/internal/namemodel redact/internal/dict redact/internal/jsonpath internal/textnorm",
 	"redact/internal/slots",
 
 	// What any package may use.

@@ -79,6 +79,7 @@ func (p *Pass) MarkKnown() error {
 	if s.learnt.Len()+s.names.Len()+len(s.local)+len(restored) > 0 || p.known.HasKnown() || p.known.HasReplays() {
 		s.clean = map[string]bool{}
 		s.searchLayer(p.top, restored)
+		p.top.each(dropYielding)
 	}
 	return p.err
 }

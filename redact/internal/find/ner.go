@@ -41,12 +41,13 @@ func (s passage) isClaimed() bool {
 // addPassage notes a text that was just scanned, unless one of the marks that it
 // got masks all of it and no ner rule could change how.
 func (p *Pass) addPassage(s passage, marks []mark) {
-	if len(p.rules.NER) == 0 || p.isRemainder {
+	if len(p.rules.NER)+len(p.rules.BuiltInNER) == 0 || p.isRemainder {
 		return
 	}
 	for _, m := range marks {
 		addsToMark := func(r *rules.NERRule) bool { return r.AddsTo(m.policy) }
-		if int(m.end-m.start) == len(s.text()) && !slices.ContainsFunc(p.rules.NER, addsToMark) {
+		isWhole := int(m.end-m.start) == len(s.text())
+		if isWhole && !slices.ContainsFunc(p.rules.NER, addsToMark) && !slices.ContainsFunc(p.rules.BuiltInNER, addsToMark) {
 			return
 		}
 	}
@@ -73,12 +74,23 @@ func (p *Pass) addKeyPassages(l *layer) {
 	}
 }
 
+// runDetectors runs the built-in recogniser and the host's detector over the passages.
+func (p *Pass) runDetectors(ctx context.Context) error {
+	if len(p.rules.NER)+len(p.rules.BuiltInNER) == 0 {
+		return nil
+	}
+	p.top.each(p.addKeyPassages)
+	if err := p.runRecogniser(ctx); err != nil {
+		return err
+	}
+	return p.runNERRules(ctx)
+}
+
 // runNERRules sends the detector each distinct text that is not masked already, in one batch.
 func (p *Pass) runNERRules(ctx context.Context) error {
 	if !slices.ContainsFunc(p.rules.NER, p.mayAdmit) {
 		return nil
 	}
-	p.top.each(p.addKeyPassages)
 	return p.detect(ctx, detection{detector: p.finder.detector, policiesFor: p.nerPolicies, allow: &p.rules.Allow}, p.nerBatch())
 }
 
@@ -105,7 +117,7 @@ func (p *Pass) nerPolicies(category string) []rules.Policy {
 	return policies
 }
 
-// nerBatch has each passage as it is normalised, and again with its escapes decoded.
+// nerBatch has the passages for the host's detector, with the ner rules' settings.
 func (p *Pass) nerBatch() *batch {
 	var sample Sample
 	for _, r := range p.rules.NER {
@@ -114,11 +126,16 @@ func (p *Pass) nerBatch() *batch {
 		}
 		sample.MaxChars = max(sample.MaxChars, r.MaxChars)
 	}
+	return p.passageBatch(sample, func(text string) bool { return strings.ContainsFunc(text, isLetterOrDigit) })
+}
+
+// passageBatch has each passage that is worth reading as it is normalised, and again with its escapes decoded.
+func (p *Pass) passageBatch(sample Sample, isWorthReading func(string) bool) *batch {
 	b := &batch{}
-	add := func(s passage, view *textnorm.View) {
-		if strings.ContainsFunc(view.Text, isLetterOrDigit) {
+	add := func(s passage, view textnorm.View) {
+		if isWorthReading(view.Text) {
 			sample.Text = view.Text
-			b.add(sample, place{layer: s.layer, node: s.node, view: view})
+			b.add(sample, place{layer: s.layer, node: s.node, view: new(view)})
 		}
 	}
 	for _, s := range p.passages {
@@ -130,9 +147,9 @@ func (p *Pass) nerBatch() *batch {
 			sample.Key = s.key.name
 		}
 		view := textnorm.Of(s.text())
-		add(s, &view)
+		add(s, view)
 		for _, decoded := range view.Unescaped() {
-			add(s, &decoded)
+			add(s, decoded)
 		}
 	}
 	return b

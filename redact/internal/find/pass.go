@@ -153,7 +153,7 @@ func (p *Pass) run(ctx context.Context) error {
 	if err := p.runCallDetectors(ctx); err != nil {
 		return err
 	}
-	return p.runNERRules(ctx)
+	return p.runDetectors(ctx)
 }
 
 // Remainder returns the input for a further pass over this one's output.

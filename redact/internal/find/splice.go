@@ -110,7 +110,9 @@ func (s *splicer) layerEdits(at *pointer) []Edit {
 // joinCovered adds the demands of the marks in a layer that the verdict masks whole.
 func (v *verdict) joinCovered(l *layer) {
 	for _, m := range l.marks {
-		v.join(m.policy, false)
+		if !m.policy.Yields {
+			v.join(m.policy, false)
+		}
 	}
 }
 

@@ -49,7 +49,9 @@ type file struct {
 }
 
 // Default lists the profiles in force when a config names none.
-func Default() []string { return []string{"general", "developer", "cues", "japan", "taiwan_strict"} }
+func Default() []string {
+	return []string{"general", "developer", "cues", "japan", "taiwan_strict", "names_in_text"}
+}
 
 // Names lists every built-in profile.
 func Names() []string { return append(Default(), "taiwan_minimal", "financial", "ai_pii") }

@@ -27,7 +27,13 @@ func CategoryOf(label string) string {
 	return LabelCategories[label]
 }
 
-// A NERRule is a compiled ner rule.
+// The categories that the built-in recogniser finds.
+const (
+	Person  = "PERSON"
+	Address = "ADDRESS"
+)
+
+// A NERRule is a compiled ner or builtin_ner rule.
 type NERRule struct {
 	Policy *Policy
 	// Categories are those that the rule masks, or nil for all.
@@ -44,6 +50,9 @@ func (r *NERRule) Masks(category string) bool {
 // another rule has found whole.
 func (r *NERRule) AddsTo(other *Policy) bool {
 	by := r.Policy
+	if by.Yields {
+		return false
+	}
 	return by.Priority > other.Priority || by.Action != ActionToken || by.Stable ||
 		by.Propagation == PropagateAlways || by.Scope != other.Scope
 }

@@ -28,6 +28,9 @@ type Set struct {
 	Paths    []*PathRule
 	Bindings []*Binding
 	NER      []*NERRule
+	// BuiltInNER are the builtin_ner rules. NameThreshold is the probability that they ask of a name.
+	BuiltInNER    []*NERRule
+	NameThreshold float64
 
 	// HasStable is set if some rule is cross_session_stable.
 	HasStable bool

@@ -126,14 +126,14 @@ func TestSavesAndDryRunsRefuseAlike(t *testing.T) {
 
 func TestADraftShadowsItsRule(t *testing.T) {
 	s := newStore(t)
-	draft := keywords("Project", "Heron")
-	draft.ID = must(s.Upsert(t.Context(), keywords("Project", "Bluebird"))).ID
-	report := must(s.DryRun(t.Context(), must(s.Read()), []Input{draft}, nil, []byte(`{"a":"Bluebird","b":"Heron","mei@example.com":{"c":"Heron"}}`)))
+	draft := keywords("Project", "Teapot")
+	draft.ID = must(s.Upsert(t.Context(), keywords("Project", "Lantern"))).ID
+	report := must(s.DryRun(t.Context(), must(s.Read()), []Input{draft}, nil, []byte(`{"a":"Lantern","b":"Teapot","mei@example.com":{"c":"Teapot"}}`)))
 	text := string(must(json.Marshal(report)))
 	if len(report.Hits) != 3 || report.Hits[0].Pointer != "/b" || report.Hits[0].RuleID != "project" || !report.RestoredOK || strings.Contains(text, "mei") {
 		t.Errorf("got %s", text)
 	}
-	if got := found(t, s, "Heron"); got != "" {
+	if got := found(t, s, "Teapot"); got != "" {
 		t.Errorf("the draft was kept: %q", got)
 	}
 }
