@@ -81,7 +81,6 @@ func (c chain) AfterCall(ctx context.Context, call *ToolCall, result json.RawMes
 // AfterCall redacts a tool's result: any JSON value, which may be an MCP
 // CallToolResult. Pass plain text as a JSON string.
 func (s *Session) AfterCall(ctx context.Context, call *ToolCall, result json.RawMessage) (json.RawMessage, error) {
-	s = s.withEnvelope(ctx)
 	c, err := s.stateOf(call)
 	if err != nil {
 		return nil, err

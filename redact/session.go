@@ -102,7 +102,6 @@ func (s *Session) Redact(ctx context.Context, text string) (string, error) {
 // inside its strings. Every other byte stays. A masked number becomes a string,
 // and is a number again when it is restored.
 func (s *Session) RedactJSON(ctx context.Context, doc []byte) ([]byte, error) {
-	s = s.withEnvelope(ctx)
 	e, err := s.engine()
 	if err != nil {
 		return nil, err

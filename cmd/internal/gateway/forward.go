@@ -126,7 +126,7 @@ func (c *call) sender(options *llmproxy.Options, to *upstream, sign func(*http.R
 	options.Allow = slices.Clip(to.allow)
 	options.Instructions = to.instructions
 	if c.Tune != nil {
-		c.Tune(options)
+		c.Tune(options, c.sessionID())
 	}
 	return func(r *http.Request) (*http.Response, error) { return options.Do(r, c.endpoint) }
 }

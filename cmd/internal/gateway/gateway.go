@@ -31,8 +31,10 @@ type Options struct {
 	// Private is for a gateway that serves one program, and that the caller guards. It has no keys,
 	// rate limit or tenants' policies, and masks reversibly whatever default_policy says.
 	Private bool
-	// Tune, if set, may change how each request is masked.
-	Tune func(*llmproxy.Options)
+	// PassHeaders names request headers that every upstream gets, beside those of its pass_headers.
+	PassHeaders []string
+	// Tune, if set, may change how each request is masked. The session is "" if it stores nothing.
+	Tune func(options *llmproxy.Options, session string)
 }
 
 // A Gateway is an [http.Handler]. An edit of the config, or of a secret's file, applies to the next request.

@@ -108,12 +108,16 @@ func (c *call) tenantDetector(name string) (redact.Detector, error) {
 	return version.Detector(c.localLLM), nil
 }
 
+func (c *call) sessionID() string {
+	return cmp.Or(strings.TrimSpace(c.r.Header.Get("X-Redaction-Session")), c.Session)
+}
+
 func (c *call) session() (*redact.Session, error) {
 	manager, err := c.runtime.Manager(c.r.Context())
 	if err != nil {
 		return nil, err
 	}
-	switch id := cmp.Or(strings.TrimSpace(c.r.Header.Get("X-Redaction-Session")), c.Session); {
+	switch id := c.sessionID(); {
 	case len(id) > 256 || !utf8.ValidString(id) || strings.ContainsFunc(id, unicode.IsControl):
 		return nil, refuse(http.StatusBadRequest, "INVALID_REQUEST", "X-Redaction-Session is up to 256 bytes of text")
 	case id == "":

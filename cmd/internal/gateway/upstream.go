@@ -92,7 +92,7 @@ func (r *configReader) readUpstream(key tomlfile.Key, d *dialect.Dialect, t upst
 		instructions: *cmp.Or(t.Instructions, r.table.Instructions, &d.Instructions),
 	}
 	r.checkAllow(key, t.Allow)
-	for _, name := range t.PassHeaders {
+	for _, name := range slices.Concat(t.PassHeaders, r.options.PassHeaders) {
 		u.passHeaders = append(u.passHeaders, http.CanonicalHeaderKey(name))
 	}
 	if t.APIKey != "" {

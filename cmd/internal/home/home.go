@@ -20,6 +20,8 @@ type Home struct {
 	Profiles []string
 	// WriteBack names a server whose tools get real values, where the config has no rule of its own for them.
 	WriteBack string
+	// CompactTokens makes "compact" the token_style, where the config names none.
+	CompactTokens bool
 }
 
 // Find returns the home in dir, or with "" in ~/.redactkit. It creates nothing.

@@ -46,6 +46,9 @@ func (h Home) applyFlags(cfg *redact.Config) {
 	if h.Profiles != nil {
 		cfg.Profiles = h.Profiles
 	}
+	if h.CompactTokens && cfg.TokenStyle == "" {
+		cfg.TokenStyle = "compact"
+	}
 	if h.WriteBack != "" {
 		egress := map[string]redact.Egress{h.WriteBack + ".*": {RestoreArgs: "restore"}}
 		maps.Copy(egress, cfg.ToolEgress)
