@@ -16,6 +16,7 @@ const (
 	EventEgressAllow   = "egress_allow"   // a tool call's arguments were restored
 	EventEgressDeny    = "egress_deny"    // a tool call was refused
 	EventForget        = "forget"         // a session's or an owner's values were deleted
+	EventErase         = "erase"          // one person's values were deleted, and Purged counts their tokens
 	EventVaultGC       = "vault_gc"       // expired values were deleted
 	EventConfigBroken  = "config_broken"  // the configuration stopped loading
 	EventConfigMended  = "config_mended"  // the configuration loads again
