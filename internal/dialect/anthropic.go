@@ -126,6 +126,10 @@ var (
 				"tool_use_id": identifier,
 				"content":     item(members{"text": shape.Prose, "encrypted_content": opaque}),
 			}),
+			"tool_addition": item(cacheControl, members{
+				"tool": item(shape.All(identifier, "name server_name"), members{"definition": messagesTool}),
+			}),
+			"mcp_tool_listing": item(members{"tools": messagesToolDefinition}),
 			"container_upload": textBlock.refusing(storedFile, ""),
 			"web_search_tool_result": item(cacheControl, members{
 				"tool_use_id": identifier,

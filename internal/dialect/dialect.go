@@ -56,6 +56,9 @@ type Dialect struct {
 
 	// Instructions says whether an upstream's requests explain tokens to the LLM, unless its config says otherwise.
 	Instructions bool
+	// IgnoresBodyErrors is set if the provider's Go client drops an error that ends a refusal's
+	// body. It must also never retry an error of its HTTP client.
+	IgnoresBodyErrors bool
 	// spellError spells one of our own errors so that the provider's SDKs can read it.
 	spellError func(Failure, http.Header) []byte
 }

@@ -15,9 +15,12 @@ var gemini = &Dialect{
 	DefaultURL: "https://generativelanguage.googleapis.com",
 	Routes: slices.Concat(
 		under(geminiMethods, "/{version}/models/{model}", "/{version}/tunedModels/{model}"),
-		catalog("/v1beta/models", "/v1beta/models/{model}", "/v1alpha/models", "/v1alpha/models/{model}"),
+		under(catalog("/models", "/models/{model}"), "/v1beta", "/v1alpha"),
+		under([]Route{{IsCatalog: true, isOnlyIfClaimed: true}}, "/v1/models", "/v1/models/{model}"),
 	),
-	Claims:       func(header http.Header) bool { return header.Get("X-Goog-Api-Client") != "" },
+	Claims: func(header http.Header) bool {
+		return header.Get("X-Goog-Api-Client")+header.Get("X-Goog-Api-Key") != ""
+	},
 	Headers:      []string{"X-Goog-*", "X-Server-Timeout", "X-Vertex-Ai-*"},
 	Credentials:  []string{"Authorization", "X-Goog-Api-Key", "X-Goog-User-Project"},
 	KeyHeader:    "X-Goog-Api-Key",

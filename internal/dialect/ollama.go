@@ -16,9 +16,10 @@ var ollama = &Dialect{
 		Route{Path: "/api/embeddings", Request: ollamaEmbedRequest},
 		Route{Path: "/api/show", Request: shape.Frame(ollamaSettings, members{"name": shape.Word})},
 	),
-	KeyHeader:    "Authorization",
-	Instructions: true,
-	spellError:   spellOllamaError,
+	KeyHeader:         "Authorization",
+	Instructions:      true,
+	IgnoresBodyErrors: true,
+	spellError:        spellOllamaError,
 }
 
 // spellOllamaError has a string for the error, since Ollama's clients read nothing else.

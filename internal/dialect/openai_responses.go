@@ -63,6 +63,7 @@ var responsesItem = switchOn("/type", userMessage.unknown(),
 			responsesCallIDs, members{"arguments": shape.Prose, "output": shape.Text},
 		),
 		"program":               replyItem(responsesCallIDs, members{"code": shape.Prose, "fingerprint": opaque}),
+		"mcp_list_tools":        item(responsesCallIDs, members{"tools": item(functionDefinition, members{"input_schema": shape.Schema})}),
 		"computer_call_output":  noticeMaker(nil).refusing(inlineBinary, shape.KindImage),
 		"image_generation_call": userMessage.refusing(inlineBinary, shape.KindImage),
 	},
@@ -135,10 +136,10 @@ func responsesMedia(urlKey, kind string) *shape.Layout {
 }
 
 var (
-	// responsesClientTools are run by the client. A tool search finds only other tools of the client's.
+	// responsesClientTools are run by the client, or only find and call tools that are.
 	responsesClientTools = shape.All(
 		item(functionDefinition, members{"output_schema": shape.Schema, "format": item(members{"definition": shape.Prose})}),
-		"function custom apply_patch local_shell tool_search computer computer_use_preview",
+		"function custom apply_patch local_shell tool_search programmatic_tool_calling computer computer_use_preview",
 	)
 	responsesTool = switchOn("/type", providerTool, responsesClientTools, members{
 		"namespace": item(functionDefinition, members{"tools": switchOn("/type", providerTool, responsesClientTools)}),

@@ -25,6 +25,8 @@ type Route struct {
 	// then reach it have the variable {id} in their paths.
 	Stores bool
 
+	// isOnlyIfClaimed is set for a path that is another dialect's, unless this one claims the request.
+	isOnlyIfClaimed bool
 	// mendNames respells the masked names that the provider would refuse for their characters.
 	mendNames func(body []byte) []byte
 }
@@ -67,7 +69,7 @@ func find(r *http.Request, acceptsBase func(d *Dialect, base string) bool) (Endp
 	bestScore := 0
 	for _, d := range All {
 		for _, route := range d.Routes {
-			if route.Request != nil && r.Method != http.MethodPost {
+			if route.Request != nil && r.Method != http.MethodPost || route.isOnlyIfClaimed && !d.claims(r.Header) {
 				continue
 			}
 			base, ok := cutPattern(path, route.Path)

@@ -20,7 +20,7 @@ func (x *exchange) refuse(err error) (*http.Response, error) {
 	}
 	failure := FailureOf(err)
 	if failure.Type != dialect.TypeUnavailable {
-		return x.failureResponse(failure, err), nil
+		return x.failureResponse(failure, err)
 	}
 	x.logFailure(err)
 	if errors.Is(err, dialect.ErrUnusableAnswer) && x.reply != nil && x.reply.IsStream("", x.request, x.body) {
@@ -31,7 +31,7 @@ func (x *exchange) refuse(err error) (*http.Response, error) {
 		})
 		return x.response(http.StatusOK, http.Header{"Content-Type": {x.reply.StreamType()}}, stream), nil
 	}
-	return x.failureResponse(failure, err), nil
+	return x.failureResponse(failure, err)
 }
 
 // FailureOf returns what a client is told of the error that kept its request from being sent.
@@ -84,15 +84,19 @@ func (x *exchange) logFailure(err error) {
 	}
 }
 
-func (x *exchange) failureResponse(failure dialect.Failure, cause error) *http.Response {
+func (x *exchange) failureResponse(failure dialect.Failure, cause error) (*http.Response, error) {
 	header := http.Header{}
 	body := x.endpoint.SpellError(failure, header)
 	resp := x.response(failure.Status, header, body)
-	if _, isUnsupported := errors.AsType[*shape.Unsupported](cause); x.ReturnErrors && !isUnsupported {
-		err := &responseError{failure: failure, cause: cause, response: resp, body: body}
-		resp.Body = io.NopCloser(io.MultiReader(resp.Body, err))
+	if _, isUnsupported := errors.AsType[*shape.Unsupported](cause); !x.ReturnErrors || isUnsupported {
+		return resp, nil
 	}
-	return resp
+	err := &responseError{failure: failure, cause: cause, response: resp, body: body}
+	if x.endpoint.IgnoresBodyErrors {
+		return nil, err
+	}
+	resp.Body = io.NopCloser(io.MultiReader(resp.Body, err))
+	return resp, nil
 }
 
 func (x *exchange) response(status int, header http.Header, body []byte) *http.Response {

@@ -47,7 +47,7 @@ func (x *exchange) restoreReply(resp *http.Response) (*http.Response, error) {
 	}
 	body, err = x.reply.RestoreBody(x.ctx, x.target(), body)
 	if err != nil {
-		return x.failureResponse(x.replyFailure(err), err), nil
+		return x.failureResponse(x.replyFailure(err), err)
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	resp.ContentLength = int64(len(body))

@@ -94,3 +94,15 @@ const (
 	messagesPath  = "/v1/messages"
 	aguiPath      = "/agent/run"
 )
+
+var choice = regexp.MustCompile(`«([^|]*)\|([^»]*)»`)
+
+// say has the provider answer with a text, and with a call if its name and arguments follow.
+func (r *rig) say(text string, call ...string) {
+	r.provider.Script = func(string) (string, []fakeprovider.Call) {
+		if call == nil {
+			return text, nil
+		}
+		return text, []fakeprovider.Call{{Name: call[0], Args: call[1]}}
+	}
+}

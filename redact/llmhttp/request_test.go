@@ -1,16 +1,12 @@
 package llmhttp_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/redactkit/redactkit/internal/testutil/corpus"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -158,45 +154,3 @@ func FuzzRequest(f *testing.F) {
 type roundTrip func(*http.Request) (*http.Response, error)
 
 func (f roundTrip) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
-// BenchmarkHistory compares masking 100 KB with decoding and encoding it twice.
-func BenchmarkHistory(b *testing.B) {
-	var messages []map[string]string
-	for i, text := 0, []rune(corpus.Prose(95_000)); len(text) > 0; i++ {
-		n := min(len(text), 600)
-		messages, text = append(messages, map[string]string{"role": []string{"user", "assistant"}[i%2], "content": string(text[:n])}), text[n:]
-	}
-	body := must(json.Marshal(map[string]any{"model": "m", "messages": messages}))
-	for _, session := range []string{"all-new", "seen", "seen-transient"} {
-		b.Run(session, func(b *testing.B) {
-			m := must(redact.New(redact.Config{}, nil))
-			defer func() { _ = m.Close() }()
-			t := &llmhttp.Transport{Session: m.Session("alice", "chat"), Base: roundTrip(func(*http.Request) (*http.Response, error) {
-				return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
-			})}
-			var ours, theirs time.Duration
-			b.SetBytes(int64(len(body)))
-			for i := 0; b.Loop(); i++ {
-				switch session {
-				case "all-new":
-					t.Session = m.Session(strconv.Itoa(i), "chat")
-				case "seen-transient":
-					t.Session = m.Transient("alice")
-				}
-				start := time.Now()
-				resp, err := t.RoundTrip(must(http.NewRequest(http.MethodPost, "http://provider.test"+chatPath, bytes.NewReader(body))))
-				if err != nil || resp.Body.Close() != nil || resp.StatusCode != http.StatusNoContent {
-					b.Fatal(resp, err)
-				}
-				middle := time.Now()
-				for range 2 {
-					var value any
-					must(0, json.Unmarshal(body, &value))
-					must(json.Marshal(value))
-				}
-				ours, theirs = ours+middle.Sub(start), theirs+time.Since(middle)
-			}
-			b.ReportMetric(float64(ours)/float64(theirs), "×json-twice")
-		})
-	}
-}

@@ -44,6 +44,10 @@ const MaxBodyBytes = 64 << 20
 //
 // The header X-Should-Retry says whether the same request may succeed later. A
 // failure while restoring is 502 REDACTION_FAILED, or an error event in a stream.
+//
+// Behind an SDK, [errors.Is] also finds the cause, such as [redact.ErrBlocked]: the
+// body of the response ends with that error, and not with io.EOF. [errors.As] still
+// finds OpenAI's and Anthropic's own error types.
 type Transport struct {
 	// Base sends the masked request. The default is [http.DefaultTransport].
 	Base http.RoundTripper
@@ -73,24 +77,18 @@ type Transport struct {
 	// If it returns an error, the reply fails with that. Otherwise the call keeps
 	// all of its tokens, for [redact.Session.BeforeCall] or mcp-proxy to deny.
 	OnDenied func(context.Context, *redact.EgressError) error
-	// ReturnErrors lets [errors.Is] find errors such as [redact.ErrBlocked] in what
-	// an SDK returns: reading the body of a refusal ends with the error, and not
-	// with io.EOF. That is always so for OpenAI's and Anthropic's SDKs, where
-	// [errors.As] also still finds the SDK's own error type.
-	ReturnErrors bool
 	// Logger, if set, gets the cause of each REDACTION_UNAVAILABLE and
 	// REDACTION_FAILED. The response leaves the cause out, since it may name the
 	// host's files or servers, and may be shown to a user or an LLM.
 	Logger *slog.Logger
 }
 
-// NewClient returns a client that masks reversibly, in a session. Its Transport has
-// ReturnErrors set, and fails a reply with the [*redact.EgressError] of a denied call.
+// NewClient returns a client that masks reversibly, in a session. It fails a reply
+// with the [*redact.EgressError] of a denied call; see [Transport.OnDenied].
 func NewClient(s *redact.Session) *http.Client {
 	return &http.Client{Transport: &Transport{
-		Session:      s,
-		ReturnErrors: true,
-		OnDenied:     func(_ context.Context, denial *redact.EgressError) error { return denial },
+		Session:  s,
+		OnDenied: func(_ context.Context, denial *redact.EgressError) error { return denial },
 	}}
 }
 
@@ -115,10 +113,16 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		Instructions: endpoint.Instructions,
 		Sign:         t.Sign,
 		OnDenied:     t.OnDenied,
-		ReturnErrors: t.ReturnErrors || req.Header.Get("X-Stainless-Lang") == "go",
+		ReturnErrors: isFromSDK(req.Header),
 	}
 	if t.Instructions != nil {
 		options.Instructions = *t.Instructions
 	}
 	return options.Do(req, endpoint)
+}
+
+// isFromSDK tells a request of a provider's client from one that a program has made with
+// package http, and whose response it reads itself. A client names itself, or the reply that it takes.
+func isFromSDK(header http.Header) bool {
+	return header.Get("User-Agent") != "" || header.Get("Accept") != ""
 }
