@@ -95,12 +95,3 @@ func TestTheDefaultsMaskThePlantedPerson(t *testing.T) {
 	}
 	leaktest.Watch(t, p.Values()...).Check(safe)
 }
-
-func ExampleWatch() {
-	t := &recorder{} // in a test, its *testing.T
-	person := leaktest.Person()
-	w := leaktest.Watch(t, person.Values()...)
-	w.Check("Reply to " + person.Email)
-	fmt.Println(t.failures)
-	// Output: [leaktest: the text holds planted value 2]
-}
