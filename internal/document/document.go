@@ -156,7 +156,9 @@ type reader struct {
 	pages    *pager
 	// maskedCells has what each masked cell of a workbook in the file became, by its text.
 	maskedCells map[string]string
-	err         error
+	// isPrinted is set in a PDF, where the lines of a cell end wherever its column does.
+	isPrinted bool
+	err       error
 }
 
 // fail keeps the first error. Readers go on after one, to no effect.
@@ -225,6 +227,7 @@ func (r *reader) bytes() []byte {
 func (r *reader) inner(name string, data []byte, encoding string) *reader {
 	inner := *r
 	inner.depth++
+	inner.isPrinted = false
 	inner.file = table.File{Data: table.Section(data), Names: []string{baseName(name)}}
 	inner.file.Encoding = cmp.Or(encoding, r.file.Encoding)
 	return &inner

@@ -20,6 +20,7 @@ func (r *reader) readPDF() {
 		return
 	}
 	defer file.Close()
+	r.isPrinted = true
 	r.pages.isFixed = r.pages.isFixed || r.depth == 0
 	var header []pdf.Block // of the table that ended the page before
 	for i := 0; i < file.Pages && r.err == nil; i++ {

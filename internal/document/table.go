@@ -201,6 +201,9 @@ func (w *tableWriter) writeRow(cells []line, columns []int) {
 		if i < len(columns) && columns[i] >= 0 {
 			rules = w.rulesOf(columns[i])
 		}
+		if rules != nil && w.isPrinted { // so that the value gets the token that it has elsewhere
+			cell = line{{text: unwrap(cell.String())}}
+		}
 		if !isForm {
 			w.write("| ")
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -41,6 +42,19 @@ var (
 	wholeDomain = regexp.MustCompile(`\.(?:com|org|net|edu|gov|io|jp|tw|uk|de|fr|ca|br|au|in)\W*$`)
 	localPart   = regexp.MustCompile(`^[a-z][a-z\d]*[._][a-z\d._]*$`)
 )
+
+// unwrap joins the lines of one value.
+func unwrap(value string) string {
+	var joined []byte
+	for line := range strings.SplitSeq(value, "\n") {
+		if joined != nil {
+			between, _ := likeliestJoin(joined, []byte(line))
+			joined = append(joined, between...)
+		}
+		joined = append(joined, line...)
+	}
+	return string(joined)
+}
 
 // spacedJoin puts a space, except in a word that was hyphenated.
 func spacedJoin(before, after []byte) (string, int) {
