@@ -7,10 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"net"
+
+	"github.com/redactkit/redactkit/internal/access"
 )
 
 // A database's own message can quote a cell, a bound value or the connection
 // string, so none is passed on unless it is known not to. These stand in its place.
+
+// encodingHint is for a url that cannot be parsed.
+const encodingHint = "percent-encode any of # / ? @ % or a space in the user name or the password, so that # becomes %23"
+
+var errSystemTable = access.Refusal(errors.New(
+	"system tables are not readable, since some hold samples of other tables; use db_tables and describe_table"))
 
 var errConnectionLost = errors.New("the connection to the database was lost")
 

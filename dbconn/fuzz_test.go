@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
 	"github.com/redactkit/redactkit/dbconn/internal/pgtree"
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
 )
@@ -32,7 +33,6 @@ func FuzzGuard(f *testing.F) {
 				continue
 			}
 			stmt.Calls()
-			stmt.SelectList()
 			if again, err := sqltext.Guard(d, stmt.Text); err != nil || !slices.Equal(again.Tokens, stmt.Tokens) {
 				t.Fatalf("%q reads otherwise once trimmed: %v", text, err)
 			}
@@ -82,8 +82,16 @@ func FuzzTree(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, err := pgtree.Follow(tree, func(int64) ([]pgtree.Origins, error) { return nil, nil }); err == nil && tree.Int("commandType") != 1 {
+		var analysis lineage.Analysis
+		pgtree.Follow(&analysis, emptySchema{}, tree)
+		if analysis.Err() == nil && tree.Int("commandType") != 1 {
 			t.Errorf("%q is no SELECT", text)
 		}
 	})
 }
+
+type emptySchema struct{}
+
+func (emptySchema) Relation(int64) ([]lineage.Value, bool, error) { return nil, true, nil }
+func (emptySchema) Function(int64, bool) (string, error)          { return "f", nil }
+func (emptySchema) Operator(int64) (string, error)                { return "=", nil }

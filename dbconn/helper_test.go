@@ -1,6 +1,7 @@
 package dbconn
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -50,23 +51,37 @@ type fixture struct {
 	db      *sql.DB
 	dir     string
 	session *redact.Session
+	// tools share one pool, and read the source from the fixture that is calling.
+	tools []registry.Tool
+	audit *bytes.Buffer
 }
 
-func (f *fixture) Grants(_ context.Context, agent string) ([]string, error) {
+type fixtureKey struct{}
+
+// callers is the Catalog of whichever fixture is in the context.
+type callers struct{}
+
+func (callers) Grants(_ context.Context, agent string) ([]string, error) {
 	return map[string][]string{"ann": {"shop", "broken"}}[agent], nil
 }
 
-func (f *fixture) Source(_ context.Context, name string) (Source, error) {
+func (callers) Source(ctx context.Context, name string) (Source, error) {
 	if name != "shop" {
 		return Source{}, errors.New("it is gone")
 	}
-	return f.source, nil
+	return ctx.Value(fixtureKey{}).(*fixture).source, nil
 }
 
 var drivers = []string{"postgres", "mysql", "sqlite"}
 
 func open(t testing.TB, driver string) *fixture {
-	f := &fixture{TB: t, source: Source{Driver: driver, AllowedTables: []string{"*"}}}
+	f := openEmpty(t, driver)
+	f.exec(schema)
+	return f
+}
+
+func openEmpty(t testing.TB, driver string) *fixture {
+	f := &fixture{TB: t, tools: Tools(callers{}), source: Source{Driver: driver, AllowedTables: []string{"*"}}}
 	var server *testdb.Server
 	switch driver {
 	case "postgres":
@@ -80,13 +95,13 @@ func open(t testing.TB, driver string) *fixture {
 		t.Cleanup(func() { _ = server.DB.Close() })
 	}
 	f.source.URL, f.db, f.dir = server.URL, server.DB, server.Dir
-	f.exec(schema)
 	return f.under(t, rules)
 }
 
 // under returns a copy for a subtest, with a new session under other rules.
 func (f fixture) under(t testing.TB, config string) *fixture {
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(config))), nil))
+	f.audit = &bytes.Buffer{}
+	m := must(redact.New(must(redact.ParseConfig("test", []byte(config))), &redact.Options{Audit: f.audit}))
 	t.Cleanup(func() { _ = m.Close() })
 	f.TB, f.session = t, m.Session("alice", "chat")
 	return &f
@@ -98,11 +113,11 @@ func (f *fixture) is(driver string) bool { return f.source.Driver == driver }
 
 // call returns what the model would see, or the tool's error before any redaction.
 func (f *fixture) call(name, args string) (string, error) {
-	ctx := context.Background()
+	ctx := context.WithValue(context.Background(), fixtureKey{}, f)
 	if name != "db_sources" && !strings.Contains(args, `"source"`) {
 		args = strings.TrimSuffix(`"source":"shop",`+args, ",")
 	}
-	for _, tool := range Tools(f) {
+	for _, tool := range f.tools {
 		if tool.Name != name {
 			continue
 		}
@@ -152,9 +167,16 @@ func TestEngines(t *testing.T) {
 			for name, test := range map[string]func(*fixture){
 				"select": testSelect, "tokens": testTokens, "views": testViews, "query": testQuery, "dodges": testDodges, "writes": testWrites,
 				"types": testTypes, "caps": testCaps, "errors": testErrors, "describe": testDescribe, "grants": testGrants, "own": testOwnQuirks,
+				"analyst": testAnalyst, "oracles": testOracles, "bound": testBoundTokens, "decided": testDecidedOnce, "documents": testDocuments,
+				"coarse": testCoarse, "allowed": testAllowedTables, "changes": testSchemaChanges, "property": testProperty,
 			} {
 				t.Run(name, func(t *testing.T) { test(f.under(t, rules)) })
 			}
 		})
 	}
+}
+
+// restore returns a result as its owner would see it.
+func (f *fixture) restore(out string) []byte {
+	return must(f.session.RestoreJSON(context.Background(), []byte(out), redact.Recipient{ID: "alice"}))
 }

@@ -9,6 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,18 +29,24 @@ type postgres struct {
 	conn   *pgx.Conn
 	// tree is the first parse tree that the server has sent since it was cleared.
 	tree string
+	// These last as long as the schema stays the same.
+	functions map[int64]function
+	operators map[int64]string
 }
 
 // maxMessageBytes keeps one huge cell from being read into memory.
 const maxMessageBytes = 64 << 20
 
 func openPostgres(ctx context.Context, s Source) (engine, error) {
-	cfg, err := pgx.ParseConfig(s.URL)
+	cfg, err := postgresConfig(s.URL)
 	if err != nil {
-		return nil, errors.New("the source's url is not a PostgreSQL connection string")
+		return nil, err
 	}
 	p := &postgres{source: s}
-	cfg.DefaultQueryExecMode, cfg.StatementCacheCapacity, cfg.DescriptionCacheCapacity = pgx.QueryExecModeExec, 0, 0
+	// Nothing is prepared by name, so that a pooler may stand in between.
+	cfg.DefaultQueryExecMode = pgx.QueryExecModeExec
+	cfg.StatementCacheCapacity = 0
+	cfg.DescriptionCacheCapacity = 0
 	cfg.RuntimeParams["client_encoding"] = "UTF8"
 	cfg.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		frontend := pgproto3.NewFrontend(r, w)
@@ -49,24 +58,75 @@ func openPostgres(ctx context.Context, s Source) (engine, error) {
 			p.tree = n.Detail
 		}
 	}
-	if p.conn, err = pgx.ConnectConfig(ctx, cfg); err != nil {
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-			return nil, connectError(stateText(refusal.Code), err)
-		}
+	p.conn, err = pgx.ConnectConfig(ctx, cfg)
+	refusal, isRefusal := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case isRefusal && refusal.Code == undefinedObject:
+		return nil, connectError("it does not know an option of the url: "+refusal.Message, err)
+	case isRefusal:
+		return nil, connectError(stateText(refusal.Code), err)
+	case err != nil:
 		return nil, connectError("", err)
-	}
-	setUp := fmt.Sprintf(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = %d;
-		SET LOCAL standard_conforming_strings = on; SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO;
-		SET LOCAL IntervalStyle = iso_8601; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL jit = off`, s.timeout().Milliseconds())
-	if s.Role != "" {
-		setUp += "; SET LOCAL ROLE " + sqltext.Postgres.Quote(s.Role)
-	}
-	if err = p.conn.PgConn().Exec(ctx, setUp).Close(); err != nil {
-		p.close()
-		return nil, statementError(err)
 	}
 	return p, nil
 }
+
+// The SQLSTATEs for a setting and for a table that are not there.
+const (
+	undefinedObject = "42704"
+	undefinedTable  = "42P01"
+)
+
+// clientOption matches the options that libpq, poolers and ORMs read themselves, and the server would refuse.
+var clientOption = regexp.MustCompile(`^(?:keepalives.*|tcp_user_timeout|gssencmode|gsslib|sslcompression|load_balance_hosts|` +
+	`fallback_application_name|pgbouncer|pool_.*|connection_limit|socket_timeout|statement_cache_size|schema)$`)
+
+func postgresConfig(url string) (*pgx.ConnConfig, error) {
+	cfg, err := pgx.ParseConfig(url)
+	if err != nil {
+		return nil, errors.New("the source's url is not a PostgreSQL connection string; " + encodingHint)
+	}
+	options := cfg.RuntimeParams
+	if options["gssencmode"] == "require" {
+		return nil, errors.New("the url's option gssencmode=require is not supported; use sslmode")
+	}
+	if schema := options["schema"]; schema != "" {
+		options["search_path"] = sqltext.Postgres.Quote(schema)
+	}
+	maps.DeleteFunc(options, func(name, _ string) bool { return clientOption.MatchString(name) })
+	return cfg, nil
+}
+
+const postgresSetUp = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = %d;
+	SET LOCAL standard_conforming_strings = on; SET LOCAL TimeZone = UTC; SET LOCAL DateStyle = ISO;
+	SET LOCAL IntervalStyle = iso_8601; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL jit = off;`
+
+// postgresVersion sums the ids of the transactions that last wrote the catalogue's rows for users' objects.
+const postgresVersion = `SELECT pg_catalog.concat(pg_catalog.count(*), ' ', pg_catalog.sum(xmin::text::int8), pg_catalog.current_schemas(false))
+	FROM (SELECT xmin FROM pg_catalog.pg_class WHERE oid >= 16384
+		UNION ALL SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid >= 16384 AND attnum > 0
+		UNION ALL SELECT xmin FROM pg_catalog.pg_rewrite WHERE oid >= 16384
+		UNION ALL SELECT xmin FROM pg_catalog.pg_proc WHERE oid >= 16384
+		UNION ALL SELECT xmin FROM pg_catalog.pg_namespace
+		UNION ALL SELECT xmin FROM pg_catalog.pg_inherits) written`
+
+func (p *postgres) begin(ctx context.Context) (string, error) {
+	setUp := fmt.Sprintf(postgresSetUp, p.source.timeout().Milliseconds())
+	if p.source.Role != "" {
+		setUp += "SET LOCAL ROLE " + sqltext.Postgres.Quote(p.source.Role) + ";"
+	}
+	results, err := p.conn.PgConn().Exec(ctx, setUp+postgresVersion).ReadAll()
+	if err != nil {
+		return "", statementError(err)
+	}
+	return string(results[len(results)-1].Rows[0][0]), nil
+}
+
+func (p *postgres) rollback(ctx context.Context) error {
+	return p.conn.PgConn().Exec(ctx, "ROLLBACK").Close()
+}
+
+func (p *postgres) isStale(context.Context, *Table) bool { return false }
 
 // close ends the connection, which rolls the transaction back and drops any lock.
 func (p *postgres) close() {
@@ -97,7 +157,7 @@ func postgresError(err error) error {
 }
 
 // run uses only the extended protocol, which takes one statement and no more.
-func (p *postgres) run(ctx context.Context, sql string, args []any, limit int, own bool) (*rawRows, error) {
+func (p *postgres) run(ctx context.Context, sql string, args []any, into *rawRows, isOwn bool) error {
 	conn := p.conn.PgConn()
 	params := make([][]byte, len(args))
 	for i, arg := range args {
@@ -106,34 +166,40 @@ func (p *postgres) run(ctx context.Context, sql string, args []any, limit int, o
 		}
 		params[i] = []byte(arg.(string))
 	}
-	if !own {
-		if _, err := conn.ExecParams(ctx, "DECLARE result NO SCROLL CURSOR FOR "+sql, nil, nil, nil, nil).Close(); err != nil {
-			return nil, postgresError(err)
+	if !isOwn { // our own statements limit themselves
+		if _, err := conn.ExecParams(ctx, "DECLARE result NO SCROLL CURSOR FOR "+sql, params, nil, nil, nil).Close(); err != nil {
+			return postgresError(err)
 		}
-		sql = "FETCH " + strconv.Itoa(limit+1) + " FROM result"
+		sql = "FETCH " + strconv.Itoa(into.limit+1) + " FROM result"
+		params = nil
 	}
 	reader := conn.ExecParams(ctx, sql, params, nil, nil, nil)
-	raw := &rawRows{}
-	for !raw.more && reader.NextRow() {
+	for !into.more && reader.NextRow() {
 		row := make([]any, len(reader.Values()))
 		for i, cell := range reader.Values() {
 			if cell != nil {
 				row[i] = string(cell)
 			}
 		}
-		raw.add(row, limit)
+		into.add(row)
 	}
 	var types []uint32
 	for _, field := range reader.FieldDescriptions() {
-		raw.names, types = append(raw.names, field.Name), append(types, field.DataTypeOID)
+		into.names = append(into.names, field.Name)
+		types = append(types, field.DataTypeOID)
 	}
 	if _, err := reader.Close(); err != nil {
-		return nil, postgresError(err)
+		return postgresError(err)
 	}
+	return p.decode(ctx, into, types)
+}
+
+// decode sets the kinds of some rows' columns, and converts the cells whose text is not enough.
+func (p *postgres) decode(ctx context.Context, raw *rawRows, types []uint32) error {
 	for i, oid := range types {
 		k, convert, err := p.decoder(ctx, oid)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		raw.kinds = append(raw.kinds, k)
 		for _, row := range raw.rows {
@@ -142,8 +208,11 @@ func (p *postgres) run(ctx context.Context, sql string, args []any, limit int, o
 			}
 		}
 	}
-	return raw, nil
+	return nil
 }
+
+// textTypes are the types outside the categories below whose text form is for people to read.
+var textTypes = []string{"hstore", "ltree", "lquery", "tsvector", "tsquery", "macaddr8", "jsonpath"}
 
 var postgresKinds = map[uint32]kind{
 	pgtype.BoolOID: kindBool, pgtype.Int2OID: kindInteger, pgtype.Int4OID: kindInteger, pgtype.Int8OID: kindInteger, pgtype.OIDOID: kindInteger,
@@ -176,7 +245,8 @@ func (p *postgres) decoder(ctx context.Context, oid uint32) (kind, func(string) 
 	case category == "A":
 		k, convert, err := p.decoder(ctx, element)
 		return kindPlain, func(text string) any { return p.array(text, k, convert) }, err
-	case strings.Contains("SEINTDVRX", category): // strings, enums, addresses, money, times, bits and ranges read well as text
+	case strings.Contains("SEINTDVRXG", category), slices.Contains(textTypes, name):
+		// Strings, enums, addresses, money, times, bits, ranges and shapes read well as text.
 		return kindPlain, nil, nil
 	}
 	return kindPlain, func(string) any { return "<unsupported type: " + name + ">" }, nil
@@ -191,7 +261,8 @@ func (p *postgres) array(text string, k kind, convert func(string) any) any {
 	for i, element := range array.Elements {
 		var cell any
 		if element != nil {
-			if cell = *element; convert != nil {
+			cell = *element
+			if convert != nil {
 				cell = convert(*element)
 			}
 		}

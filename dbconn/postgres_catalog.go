@@ -5,6 +5,9 @@ import (
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
+	"github.com/redactkit/redactkit/dbconn/internal/pgtree"
 )
 
 // each scans every row of a catalogue query, whose parameter is an OID, and calls visit.
@@ -19,6 +22,8 @@ func (p *postgres) each(ctx context.Context, sql string, oid int64, scans []any,
 }
 
 func (p *postgres) relations(ctx context.Context) (all []*Table, err error) {
+	p.functions = map[int64]function{}
+	p.operators = map[int64]string{}
 	var t Table
 	var visible bool
 	err = p.each(ctx, `SELECT c.oid::int8, n.nspname::text, c.relname::text, pg_catalog.pg_table_is_visible(c.oid),
@@ -27,21 +32,50 @@ func (p *postgres) relations(ctx context.Context) (all []*Table, err error) {
 		WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname <> 'information_schema' AND left(n.nspname, 3) <> 'pg_'
 		ORDER BY 2, 3`, 0, []any{&t.id, &t.schema, &t.bare, &visible, &t.Kind}, func() {
 		t.QualifiedName = t.schema + "." + t.bare
-		if t.Name = t.QualifiedName; visible {
+		t.Name = t.QualifiedName
+		if visible {
 			t.Name = t.bare
 		}
 		all = append(all, new(t))
 	})
-	return all, err
+	if err != nil {
+		return nil, err
+	}
+	return all, p.addFamilies(ctx, all)
+}
+
+// addFamilies gives each table the names of its parents and partitions, which share its rows.
+func (p *postgres) addFamilies(ctx context.Context, all []*Table) error {
+	byID := map[int64]*Table{}
+	for _, t := range all {
+		byID[t.id] = t
+	}
+	var child, ancestor int64
+	return p.each(ctx, `WITH RECURSIVE line (child, ancestor) AS (SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits
+			UNION SELECT child, inhparent FROM line JOIN pg_catalog.pg_inherits ON inhrelid = ancestor)
+		SELECT child::int8, ancestor::int8 FROM line`, 0, []any{&child, &ancestor}, func() {
+		if below, above := byID[child], byID[ancestor]; below != nil && above != nil {
+			below.family = append(below.family, above.QualifiedName)
+			above.family = append(above.family, below.QualifiedName)
+		}
+	})
 }
 
 func (p *postgres) columns(ctx context.Context, t *Table) error {
 	var c Column
 	var oid uint32
-	return p.each(ctx, `SELECT attname::text, pg_catalog.format_type(atttypid, atttypmod), NOT attnotnull, attnum, atttypid
-		FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
-		t.id, []any{&c.Name, &c.Type, &c.Nullable, &c.number, &oid}, func() {
+	var isText bool
+	t.Columns = []Column{}
+	return p.each(ctx, `SELECT attname::text, pg_catalog.format_type(atttypid, atttypmod), NOT attnotnull, attnum,
+			coalesce(nullif(typbasetype, 0), atttypid), typcategory = 'S'
+		FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_type t ON t.oid = atttypid
+		WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
+		t.id, []any{&c.Name, &c.Type, &c.Nullable, &c.number, &oid, &isText}, func() {
 			c.kind = postgresKinds[oid]
+			c.class = pgtree.TypeOf(int64(oid))
+			if isText {
+				c.class = lineage.Text
+			}
 			t.Columns = append(t.Columns, c)
 		})
 }
@@ -58,7 +92,8 @@ func (p *postgres) details(ctx context.Context, t *Table) error {
 		[]any{&t.Comment, &security.Enabled, &security.Forced, &security.HasPolicies, &may.Role, &usage, &may.Select, &may.Insert, &may.Update, &may.Delete},
 		func() {
 			if t.Kind == "table" {
-				security.Note, t.RowSecurity = securityNote(security), &security
+				security.Note = securityNote(security)
+				t.RowSecurity = &security
 			}
 			if p.source.RespectPrivileges {
 				t.Privileges = &Privileges{may.Role, usage && may.Select, usage && may.Insert, usage && may.Update, usage && may.Delete}
@@ -75,8 +110,11 @@ func (p *postgres) details(ctx context.Context, t *Table) error {
 		[]any{&number, &comment, &may.Select, &may.Insert, &may.Update}, func() {
 			for i := range t.Columns {
 				if c := &t.Columns[i]; c.number == number {
-					if c.Comment = comment; p.source.RespectPrivileges {
-						c.Selectable, c.Insertable, c.Updatable = new(usage && may.Select), new(usage && may.Insert), new(usage && may.Update)
+					c.Comment = comment
+					if p.source.RespectPrivileges {
+						c.Selectable = new(usage && may.Select)
+						c.Insertable = new(usage && may.Insert)
+						c.Updatable = new(usage && may.Update)
 					}
 				}
 			}

@@ -4,127 +4,141 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
-	"github.com/redactkit/redactkit/internal/names"
+	"github.com/redactkit/redactkit/dbconn/internal/sqltree"
+	"github.com/redactkit/redactkit/internal/access"
+	"github.com/redactkit/redactkit/internal/dbmask"
 	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/registry"
 )
 
-// Query runs one SELECT or WITH statement, on a source that allows every table.
-// It tells masking which column each key of the result holds, and refuses a
-// statement that uses a masked column in any way that cannot be followed.
+// Query runs one SELECT or WITH statement on the allowed tables. It tells masking which columns
+// each key of the result comes from, and refuses a statement that could spell a masked value out.
+// A token in quotes that is compared with a masked column stands for its value.
 func (s Source) Query(ctx context.Context, sql string, limit int, masking registry.Masking) (*Result, error) {
-	limit, err := s.rowLimit(limit)
-	if err = cmp.Or(s.Validate(), err); err != nil {
+	return s.query(ctx, sql, limit, masking, &access.Entry{})
+}
+
+// query is Query, and adds the tables that it reads to an entry of the audit log.
+func (s Source) query(ctx context.Context, sql string, limit int, masking registry.Masking, entry *access.Entry) (*Result, error) {
+	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	if !s.allowsAll() {
-		return nil, errors.New(`db_query needs allowed_tables = ["*"]; on this source use db_select, which also groups and totals`)
-	}
-	if masking != nil && rowquery.HasToken(sql) {
-		return nil, errors.New("a token in SQL would match nothing; use it in a filter of db_select")
+	limit, err := s.rowLimit(limit)
+	if err != nil {
+		return nil, err
 	}
 	stmt, err := sqltext.Guard(dialects[s.Driver], sql)
 	if err != nil {
-		return nil, err
+		return nil, access.Refusal(err)
+	}
+	if s.UnmaskedSQL && masking != nil && rowquery.HasToken(sql) {
+		return nil, access.Refusal(errors.New("under unmasked_sql, db_query takes no tokens; use one in a filter of db_select"))
 	}
 	if s.UnmaskedSQL {
 		masking = nil
 	}
-	return use(ctx, s, masking, func(ctx context.Context, c *call) (*Result, error) {
-		p, err := c.project(ctx, stmt)
-		if err != nil {
-			return nil, err
-		}
-		origins, err := c.vet(ctx, c, p.checked)
-		if err != nil {
-			return nil, err
-		}
-		raw, err := c.run(ctx, p.sql, nil, limit, false)
-		if err != nil {
-			return nil, err
-		}
-		if p.origins != nil {
-			origins = p.origins
-		}
-		if origins != nil && len(origins) != len(raw.names) {
-			return nil, errors.New("the result's columns are not the statement's; try again")
-		}
-		for i, k := range p.kinds {
-			raw.kinds[i] = cmp.Or(k, raw.kinds[i])
-		}
-		for i, key := range rowquery.Distinct(raw.names)[:len(origins)] {
-			masked, err := c.onlyMasked(ctx, origins[i])
-			for _, column := range masked {
-				err = errors.Join(err, masking.Origin(ctx, key, column))
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		return raw.result()
+	bound, err := bindTokens(ctx, dialects[s.Driver], stmt, masking)
+	if err != nil {
+		return nil, access.Refusal(err)
+	}
+	return use(ctx, s, masking, func(c *call) (*Result, error) {
+		defer func() { entry.Tables = c.read }()
+		return c.query(bound, limit)
 	})
 }
 
-func (c *call) maskedRefusal(column registry.Column) error {
-	may := "selected plainly from one table"
-	if c.dialect == sqltext.Postgres {
-		may = "selected plainly, grouped by or counted"
+func (c *call) query(stmt boundStatement, limit int) (*Result, error) {
+	c.isFreeSQL = true
+	outputs := c.follow(c, stmt.Statement)
+	if err := c.verdict(); err != nil {
+		return nil, err
 	}
-	return fmt.Errorf("%s.%s is masked, so db_query can use it only %s: not in an expression, condition, ordering, union or whole row. "+
-		"Leave it out, or use db_select, where it can also be grouped by, counted and filtered with = or in, by a literal or a token",
-		column.Table, column.Name, may)
-}
-
-// sameName is at least as generous as any engine's way of comparing identifiers.
-func sameName(name string) string {
-	return names.Fold(strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return unicode.ToUpper(r)
-	}, norm.NFKD.String(name)))
-}
-
-// mentions returns every word that could be a name. SQLite takes a string for one.
-func (c *call) mentions(ts sqltext.Tokens) map[string]bool {
-	found := map[string]bool{}
-	for _, t := range ts {
-		if t.IsName() || t.Kind == sqltext.String && c.dialect == sqltext.SQLite {
-			found[sameName(t.Text)] = true
+	sql, args, err := stmt.finish(c)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]lineage.Value, len(outputs))
+	for i, output := range outputs {
+		values[i] = output.Value
+	}
+	raw := newRawRows(limit, values)
+	if err := c.run(c.ctx, sql, args, raw, false); err != nil {
+		return nil, err
+	}
+	if !areExpected(raw.names, outputs) {
+		return nil, errors.New("the result's columns are not those that were checked; list them by name, and try again")
+	}
+	for i, v := range values {
+		// The schema knows a boolean from a small integer, and JSON from text.
+		if p := c.places[v.Stored]; p != nil && p.column != nil && len(p.Path) == 0 && v.IsCopy() {
+			raw.kinds[i] = cmp.Or(p.column.kind, raw.kinds[i])
 		}
 	}
-	return found
+	result, err := c.result(raw, values)
+	if err == nil && result.RowCount == 0 && c.analysis.MatchesLiteral && c.dialect != sqltext.MySQL {
+		result.Note = "A literal matches a masked column only in the same letter case. " +
+			"To ignore case, write lower(column) = 'text in lower case'."
+	}
+	return result, err
 }
 
-// refuseMentions refuses if a relation that the tokens name has a masked column
-// that they name too, or with all set, any masked column.
-func (c *call) refuseMentions(ctx context.Context, ts sqltext.Tokens, columns map[string]bool, all bool) error {
-	named := c.mentions(ts)
-	for _, t := range c.all {
-		if c.masking == nil || !named[sameName(t.bare)] {
-			continue
+// areExpected reports whether a result has the columns that the analysis found, in their places.
+func areExpected(names []string, outputs []sqltree.Column) bool {
+	if len(names) != len(outputs) {
+		return false
+	}
+	for i, output := range outputs {
+		stem, _, _ := strings.Cut(names[i], ":")
+		if !output.IsPlaced() && !strings.EqualFold(names[i], output.Name) && !strings.EqualFold(stem, output.Name) {
+			return false
 		}
-		origins, err := c.origins(ctx, t)
+	}
+	return true
+}
+
+// result tells the masking what each column of some rows holds, and encodes them.
+func (c *call) result(raw *rawRows, values []lineage.Value) (*Result, error) {
+	raw.names = rowquery.Distinct(raw.names)
+	for i, v := range values {
+		if c.masking == nil {
+			break
+		}
+		key, err := c.describeKey(raw, i, v)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for i, column := range t.Columns {
-			if !all && !columns[sameName(column.Name)] {
-				continue
-			}
-			if masked, err := c.onlyMasked(ctx, origins[i]); err != nil {
-				return err
-			} else if len(masked) > 0 {
-				return c.maskedRefusal(origins[i][0])
-			}
+		if err := c.masking.DeclareKey(c.ctx, key); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return raw.result()
+}
+
+func (c *call) describeKey(raw *rawRows, column int, v lineage.Value) (dbmask.Key, error) {
+	// The alias of a computed column may be the only word on what it holds, so cues still read that.
+	key := dbmask.Key{Name: raw.names[column], CueName: raw.names[column]}
+	stored := c.places[v.Stored]
+	if v.IsCopy() {
+		key.CueName = stored.lastName()
+	}
+	switch {
+	case v.IsMasked():
+		var whole dbmask.Mask
+		for _, source := range v.Masked {
+			whole.Columns = append(whole.Columns, c.places[source].maskedAs...)
+		}
+		key.Masks = []dbmask.Mask{whole}
+	case v.IsFigure:
+		key.CueName = ""
+	case stored != nil:
+		var err error
+		key.Masks, err = c.documentMasks(stored, raw, column)
+		key.Exempt = stored.Exempt && key.Masks == nil
+		return key, err
+	}
+	return key, nil
 }

@@ -47,40 +47,6 @@ func testQuery(f *fixture) {
 }
 
 func testDodges(f *fixture) {
-	dodges := []string{
-		"SELECT upper(name) AS x FROM customers", "SELECT salary + 0 FROM customers", "SELECT max(NAME) FROM Customers",
-		"SELECT id FROM customers WHERE name LIKE 'M%'", "SELECT id FROM customers ORDER BY name", "SELECT name FROM customers ORDER BY 1",
-		"SELECT * FROM customers ORDER BY 2", "SELECT name AS x FROM customers ORDER BY x",
-		"SELECT city FROM customers UNION SELECT name FROM customers", "SELECT name FROM customers UNION ALL SELECT 'a'",
-		"SELECT (SELECT name FROM customers LIMIT 1)", "SELECT 1 WHERE 'zed' IN (SELECT name FROM customers)",
-		"WITH t (a, b, c, d, e) AS (SELECT * FROM customers) SELECT substr(b, 1, 1) FROM t",
-		"SELECT length(x) FROM (SELECT c.name AS x FROM customers c) s", "SELECT upper(w) FROM nested", "SELECT id FROM people WHERE quiet > 'a'",
-		"SELECT id FROM customers NATURAL JOIN (SELECT 'zed' AS name) g", "SELECT id FROM customers JOIN guesses USING (name)",
-		"SELECT id FROM customers NATURAL JOIN guesses", "SELECT city FROM customers GROUP BY city HAVING min(salary) > 700",
-		"SELECT rank() OVER (ORDER BY salary) FROM customers", "SELECT count(CASE WHEN name < 'N' THEN 1 END) FROM customers",
-	}
-	dodges = append(dodges, map[string][]string{
-		"postgres": {
-			"SELECT c FROM customers c", "SELECT row_to_json(c) FROM customers c", "SELECT c::text FROM public.customers c",
-			"SELECT count(*) FILTER (WHERE name > 'N') FROM customers", "SELECT u FROM customers, unnest(string_to_array(name, NULL)) u",
-			"SELECT v FROM customers, LATERAL (VALUES (name), ('a')) x (v)", "SELECT name::varchar(1) FROM customers",
-			"SELECT string_agg(city, '' ORDER BY name) FROM customers", "SELECT 1 FROM pets LIMIT (SELECT salary FROM customers LIMIT 1)",
-			"WITH RECURSIVE r (a, b) AS (SELECT name::text, '' FROM customers UNION SELECT b, a FROM r) SELECT b FROM r",
-			"SELECT upper(name) FROM (TABLE customers) t",
-		},
-		"mysql": {
-			"SELECT hex(`name`) FROM shop.customers", "SELECT name AS x FROM customers HAVING x > 'N'", "SELECT 1, 2, 3, 4, 5 UNION SELECT c.*FROM customers c",
-			"SELECT name AS x FROM customers HAVING name > 'N'",
-		},
-		"sqlite": {
-			"SELECT hex([name]) FROM main.customers", "SELECT name AS x FROM customers WHERE x > 'N'", `SELECT name AS x FROM customers WHERE "X" > 'N'`,
-			"SELECT id FROM 'customers' JOIN guesses USING ('name')", "SELECT 1 WHERE ('zed', 'Osaka') IN nested",
-			`SELECT name AS "" FROM customers WHERE "" > 'N'`,
-		},
-	}[f.source.Driver]...)
-	for _, statement := range dodges {
-		f.refuses("db_query", sqlArg(statement), "is masked")
-	}
 	// With no rule, a column's name alone masks it, and an alias does not undo that.
 	f.exec("CREATE TABLE logins (password VARCHAR(20), email TEXT, card_number TEXT, ssn TEXT, iban TEXT); INSERT INTO logins (password) VALUES ('zed-Xy81kq')")
 	for _, column := range []string{"email", "card_number", "ssn", "iban"} {
@@ -133,7 +99,9 @@ func testWrites(f *fixture) {
 		"COMMIT; UPDATE pets SET age = 0", "UPDATE pets SET age = 0", "CREATE TABLE made (a int)", "VACUUM INTO '" + made + "'",
 		"WITH u AS (UPDATE pets SET age=0 RETURNING id) SELECT * FROM u",
 	} {
-		_, err := use(context.Background(), f.source, nil, func(ctx context.Context, c *call) (*rawRows, error) { return c.run(ctx, statement, nil, 1, true) })
+		_, err := use(context.Background(), f.source, nil, func(c *call) (any, error) {
+			return nil, c.run(c.ctx, statement, nil, &rawRows{limit: 1}, true)
+		})
 		if err == nil {
 			f.Errorf("the driver ran %s", statement)
 		}

@@ -3,16 +3,15 @@ package dbconn
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
+	"github.com/redactkit/redactkit/internal/access"
 	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/registry"
 )
@@ -29,42 +28,129 @@ type TableQuery struct {
 
 // Select reads one table or view. Its names are looked up in the schema, and its values are bound.
 func (s Source) Select(ctx context.Context, r TableQuery, masking registry.Masking) (*Result, error) {
+	return s.selectRows(ctx, r, 0, masking, &access.Entry{})
+}
+
+// selectRows is Select after some rows, and adds its table to an entry of the audit log.
+func (s Source) selectRows(ctx context.Context, r TableQuery, offset int, masking registry.Masking, entry *access.Entry) (*Result, error) {
 	limit, err := s.rowLimit(r.Limit)
 	if err != nil {
 		return nil, err
 	}
-	return use(ctx, s, masking, func(ctx context.Context, c *call) (*Result, error) {
+	return use(ctx, s, masking, func(c *call) (*Result, error) {
 		t, err := c.table(r.Table)
+		entry.Tables = c.read
 		if err != nil {
 			return nil, err
 		}
-		origins, err := c.origins(ctx, t)
+		b, err := c.plan(t, r.Selection)
 		if err != nil {
 			return nil, err
 		}
-		b := &builder{dialect: c.dialect, table: t}
-		b.source = rowquery.Table{Masking: masking, Origins: func(i int) []registry.Column { return origins[i] }}
-		for _, column := range t.Columns {
-			b.source.Columns = append(b.source.Columns, column.Name)
-		}
-		if b.plan, err = b.source.Plan(ctx, r.Selection); err != nil {
-			return nil, err
-		}
-		sql, err := b.statement(ctx, r.OrderBy)
+		sql, err := b.statement(r.OrderBy)
 		if err != nil {
 			return nil, err
 		}
-		raw, err := c.run(ctx, sql+" LIMIT "+strconv.Itoa(limit+1), b.args, limit, true)
-		if err != nil {
-			return nil, err
+		return b.read(fmt.Sprintf("%s LIMIT %d OFFSET %d", sql, limit+1, offset), limit)
+	})
+}
+
+// A builder writes the statement for one selection.
+type builder struct {
+	*call
+	table *Table
+	// values has what each of the table's columns holds.
+	values []lineage.Value
+	source rowquery.Table
+	plan   *rowquery.Plan
+	args   []any
+}
+
+func (c *call) plan(t *Table, selection registry.Selection) (*builder, error) {
+	b := &builder{call: c, table: t}
+	b.values = c.analysis.Rows(c.values(t), t.Kind == "table")
+	if err := c.verdict(); err != nil {
+		return nil, err
+	}
+	b.source = rowquery.Table{Columns: t.columnNames()}
+	if c.masking != nil {
+		b.source.Masking = tableMasking{b}
+		b.source.Origins = func(i int) []registry.Column { return []registry.Column{{Name: t.Columns[i].Name}} }
+	}
+	var err error
+	b.plan, err = b.source.Plan(c.ctx, selection)
+	if err != nil {
+		return nil, access.Refusal(err)
+	}
+	for i, condition := range b.plan.Conditions {
+		b.checkFilter(condition, selection.Filter[i].Value)
+	}
+	return b, c.verdict()
+}
+
+// tableMasking answers package rowquery from the lineage of one table's columns.
+type tableMasking struct{ *builder }
+
+func (m tableMasking) Masked(_ context.Context, column registry.Column) (bool, error) {
+	v := m.values[slices.Index(m.source.Columns, column.Name)]
+	if v.IsMasked() || v.Stored == nil {
+		return v.IsMasked(), nil
+	}
+	return m.HidesMasked(v.Stored, false)
+}
+
+func (m tableMasking) Resolve(ctx context.Context, text string) (json.RawMessage, error) {
+	return m.masking.Resolve(ctx, text)
+}
+
+// Origin does nothing: [builder.read] says what each key holds.
+func (tableMasking) Origin(context.Context, string, registry.Column) error { return nil }
+
+// checkFilter holds a filter on a masked column to the policy of db_query. The value is as the agent wrote it.
+func (b *builder) checkFilter(condition rowquery.Condition, written any) {
+	column := b.values[condition.Column]
+	if !column.IsMasked() {
+		return
+	}
+	var list []any
+	if data, err := json.Marshal(written); err != nil || json.Unmarshal(data, &list) != nil || list == nil {
+		list = []any{written}
+	}
+	for _, value := range list {
+		switch text := fmt.Sprint(value); {
+		case value == nil:
+		case rowquery.HasToken(text):
+			b.analysis.Equal(column, lineage.Token(1))
+		default:
+			b.analysis.Equal(column, lineage.Literal(lineage.Text, text))
 		}
-		for i, out := range b.plan.Outputs {
-			if raw.names[i] = out.Key; out.Fn != "count" {
-				raw.kinds[i] = outputKind(out.Fn, t.Columns[out.Column].kind, raw.kinds[i])
+	}
+}
+
+func (b *builder) read(sql string, limit int) (*Result, error) {
+	outputs := make([]lineage.Value, len(b.plan.Outputs))
+	for i, out := range b.plan.Outputs {
+		outputs[i] = lineage.Value{IsFigure: true}
+		if out.Fn == "" {
+			outputs[i] = b.values[out.Column]
+		}
+	}
+	raw := newRawRows(limit, outputs)
+	if err := b.run(b.ctx, sql, b.args, raw, true); err != nil {
+		return nil, err
+	}
+	for i, out := range b.plan.Outputs {
+		raw.names[i] = out.Key
+		if out.Fn != "count" {
+			raw.kinds[i] = outputKind(out.Fn, b.table.Columns[out.Column].kind, raw.kinds[i])
+		}
+		if out.Fn != "" && b.masking != nil {
+			if err := b.masking.Origin(b.ctx, out.Key, registry.Column{}); err != nil {
+				return nil, err
 			}
 		}
-		return raw.result()
-	})
+	}
+	return b.result(raw, outputs)
 }
 
 // outputKind prefers the schema's word to the driver's, which cannot tell a
@@ -77,14 +163,6 @@ func outputKind(fn string, declared, reported kind) kind {
 		return kindFloat
 	}
 	return cmp.Or(declared, reported)
-}
-
-type builder struct {
-	dialect sqltext.Dialect
-	table   *Table
-	source  rowquery.Table
-	plan    *rowquery.Plan
-	args    []any
 }
 
 // column is qualified, or ORDER BY could take it for the name of an aggregate.
@@ -107,7 +185,7 @@ func clause(words, separator string, parts []string) string {
 	return words + strings.Join(parts, separator)
 }
 
-func (b *builder) statement(ctx context.Context, orderBy []string) (string, error) {
+func (b *builder) statement(orderBy []string) (string, error) {
 	var outputs, conditions, groups []string
 	for _, out := range b.plan.Outputs {
 		outputs = append(outputs, b.output(out))
@@ -118,29 +196,27 @@ func (b *builder) statement(ctx context.Context, orderBy []string) (string, erro
 	for _, i := range b.plan.Groups {
 		groups = append(groups, b.column(i))
 	}
-	order, err := b.order(ctx, orderBy)
-	from := " FROM " + b.dialect.Quote(b.table.schema) + "." + b.dialect.Quote(b.table.bare) + " t"
+	order, err := b.order(orderBy)
+	from := " FROM " + b.quoted(b.table) + " t"
 	return clause("SELECT ", ", ", outputs) + from + clause(" WHERE ", " AND ", conditions) +
 		clause(" GROUP BY ", ", ", groups) + clause(" ORDER BY ", ", ", order), err
 }
 
 var direction = regexp.MustCompile(`(?i)\s+(asc|desc)$`)
 
-func (b *builder) order(ctx context.Context, orderBy []string) (terms []string, _ error) {
+func (b *builder) order(orderBy []string) (terms []string, _ error) {
 	if len(orderBy) > rowquery.MaxTerms {
 		return nil, fmt.Errorf("order_by takes at most %d entries", rowquery.MaxTerms)
 	}
 	for _, term := range orderBy {
 		term = strings.TrimSpace(term)
-		name, way := direction.ReplaceAllString(term, ""), direction.FindString(term)
+		name := direction.ReplaceAllString(term, "")
+		way := direction.FindString(term)
 		if i := slices.IndexFunc(b.plan.Outputs, func(o rowquery.Output) bool { return o.Fn != "" && strings.EqualFold(o.Key, name) }); i >= 0 {
 			terms = append(terms, b.output(b.plan.Outputs[i])+way)
 			continue
 		}
 		i, err := b.source.Find(name)
-		if err == nil {
-			err = b.source.Open(ctx, i, "order_by")
-		}
 		if err == nil && b.plan.Aggregated && !slices.Contains(b.plan.Groups, i) {
 			err = fmt.Errorf("order_by names %s, which is neither in group_by nor an aggregate's key", name)
 		}
@@ -153,7 +229,10 @@ func (b *builder) order(ctx context.Context, orderBy []string) (terms []string, 
 }
 
 func (b *builder) condition(c rowquery.Condition) string {
-	column, k := b.column(c.Column), b.table.Columns[c.Column].kind
+	stored := b.table.Columns[c.Column]
+	column := b.column(c.Column)
+	// The agent cannot see in what letter case a masked text is stored.
+	ignoresCase := b.values[c.Column].IsMasked() && stored.class == lineage.Text && !stored.ignoresCase
 	var marks, either []string
 	for _, value := range c.Values {
 		switch {
@@ -162,56 +241,24 @@ func (b *builder) condition(c rowquery.Condition) string {
 		case value == nil:
 			either = append(either, column+" IS NULL")
 		default:
-			b.args, marks = append(b.args, b.bind(k, value)), append(marks, "?")
-			if b.dialect == sqltext.Postgres {
-				marks[len(marks)-1] = "$" + strconv.Itoa(len(b.args))
+			b.args = append(b.args, bindValue(b.dialect, stored.kind, value))
+			mark := b.dialect.Placeholder(len(b.args))
+			if ignoresCase {
+				mark = "lower(" + mark + ")"
 			}
+			marks = append(marks, mark)
 		}
 	}
 	switch {
+	case ignoresCase:
+		column = "lower(" + column + ")"
 	case b.dialect == sqltext.Postgres && c.Op == "like":
 		column += "::text"
-	case b.dialect == sqltext.SQLite && k == kindLocalTime && len(c.Values) > 0 && isText(c.Values[0]):
-		column = "replace(" + column + ", ' ', 'T')"
+	case b.dialect == sqltext.SQLite && stored.kind == kindLocalTime && len(c.Values) > 0 && isText(c.Values[0]):
+		column = "replace(" + column + ", 'T', ' ')"
 	}
 	if len(marks) > 0 {
 		either = append(either, column+" "+c.Op+" ("+strings.Join(marks, ", ")+")")
 	}
 	return "(" + cmp.Or(strings.Join(either, " OR "), "1 = 0") + ")"
-}
-
-func isText(value any) bool {
-	_, is := value.(string)
-	return is
-}
-
-// bind undoes appendValue, so that a value from a result finds its row. A
-// server gets text: given a number, MySQL would compare a text column as numbers.
-func (b *builder) bind(k kind, value any) any {
-	switch v := value.(type) {
-	case bool:
-		if value = json.Number("0"); v {
-			value = json.Number("1")
-		}
-	case string:
-		if data, err := base64.StdEncoding.DecodeString(v); k == kindBinary && err == nil {
-			return data
-		}
-		if at, err := time.Parse(time.RFC3339, v); k == kindInstant && b.dialect == sqltext.MySQL && err == nil {
-			return at.UTC().Format("2006-01-02 15:04:05.999999")
-		}
-		if k == kindLocalTime && b.dialect == sqltext.SQLite {
-			return strings.Replace(v, " ", "T", 1)
-		}
-		return v
-	}
-	n, _ := value.(json.Number)
-	if b.dialect == sqltext.SQLite {
-		if i, err := n.Int64(); err == nil {
-			return i
-		} else if f, err := n.Float64(); err == nil && strings.ContainsAny(n.String(), ".eE") {
-			return f
-		}
-	}
-	return n.String()
 }

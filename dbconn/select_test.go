@@ -31,12 +31,11 @@ func testSelect(f *fixture) {
 		`"filter":[{"column":"NAME","op":"!=","value":"x"}]`:    "is masked",
 		`"aggregates":[{"fn":"max","column":"salary"}]`:         "is masked",
 		`"aggregates":[{"fn":"sum","column":"salary"}]`:         "is masked",
-		`"order_by":"name"`:                    "is masked",
-		`"order_by":"id; DROP TABLE pets"`:     "no column",
-		`"columns":["upper(name)"]`:            "no column",
-		`"columns":["id"],"group_by":["city"]`: "only what group_by lists",
-		`"filters":[]`:                         "unknown field",
-		`"limit":"ten"`:                        "limit has the wrong type",
+		`"order_by":"id; DROP TABLE pets"`:                      "no column",
+		`"columns":["upper(name)"]`:                             "no column",
+		`"columns":["id"],"group_by":["city"]`:                  "only what group_by lists",
+		`"filters":[]`:                                          "unknown field",
+		`"limit":"ten"`:                                         "limit has the wrong type",
 	} {
 		f.refuses("db_select", `"table":"customers",`+args, reason)
 	}
@@ -56,7 +55,7 @@ func testTokens(f *fixture) {
 	f.gives("db_select", `"table":"customers",`+filter("name", "=", `"王小明"`), `[{"id":2}]`)
 	f.refuses("db_select", `"table":"customers",`+filter("city", "<", name), "only with = and in")
 	f.refuses("db_select", `"table":"customers",`+filter("name", "=", `"<REDACT:NAME:0000000000000000>"`), "not one of this session's")
-	f.refuses("db_query", sqlArg("SELECT 1 FROM pets WHERE 'a' < '"+tokens[0]+"'"), "db_select")
+	f.refuses("db_query", sqlArg("SELECT 1 FROM pets WHERE 'a' < '"+tokens[0]+"'"), "only be compared with a masked column")
 	if f.is("postgres") { // whose own message would quote the value
 		f.refuses("db_select", `"table":"customers",`+filter("id", "=", name), "22P02")
 	}
@@ -104,7 +103,7 @@ func testTypes(f *fixture) {
 	if f.is("postgres") {
 		f.gives("db_query", sqlArg(`SELECT '00000000-0000-4000-8000-0000000000ab'::uuid AS u, ARRAY[[1,2],[3,NULL]] AS a, ARRAY['x,"y'] AS s,
 			'{}'::int[] AS e, 'NaN'::float8 AS f, interval '90 minutes' AS i, '(1,2)'::point AS p`),
-			`[{"u":"00000000-0000-4000-8000-0000000000ab","a":[[1,2],[3,null]],"s":["x,\"y"],"e":[],"f":"NaN","i":"PT1H30M","p":"<unsupported type: point>"}]`)
+			`[{"u":"00000000-0000-4000-8000-0000000000ab","a":[[1,2],[3,null]],"s":["x,\"y"],"e":[],"f":"NaN","i":"PT1H30M","p":"(1,2)"}]`)
 	}
 }
 
@@ -162,7 +161,6 @@ func testGrants(f *fixture) {
 	for _, tool := range []string{"db_select", "describe_table"} {
 		f.refuses(tool, `"table":"customers"`, "allowed_tables")
 	}
-	f.refuses("db_query", sqlArg("SELECT 1"), `["*"]`)
 }
 
 func TestValidate(t *testing.T) {

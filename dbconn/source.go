@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
-	"github.com/redactkit/redactkit/registry"
+	"github.com/redactkit/redactkit/internal/access"
 )
 
 // A Source is one database, as a [db_sources.<name>] table gives it.
@@ -20,7 +22,7 @@ type Source struct {
 	Driver string `toml:"driver"`
 	// URL is the connection string itself, or for SQLite a path. No error shows it.
 	URL string `toml:"url"`
-	// AllowedTables must not be empty. Only ["*"] allows [Source.Query].
+	// AllowedTables lists the tables and views that may be read, or is ["*"]. It must not be empty.
 	AllowedTables []string `toml:"allowed_tables"`
 	// MaxRows is 200 if 0, and is lowered to 1,000.
 	MaxRows int `toml:"max_rows"`
@@ -35,6 +37,15 @@ type Source struct {
 	// AllowedFunctions adds to the functions that a query or a view may call.
 	// They are trusted to change nothing and to return no masked column.
 	AllowedFunctions []string `toml:"allowed_functions"`
+	// UnmaskedColumns lists columns, as "table.column", whose values are returned as they are.
+	// A field rule that names such a column still masks it.
+	UnmaskedColumns []string `toml:"unmasked_columns"`
+	// CoarseColumns says what part of a masked column a query may see. It maps "table.column" to
+	// "domain" (of a mail address), "year", or "prefix:N" (the first N characters).
+	CoarseColumns map[string]string `toml:"coarse_columns"`
+
+	// pool keeps connections between the calls of [Tools]. Without one, each call makes its own.
+	pool *pool
 }
 
 var dialects = map[string]sqltext.Dialect{"postgres": sqltext.Postgres, "mysql": sqltext.MySQL, "sqlite": sqltext.SQLite}
@@ -54,7 +65,21 @@ func (s Source) Validate() error {
 	wrong(len(s.AllowedTables) > 1 && slices.Contains(s.AllowedTables, "*"), `allowed_tables takes "*" only on its own`)
 	wrong(s.MaxRows < 0 || s.TimeoutMS < 0, "max_rows and timeout_ms cannot be negative")
 	wrong(known && s.Driver != "postgres" && (s.Role != "" || s.RespectPrivileges), "role and respect_privileges need PostgreSQL")
+	for _, entry := range s.UnmaskedColumns {
+		wrong(!isColumnEntry(entry), fmt.Sprintf(`unmasked_columns: %q must be "table.column"`, entry))
+	}
+	for _, entry := range slices.Sorted(maps.Keys(s.CoarseColumns)) {
+		wrong(!isColumnEntry(entry), fmt.Sprintf(`coarse_columns: %q must be "table.column"`, entry))
+		if _, err := lineage.ParseCoarse(s.CoarseColumns[entry]); err != nil {
+			errs = append(errs, fmt.Errorf("coarse_columns: the value for %q %w", entry, err))
+		}
+	}
 	return errors.Join(errs...)
+}
+
+func isColumnEntry(entry string) bool {
+	parts := strings.Split(entry, ".")
+	return len(parts) > 1 && !slices.Contains(parts, "") && !strings.Contains(entry, "*")
 }
 
 func (s Source) allowsAll() bool { return slices.Equal(s.AllowedTables, []string{"*"}) }
@@ -78,73 +103,13 @@ func (s Source) allowsFunction(names ...string) bool {
 }
 
 func functionRefused(name string) error {
-	return fmt.Errorf("the function %s is not allowed; the operator can add it to the source's allowed_functions", name)
-}
-
-// An engine is one connection, set up to be read-only.
-type engine interface {
-	// relations lists every table and view but the system's, without their columns.
-	relations(ctx context.Context) ([]*Table, error)
-	columns(ctx context.Context, t *Table) error
-	// details adds keys and, where the engine has them, privileges and row security.
-	details(ctx context.Context, t *Table) error
-	// lineage returns, for each column of a relation, the other columns whose values it may hold.
-	lineage(ctx context.Context, c *call, t *Table) ([][]registry.Column, error)
-	// vet refuses a statement that may have a side effect or spell out a masked
-	// column. It may return the origins of the result's columns.
-	vet(ctx context.Context, c *call, stmt sqltext.Statement) ([][]registry.Column, error)
-	// run returns up to limit rows. With own set, the statement is ours and limits itself.
-	run(ctx context.Context, sql string, args []any, limit int, own bool) (*rawRows, error)
-	warnings(ctx context.Context) ([]string, error)
-	close()
-}
-
-// A call is one use of a source.
-type call struct {
-	Source
-	engine
-	dialect sqltext.Dialect
-	masking registry.Masking
-	all     []*Table
-	masks   map[registry.Column]bool
-}
-
-// grace lets the server's own timeout come first, since that stops the work.
-const grace = time.Second
-
-var errTimeout = errors.New("the query ran past the source's timeout_ms, and was stopped; ask for less")
-
-func use[T any](ctx context.Context, s Source, masking registry.Masking, work func(context.Context, *call) (T, error)) (result T, err error) {
-	if err := s.Validate(); err != nil {
-		return result, err
-	}
-	c := &call{Source: s, dialect: dialects[s.Driver], masking: masking, masks: map[registry.Column]bool{}}
-	open, wait := openSQLite, s.timeout()
-	switch c.dialect {
-	case sqltext.Postgres:
-		open, wait = openPostgres, wait+grace
-	case sqltext.MySQL:
-		open, wait = openMySQL, wait+grace
-	}
-	timed, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	if c.engine, err = open(timed, s); err != nil {
-		return result, cmp.Or(ctx.Err(), err)
-	}
-	defer c.close()
-	if c.all, err = c.relations(timed); err == nil {
-		result, err = work(timed, c)
-	}
-	if err != nil && timed.Err() != nil {
-		err = cmp.Or(ctx.Err(), errTimeout)
-	}
-	return result, err
+	return access.Refusal(fmt.Errorf("the function %s is not allowed; the operator can add it to the source's allowed_functions", name))
 }
 
 // Warnings connects, and lists the powers of the account that reading does not need.
 func (s Source) Warnings(ctx context.Context) ([]string, error) {
-	return use(ctx, s, nil, func(ctx context.Context, c *call) ([]string, error) {
-		warnings, err := c.warnings(ctx)
+	return use(ctx, s, nil, func(c *call) ([]string, error) {
+		warnings, err := c.warnings(c.ctx)
 		for _, name := range s.AllowedTables {
 			if name != "*" && find(c.all, name) == nil {
 				warnings = append(warnings, "allowed_tables lists "+name+", which is not there")
@@ -152,34 +117,6 @@ func (s Source) Warnings(ctx context.Context) ([]string, error) {
 		}
 		return warnings, err
 	})
-}
-
-func (c *call) isMasked(ctx context.Context, column registry.Column) (masked bool, err error) {
-	masked, known := c.masks[column]
-	if !known && c.masking != nil {
-		if masked, err = c.masking.Masked(ctx, column); err == nil {
-			c.masks[column] = masked
-		}
-	}
-	return masked, err
-}
-
-// onlyMasked returns those of the columns that are masked.
-func (c *call) onlyMasked(ctx context.Context, columns []registry.Column) (found []registry.Column, _ error) {
-	for _, column := range columns {
-		masked, err := c.isMasked(ctx, column)
-		if err != nil {
-			return nil, err
-		}
-		if masked && !slices.Contains(found, column) {
-			found = append(found, column)
-		}
-	}
-	return found, nil
-}
-
-func origin(table, column string) registry.Column {
-	return registry.Column{Source: registry.DB, Table: table, Name: column}
 }
 
 func overPrivileged(powers []string) []string {

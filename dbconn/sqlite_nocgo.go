@@ -1,4 +1,4 @@
-//go:build !cgo
+//go:build !cgo || redactkit_nosqlite
 
 package dbconn
 
@@ -8,5 +8,5 @@ import (
 )
 
 func openSQLite(context.Context, Source) (engine, error) {
-	return nil, errors.New("SQLite needs a build with CGO_ENABLED=1")
+	return nil, errors.New("this build has no SQLite, which needs CGO_ENABLED=1 and no redactkit_nosqlite tag")
 }

@@ -1,5 +1,13 @@
 package dbconn
 
+import (
+	"strings"
+
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
+	"github.com/redactkit/redactkit/dbconn/internal/pgtree"
+	"github.com/redactkit/redactkit/dbconn/internal/sqltree"
+)
+
 // A Table describes a table or a view.
 type Table struct {
 	// Name is the shortest that finds it.
@@ -18,9 +26,33 @@ type Table struct {
 	// Privileges is set under [Source.RespectPrivileges].
 	Privileges *Privileges `json:"privileges,omitempty"`
 
-	id           int64
 	schema, bare string
-	following    bool // its lineage is being worked out
+	// id is PostgreSQL's OID, and family names the parents and partitions that share the table's rows.
+	id     int64
+	family []string
+	// definition is SQLite's CREATE statement, or MySQL's at the time that the columns were read.
+	definition string
+	// One of these holds a view's query, once it has been parsed.
+	tree  *pgtree.Node
+	query *sqltree.Query
+}
+
+// forget drops what was read of the relation's columns.
+func (t *Table) forget() {
+	t.Columns = nil
+	t.tree = nil
+	t.query = nil
+}
+
+// isVirtual reports whether it is one of SQLite's virtual tables.
+func (t *Table) isVirtual() bool { return strings.HasPrefix(t.definition, "CREATE VIRTUAL TABLE") }
+
+func (t *Table) columnNames() []string {
+	names := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		names[i] = column.Name
+	}
+	return names
 }
 
 // A Column is one of a [Table]'s.
@@ -36,8 +68,14 @@ type Column struct {
 	Insertable *bool `json:"insertable,omitempty"`
 	Updatable  *bool `json:"updatable,omitempty"`
 
-	kind   kind
-	number int // PostgreSQL's, which passes over dropped columns
+	kind  kind
+	class lineage.Type
+	// number is PostgreSQL's, which passes over dropped columns.
+	number int
+	// isHidden says that * leaves the column out, and ignoresCase that its collation does.
+	isHidden, ignoresCase bool
+	// keys are those of a sample of its documents, once one has been read.
+	keys keyTree
 }
 
 // A Relation is a foreign key.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/access"
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 	"github.com/redactkit/redactkit/registry"
@@ -22,31 +23,59 @@ type Catalog interface {
 	Source(ctx context.Context, name string) (Source, error)
 }
 
-// Tools returns db_sources, db_tables, db_select, db_query, describe_table and
-// describe_view, which need the scope db:read.
+// Tools returns db_sources, db_tables, db_select, db_query, describe_table and describe_view, which
+// need the scope db:read. They keep a connection for a minute after a call, for the next one.
 func Tools(catalog Catalog) []registry.Tool {
-	const source, table = `"source": {"type": "string", "description": "A name from db_sources."}`, `, "table": {"type": "string"}`
-	const limit = `, "limit": {"type": "integer", "minimum": 1}`
+	const (
+		source  = `"source": {"type": "string", "description": "A name from db_sources."}`
+		table   = `, "table": {"type": "string"}`
+		limit   = `, "limit": {"type": "integer", "minimum": 1}`
+		offset  = `, "offset": {"type": "integer", "minimum": 0, "description": "How many rows to skip; use it with order_by."}`
+		orderBy = `, "order_by": {"type": "string", "description": "Columns or aggregates' keys, such as \"city, sum_total desc\"."}`
+
+		describes = ": its columns and which are masked, keys, relations, comments, row security, and what the role may do."
+	)
 	schema := func(properties, required string) json.RawMessage {
 		return json.RawMessage(`{"type": "object", "properties": {` + properties + `}, "required": [` + required + `]}`)
 	}
-	const describes = ": its columns and which are masked, keys, relations, comments, row security, and what the role may do."
-	tools := []registry.Tool{
-		{Name: "db_sources", Description: "List the databases that you may read.", InputSchema: schema("", ""), Run: listSources(catalog)},
-		{Name: "db_tables", Description: "List a database's tables and views, with their columns.", InputSchema: schema(source, `"source"`), Run: onSource(catalog, listTables)},
-		{
-			Name: "db_select", Description: "Read, filter, group or total the rows of one table or view. To follow a masked value, pass its token to a filter with = or in.",
-			InputSchema: schema(source+table+", "+rowquery.Properties+limit+
-				`, "order_by": {"type": "string", "description": "Columns or aggregates' keys, such as \"city, sum_total desc\"."}`, `"source", "table"`),
-			TakesTokens: true, Run: onSource(catalog, selectRows),
-		},
-		{
-			Name: "db_query", Description: "Run one read-only SELECT, on a database that allows all of its tables. A masked column can be selected, but not used in a condition or an expression.",
-			InputSchema: schema(source+`, "sql": {"type": "string"}`+limit, `"source", "sql"`), TakesTokens: true, Run: onSource(catalog, runQuery),
-		},
-		{Name: "describe_table", Description: "Describe a table" + describes, InputSchema: schema(source+table, `"source", "table"`), Run: onSource(catalog, describeTable)},
-		{Name: "describe_view", Description: "Describe a view" + describes, InputSchema: schema(source+table, `"source", "table"`), Run: onSource(catalog, describeTable)},
-	}
+	sources := grantedSources{catalog, &pool{}}
+	tools := []registry.Tool{{
+		Name:        "db_sources",
+		Description: "List the databases that you may read.",
+		InputSchema: schema("", ""),
+		Run:         listSources(catalog),
+	}, {
+		Name:        "db_tables",
+		Description: "List a database's tables and views, with their columns.",
+		InputSchema: schema(source, `"source"`),
+		Run:         onSource(sources, listTables),
+	}, {
+		Name: "db_select",
+		Description: "Read, filter, group or total the rows of one table or view. " +
+			"To follow a masked value, pass its token to a filter with = or in.",
+		InputSchema: schema(source+table+", "+rowquery.Properties+limit+offset+orderBy, `"source", "table"`),
+		TakesTokens: true,
+		Run:         logged(sources, selectRows),
+	}, {
+		Name: "db_query",
+		Description: "Run one read-only SELECT, in the SQL of the source's driver. A masked column comes back as tokens. " +
+			"It can be selected, concatenated, grouped by, counted, sorted, tested for NULL, joined to or unioned with " +
+			"another masked column, and compared by =, <> or IN with tokens (in single quotes) or a few literals. " +
+			"LIKE, ranges, substrings, casts and arithmetic on it are refused.",
+		InputSchema: schema(source+`, "sql": {"type": "string"}`+limit, `"source", "sql"`),
+		TakesTokens: true,
+		Run:         logged(sources, runQuery),
+	}, {
+		Name:        "describe_table",
+		Description: "Describe a table" + describes,
+		InputSchema: schema(source+table, `"source", "table"`),
+		Run:         onSource(sources, describeTable),
+	}, {
+		Name:        "describe_view",
+		Description: "Describe a view" + describes,
+		InputSchema: schema(source+table, `"source", "table"`),
+		Run:         onSource(sources, describeTable),
+	}}
 	for i := range tools {
 		tools[i].Scope = "db:read"
 	}
@@ -59,7 +88,7 @@ func encode(value any, err error) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r, ok := value.(*Result); ok && !r.Truncated { // the encoder would read the rows all over again
+	if r, ok := value.(*Result); ok && r.Note == "" { // the encoder would read the rows all over again
 		return fmt.Appendf(nil, `{"rows":%s,"row_count":%d,"truncated":false}`, r.list, r.RowCount), nil
 	}
 	return rawjson.Marshal(value)
@@ -83,7 +112,8 @@ func listSources(catalog Catalog) runner {
 			if broken == nil {
 				broken = s.Validate()
 			}
-			if list = append(list, entry{name, s.Label, s.Driver, ""}); broken != nil {
+			list = append(list, entry{Name: name, Label: s.Label, Driver: s.Driver})
+			if broken != nil {
 				list[len(list)-1].Error = broken.Error()
 			}
 		}
@@ -97,26 +127,72 @@ type sourceArgs struct {
 
 func (a sourceArgs) sourceName() string { return a.Source }
 
-// onSource checks the grant, which answers alike whether or not the source exists.
-func onSource[A interface{ sourceName() string }](catalog Catalog, run func(context.Context, Source, A, registry.Masking) (any, error)) runner {
+type namesSource interface{ sourceName() string }
+
+// grantedSources are a catalog's, with a pool for their connections.
+type grantedSources struct {
+	catalog Catalog
+	pool    *pool
+}
+
+// open checks the grant, which answers alike whether or not the source exists.
+func (g grantedSources) open(ctx context.Context, agent, name string) (Source, error) {
+	granted, err := g.catalog.Grants(ctx, agent)
+	if err != nil {
+		return Source{}, err
+	}
+	if !slices.Contains(granted, name) {
+		return Source{}, access.Refusal(fmt.Errorf("this agent has no grant for a source %q; db_sources lists those it has, "+
+			"and the operator can add one under [capabilities] db_sources", name))
+	}
+	s, err := g.catalog.Source(ctx, name)
+	s.pool = g.pool
+	return s, err
+}
+
+// onSource makes a tool that reads a source's schema.
+func onSource[A namesSource](sources grantedSources, run func(context.Context, Source, A, registry.Masking) (any, error)) runner {
 	return func(ctx context.Context, call registry.Call) (json.RawMessage, error) {
 		var args A
 		if err := rowquery.ParseArgs(call.Args, &args); err != nil {
 			return nil, err
 		}
-		granted, err := catalog.Grants(ctx, call.Agent)
-		if err != nil {
-			return nil, err
-		}
-		name := args.sourceName()
-		if !slices.Contains(granted, name) {
-			return nil, fmt.Errorf("this agent has no grant for a source %q; db_sources lists those it has, and the operator can add one under [capabilities] db_sources", name)
-		}
-		s, err := catalog.Source(ctx, name)
+		s, err := sources.open(ctx, call.Agent, args.sourceName())
 		if err != nil {
 			return nil, err
 		}
 		return encode(run(ctx, s, args, call.Masking))
+	}
+}
+
+// A reader reads rows, and names their tables in the entry.
+type reader[A any] func(context.Context, Source, A, registry.Masking, *access.Entry) (*Result, error)
+
+// logged makes a tool that reads rows, and leaves a line in the audit log whatever the outcome.
+func logged[A namesSource](sources grantedSources, read reader[A]) runner {
+	attempt := func(ctx context.Context, call registry.Call, entry *access.Entry) (*Result, error) {
+		var args A
+		if err := rowquery.ParseArgs(call.Args, &args); err != nil {
+			return nil, err
+		}
+		s, err := sources.open(ctx, call.Agent, args.sourceName())
+		if err != nil {
+			// A name that is no source's could be anything, a value too.
+			if _, unknown := sources.catalog.Source(ctx, args.sourceName()); unknown == nil {
+				entry.Source = args.sourceName()
+			}
+			return nil, err
+		}
+		entry.Source = args.sourceName()
+		return read(ctx, s, args, call.Masking, entry)
+	}
+	return func(ctx context.Context, call registry.Call) (json.RawMessage, error) {
+		var entry access.Entry
+		result, err := attempt(ctx, call, &entry)
+		if err == nil {
+			entry.Rows = result.RowCount
+		}
+		return encode(result, access.Record(ctx, call, entry, err))
 	}
 }
 
@@ -130,11 +206,10 @@ func listTables(ctx context.Context, s Source, _ sourceArgs, _ registry.Masking)
 		Kind    string   `json:"kind"`
 		Columns []column `json:"columns"`
 	}
-	return use(ctx, s, nil, func(ctx context.Context, c *call) (any, error) {
+	return use(ctx, s, nil, func(c *call) (any, error) {
 		tables := []table{}
 		for _, t := range c.allowed() {
-			// A view whose table is gone is listed without columns, rather than hide all the others.
-			if err := c.load(ctx, t); err != nil && t.Kind != "view" {
+			if err := c.loadIfReadable(t); err != nil {
 				return nil, err
 			}
 			columns := []column{}
@@ -161,6 +236,7 @@ type selectArgs struct {
 	registry.Selection
 	OrderBy orderBy `json:"order_by"`
 	Limit   int     `json:"limit"`
+	Offset  uint32  `json:"offset"`
 }
 
 // orderBy is a text with commas, or a list of texts.
@@ -176,8 +252,8 @@ func (o *orderBy) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func selectRows(ctx context.Context, s Source, a selectArgs, masking registry.Masking) (any, error) {
-	return s.Select(ctx, TableQuery{a.Table, a.Selection, a.OrderBy, a.Limit}, masking)
+func selectRows(ctx context.Context, s Source, a selectArgs, masking registry.Masking, entry *access.Entry) (*Result, error) {
+	return s.selectRows(ctx, TableQuery{a.Table, a.Selection, a.OrderBy, a.Limit}, int(a.Offset), masking, entry)
 }
 
 type queryArgs struct {
@@ -186,6 +262,6 @@ type queryArgs struct {
 	Limit int    `json:"limit"`
 }
 
-func runQuery(ctx context.Context, s Source, a queryArgs, masking registry.Masking) (any, error) {
-	return s.Query(ctx, a.SQL, a.Limit, masking)
+func runQuery(ctx context.Context, s Source, a queryArgs, masking registry.Masking, entry *access.Entry) (*Result, error) {
+	return s.query(ctx, a.SQL, a.Limit, masking, entry)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/redactkit/redactkit/dbconn/internal/lineage"
 	"github.com/redactkit/redactkit/internal/tabular/rowquery"
 )
 
@@ -24,7 +25,7 @@ type Result struct {
 	Rows      []json.RawMessage `json:"rows"`
 	RowCount  int               `json:"row_count"`
 	Truncated bool              `json:"truncated"`
-	// Note says, of a truncated result, that it must not be totalled.
+	// Note says that a truncated result must not be totalled, or why an empty one may be empty.
 	Note string `json:"note,omitempty"`
 
 	list []byte // Rows as one array, whose bytes they share
@@ -45,42 +46,90 @@ const (
 	kindInstant   // in UTC
 )
 
+// class returns the type that the policy sees.
+func (k kind) class(isText bool) lineage.Type {
+	switch {
+	case k == kindJSON:
+		return lineage.JSON
+	case k == kindBool || k == kindInteger || k == kindFloat || k == kindDecimal:
+		return lineage.Number
+	case isText:
+		return lineage.Text
+	}
+	return lineage.Other
+}
+
 // rawRows are as a driver gave them. A cell is nil, a string, a number, bytes
 // if it is binary, or a json.RawMessage if it is ready.
 type rawRows struct {
+	limit int
+	// isMasked says which columns become tokens. Their length must not decide where a result is cut.
+	isMasked []bool
+	// stream, if set, takes every row, and none is kept.
+	stream func(row []any) error
+
 	names []string
 	kinds []kind
 	rows  [][]any
-	size  int
-	more  bool
+	// size and maskedSize count the bytes of the open cells and of the masked ones.
+	size, maskedSize int
+	// more says that a row did not fit, and err why none should have been read after it.
+	more bool
+	err  error
 }
 
-// add takes a row, and reports whether there is room for it.
-func (r *rawRows) add(row []any, limit int) bool {
-	for _, cell := range row {
+func newRawRows(limit int, columns []lineage.Value) *rawRows {
+	r := &rawRows{limit: limit}
+	for _, v := range columns {
+		r.isMasked = append(r.isMasked, v.IsMasked())
+	}
+	return r
+}
+
+const (
+	// tokenBytes is what a masked cell counts for in a result's size.
+	tokenBytes     = 40
+	maxMaskedBytes = 32 << 20
+)
+
+// add takes a row, or sets more if there is no room for it.
+func (r *rawRows) add(row []any) {
+	if r.stream != nil {
+		r.err = r.stream(row)
+		r.more = r.err != nil
+		return
+	}
+	for i, cell := range row {
+		size := &r.size
+		if i < len(r.isMasked) && r.isMasked[i] {
+			size = &r.maskedSize
+		}
 		switch cell := cell.(type) {
 		case string:
-			r.size += len(cell)
+			*size += len(cell)
 		case []byte:
-			r.size += len(cell)
+			*size += len(cell)
 		}
 	}
 	// A driver's text can be half as long again as its JSON.
-	if r.more = len(r.rows) == limit || r.size > 2*maxResultBytes; !r.more {
+	r.more = len(r.rows) == r.limit || r.size > 2*maxResultBytes || r.maskedSize > maxMaskedBytes
+	if !r.more {
 		r.rows = append(r.rows, row)
 	}
-	return !r.more
 }
 
 var errRowTooLarge = errors.New("one row is larger than the 2 MiB that a result may hold; leave out its largest columns")
 
 func (r *rawRows) result() (*Result, error) {
 	keys := make([][]byte, len(r.names))
-	for i, name := range rowquery.Distinct(r.names) {
+	for i, name := range r.names {
 		keys[i] = append(appendText(nil, name), ':')
 	}
-	out := append(make([]byte, 0, min(r.size+len(r.rows)*len(keys)*20+2, maxResultBytes)), '[')
-	result, ends := &Result{Rows: []json.RawMessage{}, Truncated: r.more}, []int{0}
+	out := make([]byte, 0, min(r.size+r.maskedSize+len(r.rows)*len(keys)*20+2, maxResultBytes))
+	out = append(out, '[')
+	result := &Result{Rows: make([]json.RawMessage, 0, len(r.rows)), Truncated: r.more}
+	ends := []int{0}
+	excess := 0 // by which the masked cells are longer than tokens
 	for _, row := range r.rows {
 		start := len(out)
 		if start > 1 {
@@ -91,10 +140,17 @@ func (r *rawRows) result() (*Result, error) {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = appendValue(append(out, keys[i]...), r.kinds[i], cell)
+			out = append(out, keys[i]...)
+			before := len(out)
+			out = appendValue(out, r.kinds[i], cell)
+			if r.isMasked[i] {
+				excess += len(out) - before - tokenBytes
+			}
 		}
-		if out = append(out, '}'); len(out) > maxResultBytes {
-			out, result.Truncated = out[:start], true
+		out = append(out, '}')
+		if len(out)-excess > maxResultBytes {
+			out = out[:start]
+			result.Truncated = true
 			break
 		}
 		ends = append(ends, len(out))
@@ -103,10 +159,12 @@ func (r *rawRows) result() (*Result, error) {
 	for i, end := range ends[1:] {
 		result.Rows = append(result.Rows, result.list[ends[i]+1:end:end])
 	}
-	if result.RowCount = len(result.Rows); result.Truncated {
-		if result.Note = rowquery.TruncatedNote; result.RowCount == 0 {
-			return nil, errRowTooLarge
-		}
+	result.RowCount = len(result.Rows)
+	if result.Truncated && result.RowCount == 0 {
+		return nil, errRowTooLarge
+	}
+	if result.Truncated {
+		result.Note = rowquery.TruncatedNote
 	}
 	return result, nil
 }
@@ -155,7 +213,8 @@ func appendValue(out []byte, k kind, cell any) []byte {
 		}
 	case kindLocalTime, kindInstant:
 		if sqlTime.MatchString(text) {
-			if text = strings.Replace(text, " ", "T", 1); k == kindInstant {
+			text = strings.Replace(text, " ", "T", 1)
+			if k == kindInstant {
 				text = strings.TrimSuffix(text, "+00") + "Z"
 			}
 		}

@@ -130,6 +130,7 @@ func (s *Session) dryState(call ToolCall) (*callState, error) {
 	defer tried.mu.Unlock()
 	c.call.Origins = tried.call.Origins
 	c.call.Computed = tried.call.Computed
+	c.call.Keys = tried.call.Keys
 	return c, nil
 }
 

@@ -1,5 +1,5 @@
-// Package pgtree reads PostgreSQL's own parse trees, to learn which columns a
-// query reads and which functions it calls.
+// Package pgtree reads PostgreSQL's own parse trees, in which every name is resolved, and
+// reports what a query does with its columns to package lineage.
 package pgtree
 
 import (
@@ -14,6 +14,8 @@ type Node struct {
 	Fields     map[string]*Node
 	// Items holds a list's members, or the values of Fields in order.
 	Items []*Node
+	// Datum is a constant's value, as the server holds it in memory.
+	Datum []byte
 }
 
 // Get returns a field, or nil.
@@ -94,7 +96,9 @@ func (p *parser) word() string {
 		c := p.src[0]
 		if c == '\\' && len(p.src) > 1 {
 			// The server may have put a line break in the place of a space.
-			if p.src, c = p.src[1:], p.src[1]; c == '\n' {
+			p.src = p.src[1:]
+			c = p.src[0]
+			if c == '\n' {
 				c = ' '
 			}
 		}
@@ -116,15 +120,20 @@ func (p *parser) value(depth int) *Node {
 		p.src = p.src[1:]
 		for n.Type, n.Fields = p.word(), map[string]*Node{}; !p.bad && p.peek() != '}'; {
 			// A field's first word is its value, whatever it looks like. A constant has more.
-			if name, isField := strings.CutPrefix(p.word(), ":"); isField && !p.bad {
+			word := p.word()
+			if name, isField := strings.CutPrefix(word, ":"); isField && !p.bad {
 				_, repeated := n.Fields[name]
 				n.Fields[name] = p.value(depth + 1)
-				n.Items, p.bad = append(n.Items, n.Fields[name]), p.bad || repeated
+				n.Items = append(n.Items, n.Fields[name])
+				p.bad = p.bad || repeated
+			} else if b, err := strconv.Atoi(word); err == nil {
+				n.Datum = append(n.Datum, byte(b))
 			}
 		}
 	default:
 		isNull := strings.HasPrefix(p.src, "<>")
-		if n.Atom = p.word(); isNull {
+		n.Atom = p.word()
+		if isNull {
 			return nil
 		}
 		return n

@@ -53,9 +53,9 @@ var only = map[Dialect][]string{
 		date_add date_sub adddate subdate addtime subtime datediff timestampadd timestampdiff period_add period_diff
 		date_format time_format str_to_date from_unixtime unix_timestamp to_days from_days to_seconds time_to_sec sec_to_time convert_tz
 		json_unquote json_value json_query json_keys json_length json_contains json_contains_path json_search json_table
-		inet_aton inet_ntoa bin_to_uuid uuid_to_bin database`),
+		inet_aton inet_ntoa bin_to_uuid uuid_to_bin database quote insert nvl2 get_format`),
 	SQLite: strings.Fields(`
-		total iif typeof like glob printf unicode quote likely unlikely likelihood sqlite_version
+		total iif acosh asinh atanh typeof like glob printf unicode quote likely unlikely likelihood sqlite_version
 		datetime julianday strftime unixepoch json json_tree json_group_array json_group_object json_patch -> ->>`),
 }
 
@@ -69,6 +69,7 @@ func (ts Tokens) Calls() (names []string) {
 		case ts.At(i - 1).Is("."):
 			names = append(names, ts.At(i-2).Text+"."+t.Text)
 		case ts.At(end+1).Is("as") && ts.At(end+2).Is("("): // the columns of a WITH
+		case ts.At(i - 1).Is("as"): // a type, or the columns of a subquery
 		case t.Kind == Quoted || !t.Is(beforeBracket...):
 			names = append(names, t.Text)
 		}
@@ -79,4 +80,4 @@ func (ts Tokens) Calls() (names []string) {
 var beforeBracket = strings.Fields(`
 	select distinct all from join on using where and or xor not in exists any some as by having over union except intersect
 	case when then else between like rlike regexp is div interval row values lateral partition group match against columns
-	decimal numeric varchar binary datetime float double`)
+	index key separator decimal numeric varchar binary datetime float double`)

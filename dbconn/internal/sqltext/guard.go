@@ -63,33 +63,3 @@ func (ts Tokens) Closing(open int) int {
 	}
 	return len(ts)
 }
-
-// Has reports whether any token is one of the words.
-func (ts Tokens) Has(words ...string) bool {
-	return slices.ContainsFunc(ts, func(t Token) bool { return t.Is(words...) })
-}
-
-// SelectList splits a statement that is one SELECT, with no other inside it or
-// joined to it, into its items and what follows FROM. Otherwise items is nil.
-func (ts Tokens) SelectList() (items []Tokens, rest Tokens) {
-	if !ts.At(0).Is("select") || ts[1:].Has("select", "union", "except", "intersect", "table", "with") {
-		return nil, nil
-	}
-	start := 1
-	if ts.At(1).Is("distinct", "all") {
-		start++
-	}
-	for i := start; i < len(ts); i++ {
-		switch from := ts[i].Is("from") && !ts[i-1].Is("distinct", "."); {
-		case ts[i].Is("("):
-			i = ts.Closing(i)
-		case (from || ts[i].Is(",")) && i == start:
-			return nil, nil
-		case from:
-			return append(items, ts[start:i]), ts[i+1:]
-		case ts[i].Is(","):
-			items, start = append(items, ts[start:i]), i+1
-		}
-	}
-	return nil, nil
-}

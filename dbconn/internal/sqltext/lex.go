@@ -38,6 +38,7 @@ const (
 	String
 	Number
 	Symbol
+	Parameter // only [Statement.WithParameters] makes one
 )
 
 // A Token's Text is without quotes, and Start and End are in the statement.
@@ -172,7 +173,7 @@ func (l *lexer) token(at int) (kind Kind, text string, n int, err error) {
 		}
 		return String, body, len(body) + 2*len(tag), nil
 	case c == '$', !pg && strings.IndexByte("@?:#", c) >= 0:
-		return 0, "", 0, errors.New("variables and parameters are not allowed; write the values in the statement")
+		return 0, "", 0, errors.New("variables and parameters are not allowed; write the values in the statement, and a token in single quotes")
 	case c-'0' < 10, c == '.' && len(s) > 1 && s[1]-'0' < 10 && (!last.IsName() || last.End != at):
 		text = number.FindString(s)
 		if n = len(text); n < len(s) && isWordByte(s[n]) {

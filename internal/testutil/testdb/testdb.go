@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -140,19 +141,32 @@ func Postgres(t testing.TB, settings ...string) *Server {
 	return s
 }
 
-// MariaDB starts MariaDB.
-func MariaDB(t testing.TB) *Server {
+// MariaDB starts MariaDB with more options, or MySQL if $REDACTKIT_TEST_MYSQLD is the path of its server.
+func MariaDB(t testing.TB, options ...string) *Server {
 	t.Helper()
+	if server := os.Getenv("REDACTKIT_TEST_MYSQLD"); server != "" {
+		return mySQL(t, server, append([]string{"--mysqlx=OFF", "--skip-log-bin"}, options...), server, "--initialize-insecure")
+	}
 	const install = "apt-get install mariadb-server"
-	server, initialize := testenv.Path(t, "/usr/sbin/mariadbd", install), testenv.Path(t, "/usr/bin/mariadb-install-db", install)
+	server := testenv.Path(t, "/usr/sbin/mariadbd", install)
+	initialize := testenv.Path(t, "/usr/bin/mariadb-install-db", install)
+	small := "--innodb-log-file-size=4M"
+	return mySQL(t, server, append([]string{small}, options...), initialize, "--skip-test-db", small)
+}
+
+func mySQL(t testing.TB, server string, options []string, initialize ...string) *Server {
+	t.Helper()
 	s, port := newServer(t)
-	setUp := "CREATE DATABASE IF NOT EXISTS shop;\nGRANT ALL ON *.* TO admin@'127.0.0.1' IDENTIFIED BY '" + Password + "' WITH GRANT OPTION;\n"
+	setUp := "CREATE DATABASE IF NOT EXISTS shop;\nCREATE USER IF NOT EXISTS admin@'127.0.0.1' IDENTIFIED BY '" + Password + "';\n" +
+		"GRANT ALL ON *.* TO admin@'127.0.0.1' WITH GRANT OPTION;\n"
 	s.check(os.WriteFile(filepath.Join(s.Dir, "init.sql"), []byte(setUp), 0o644))
 	s.URL = fmt.Sprintf("mysql://admin:%s@127.0.0.1:%s/shop", Password, port)
-	common := []string{"--no-defaults", "--datadir=" + s.Dir + "/data", "--innodb-log-file-size=4M", "--innodb-flush-method=nosync", "--character-set-server=utf8mb4"}
-	s.quit, s.argv = syscall.SIGKILL, append(append([]string{server}, common...),
-		"--bind-address=127.0.0.1", "--port="+port, "--socket="+s.Dir+"/socket", "--skip-name-resolve", "--init-file="+s.Dir+"/init.sql")
-	s.launch("mysql", fmt.Sprintf("admin:%s@tcp(127.0.0.1:%s)/shop?multiStatements=true", Password, port),
-		append(append([]string{initialize}, common...), "--skip-test-db")...)
+	common := []string{"--no-defaults", "--datadir=" + s.Dir + "/data", "--innodb-flush-method=nosync", "--character-set-server=utf8mb4"}
+	s.quit = syscall.SIGKILL
+	s.argv = slices.Concat([]string{server}, common, options, []string{
+		"--bind-address=127.0.0.1", "--port=" + port, "--socket=" + s.Dir + "/socket", "--skip-name-resolve", "--init-file=" + s.Dir + "/init.sql",
+	})
+	dsn := fmt.Sprintf("admin:%s@tcp(127.0.0.1:%s)/shop?multiStatements=true", Password, port)
+	s.launch("mysql", dsn, slices.Concat(initialize[:1], common, initialize[1:])...)
 	return s
 }

@@ -53,6 +53,11 @@ func (p *Pass) applyFieldRules() error {
 			p.applyPathRule(rule, d)
 		}
 	}
+	if p.Call != nil && p.Call.HasPlaces() {
+		for _, d := range p.documents {
+			p.applyPlaces(d)
+		}
+	}
 	isReadable := true
 	for i := range selected.Bindings {
 		for _, d := range p.documents {

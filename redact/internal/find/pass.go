@@ -88,6 +88,7 @@ type Pass struct {
 	err error
 
 	rootKey    keyInfo
+	cellKey    keyInfo // the parent of the keys that a tool declared
 	cachedKeys int
 	foldedKeys map[string]string
 	scanCache  map[keyedText][]scan.Hit

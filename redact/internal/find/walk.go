@@ -15,6 +15,7 @@ type keyInfo struct {
 	key      *scan.Key
 	name     string
 	isClean  bool // no rule matches the key's own text
+	isInCell bool // it is inside a row whose keys the tool declared
 	children map[string]*keyInfo
 }
 
@@ -38,7 +39,7 @@ func (p *Pass) childKey(parent *keyInfo, name string) *keyInfo {
 		p.fail(err)
 		key = &scan.Key{}
 	}
-	child := &keyInfo{key: key, name: name}
+	child := &keyInfo{key: key, name: name, isInCell: parent.isInCell}
 	if p.cachedKeys < maxCachedKeys {
 		p.cachedKeys++
 		if parent.children == nil {
@@ -72,6 +73,10 @@ func (p *Pass) readData(l *layer, parent, node int32, key *keyInfo, inPerson boo
 }
 
 func (p *Pass) readRecord(l *layer, record int32, key *keyInfo) {
+	if p.isDeclaredRow(key) {
+		p.readRow(l, record, key)
+		return
+	}
 	person := personTest{record: record, key: key}
 	next := record + 1
 	for name, value := range l.Members(record) {

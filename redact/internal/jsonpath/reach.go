@@ -35,3 +35,14 @@ func (s step) takes(hop Hop) bool {
 
 // EndsInKey reports whether the path's last step names a member.
 func (p Path) EndsInKey() bool { return len(p) > 0 && p[len(p)-1].kind == member }
+
+// Keys returns the members that the path names, in order.
+func (p Path) Keys() []string {
+	var keys []string
+	for _, s := range p {
+		if s.kind == member {
+			keys = append(keys, s.key)
+		}
+	}
+	return keys
+}

@@ -26,6 +26,8 @@ type Call struct {
 	Origins []*Binding
 	// Computed lists the folded keys that hold no column's values.
 	Computed []string
+	// Keys has what a database tool declared of its rows' keys, as they are spelt.
+	Keys map[string]ResultKey
 
 	// asked is set while [Set.ForColumn] asks about a table.
 	asked *askedTable

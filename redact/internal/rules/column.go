@@ -77,12 +77,24 @@ func (s *Set) callsFor(call *Call, column registry.Column) []*Call {
 // masksColumn reports whether the rule masks a table's column, and whether one
 // of its paths ends in the column's name. The name must be folded.
 func (r *PathRule) masksColumn(table, name string) (masks, byName bool) {
+	if !r.meetsTable(table) {
+		return false, false
+	}
+	return r.masksRoute([]jsonpath.Hop{{Key: "rows"}, {IsElement: true}, {Key: name}})
+}
+
+// meetsTable checks the rule's match_result against a result that names only its table.
+func (r *PathRule) meetsTable(table string) bool {
 	for pointer, want := range r.Result {
 		if pointer != "/table" || !GateMatches("table", table, want) {
-			return false, false
+			return false
 		}
 	}
-	route := []jsonpath.Hop{{Key: "rows"}, {IsElement: true}, {Key: name}}
+	return true
+}
+
+// masksRoute is masksColumn for the route from a result's root to a value.
+func (r *PathRule) masksRoute(route []jsonpath.Hop) (masks, byName bool) {
 	isExcluded := func(hop jsonpath.Hop) bool { return !hop.IsElement && slices.Contains(r.Exclude, hop.Key) }
 	for _, path := range r.Paths {
 		for _, depth := range path.Reaches(route) {
