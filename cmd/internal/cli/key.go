@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/cmd/internal/upkeep"
 )
 
 func keyCommand(c *common) *cobra.Command {
-	key := &cobra.Command{Use: "key", Short: "Rotate the master key"}
-	key.AddCommand(keyRotateCommand(c), keyRetireCommand(c))
-	return key
+	return group("key", "Rotate the master key", keyRotateCommand(c), keyResealCommand(c), keyRetireCommand(c))
 }
 
 func keyRotateCommand(c *common) *cobra.Command {
@@ -23,7 +20,38 @@ func keyRotateCommand(c *common) *cobra.Command {
 Running processes change over on their next call.`,
 		Args: cobra.NoArgs,
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
-			return c.updateKeys(cmd, home.Home.RotateKey, "new values get the new key")
+			h, err := c.Home()
+			if err != nil {
+				return err
+			}
+			count, err := h.RotateKey(cmd.Context())
+			if err == nil {
+				cmd.PrintErrf("new values get the new key; %s holds %d key(s)\n", h.KeyPath(), count)
+			}
+			return err
+		}),
+	}
+}
+
+func keyResealCommand(c *common) *cobra.Command {
+	return &cobra.Command{
+		Use:   "reseal",
+		Short: "Seal everything again under the current master key",
+		Long: `Seal again what an old master key sealed: the vault, each url_enc in the config,
+and the sign-ins to MCP servers. Tokens stay as they are, and nothing has to stop.
+
+This is for a key that redaction.key names. Run it once every host has the new
+key first; then the old one can be removed. 'key retire' does both for the
+home's own key file.`,
+		Args: cobra.NoArgs,
+		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
+			return c.withRuntime(cmd, storing, func(live *home.Runtime) error {
+				sessions, err := upkeep.Reseal(cmd.Context(), live)
+				if err == nil {
+					cmd.PrintErrf("sealed %d session(s) again; only older backups need the old keys now\n", sessions)
+				}
+				return err
+			})
 		}),
 	}
 }
@@ -33,32 +61,23 @@ func keyRetireCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "retire --yes",
 		Short: "Drop the old master keys",
-		Long: `Drop every master key but the current one. Wait vault_ttl_hours after a rotation,
-and make each url_enc again first. A session that still has values under an old
-key is refused until it is forgotten.`,
+		Long: `Seal everything again under the current master key, as 'key reseal' does, and
+drop the others. No token is lost, and nothing has to stop.`,
 		Args: cobra.NoArgs,
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			if !yes {
-				return clikit.Usagef("what is still sealed under an old key will be lost; add --yes")
+				return clikit.Usagef("an older backup that lacks its key can then never be read; add --yes")
 			}
-			return c.updateKeys(cmd, home.Home.RetireKeys, "the old keys are gone")
+			return c.withRuntime(cmd, storing, func(live *home.Runtime) error {
+				sessions, err := upkeep.Retire(cmd.Context(), live)
+				if err == nil {
+					cmd.PrintErrf("sealed %d session(s) again, and the old keys are gone; %s holds 1 key(s)\n",
+						sessions, live.Home().KeyPath())
+				}
+				return err
+			})
 		}),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "confirm it")
 	return cmd
-}
-
-func (c *common) updateKeys(
-	cmd *cobra.Command, update func(home.Home, context.Context) (int, error), outcome string,
-) error {
-	h, err := c.Home()
-	if err != nil {
-		return err
-	}
-	count, err := update(h, cmd.Context())
-	if err != nil {
-		return err
-	}
-	cmd.PrintErrf("%s; %s holds %d key(s)\n", outcome, h.KeyPath(), count)
-	return nil
 }

@@ -28,6 +28,7 @@ restore what the proxy masked.`,
 	root.AddCommand(
 		allowCommand(c),
 		auditCommand(c),
+		backupCommand(c),
 		dbCommand(c),
 		doctorCommand(c),
 		eraseCommand(c),

@@ -21,9 +21,18 @@ type version struct {
 	read ReadFunc
 	data []byte
 	err  error
+	// refusal says why the outcome is not to be believed.
+	refusal error
 	// trusted is metadata under which the file is known to hold data. While it
 	// is nil, only reading the file again can tell.
 	trusted atomic.Pointer[fs.FileInfo]
+}
+
+func (v *version) outcome() ([]byte, error) {
+	if v.refusal != nil {
+		return nil, v.refusal
+	}
+	return v.data, v.err
 }
 
 func readVersion(path string, read ReadFunc) *version {

@@ -20,6 +20,10 @@ const (
 // of them has changed. It has no goroutine: its owner asks before each use, so
 // an edit needs no signal. The zero value is ready, and safe for concurrent use.
 type Watcher struct {
+	// Files, if set, makes each read wait for a save that is under way. It carries what the files held from one
+	// Watcher to the next.
+	Files *Files
+
 	mu           sync.RWMutex
 	byPath       map[string]*version
 	largeFolders map[string]bool
@@ -36,9 +40,9 @@ func (w *Watcher) Read(path string, read ReadFunc) ([]byte, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if v, ok := w.byPath[path]; ok {
-		return v.data, v.err
+		return v.outcome()
 	}
-	v := readVersion(path, read)
+	v := w.readVersion(path, read)
 	if w.byPath == nil {
 		w.byPath = map[string]*version{}
 	}
@@ -48,7 +52,23 @@ func (w *Watcher) Read(path string, read ReadFunc) ([]byte, error) {
 	} else {
 		w.always = append(w.always, v)
 	}
-	return v.data, v.err
+	return v.outcome()
+}
+
+func (w *Watcher) readVersion(path string, read ReadFunc) *version {
+	if w.Files == nil {
+		return readVersion(path, read)
+	}
+	v := &version{path: path, read: read}
+	s, refusal := w.Files.At(path).settle(path, read)
+	v.refusal = refusal
+	if s == nil {
+		w.changed.Store(true) // so that it is read again
+		return v
+	}
+	v.data = s.data
+	v.err = s.err
+	return v
 }
 
 // ReadFile is [Watcher.Read] with [os.ReadFile].

@@ -2,6 +2,8 @@ package home
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/redactkit/redactkit/redact"
@@ -20,6 +22,11 @@ func (a *auditSwitch) follow(s *Snapshot, stderr io.Writer) error {
 	if s.redaction.Audit == "stderr" {
 		a.target.Store(&stderr)
 		return nil
+	}
+	if !filepath.IsAbs(s.redaction.Audit) {
+		if err := os.MkdirAll(s.home.Path("redaction"), 0o700); err != nil {
+			return err
+		}
 	}
 	log, err := redact.OpenAuditLog(s.home.AuditPath(s.redaction.Audit), s.redaction.AuditKeep)
 	if err != nil {

@@ -75,3 +75,6 @@ func (h Home) AuditPath(setting string) string {
 
 // ProfilePath returns the file of a profile that is not built in.
 func (h Home) ProfilePath(name string) string { return filepath.Join(h.profilesDir(), name+".toml") }
+
+// SignInFolder holds, under the home, the sealed credentials of MCP servers that sign in with OAuth.
+const SignInFolder = "redaction/oauth"

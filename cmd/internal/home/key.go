@@ -1,6 +1,7 @@
 package home
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/fileutil"
@@ -62,8 +64,8 @@ func (h Home) ensureKeyFile() error {
 		return nil // reading the key reports any other error
 	}
 	if vaultErr == nil {
-		return fmt.Errorf("%s is missing but the vault is there; put the key back, or delete %s to start afresh",
-			h.KeyPath(), h.VaultPath())
+		return fmt.Errorf("%s is missing but the vault is there; put the key back from a backup. "+
+			"If it is lost, so is every token: move %s away to start an empty vault", h.KeyPath(), h.VaultPath())
 	}
 	if err := createKeyFile(h.KeyPath()); err != nil {
 		return fmt.Errorf("making the master key: %w", err)
@@ -133,16 +135,43 @@ func (h Home) RotateKey(ctx context.Context) (int, error) {
 	return h.updateKeys(ctx, func(keys [][]byte) [][]byte { return append([][]byte{newKey()}, keys...) })
 }
 
-// RetireKeys drops all but the current key from the home's key file, and returns how many it now holds.
-func (h Home) RetireKeys(ctx context.Context) (int, error) {
-	return h.updateKeys(ctx, func(keys [][]byte) [][]byte { return keys[:1] })
+// RetireKeys drops from the home's key file all keys but the one given, which must still be the current one.
+func (h Home) RetireKeys(ctx context.Context, current []byte) error {
+	count, err := h.updateKeys(ctx, func(keys [][]byte) [][]byte {
+		if !bytes.Equal(keys[0], current) {
+			return keys
+		}
+		return keys[:1]
+	})
+	if err == nil && count > 1 {
+		return errors.New("the key was rotated meanwhile, so none was dropped; try again")
+	}
+	return err
+}
+
+// AddKeys puts the keys of a key file's text after those that the home's key file has.
+func (h Home) AddKeys(ctx context.Context, text []byte) error {
+	return fileutil.Update(ctx, h.KeyPath(), func(old []byte) ([]byte, error) {
+		added, err := decodeKeys("the key to add", string(text))
+		if err != nil {
+			return nil, err
+		}
+		keys, _ := decodeKeys("", string(old)) // a damaged file has none to keep
+		for _, key := range added {
+			if !slices.ContainsFunc(keys, func(k []byte) bool { return bytes.Equal(k, key) }) {
+				keys = append(keys, key)
+			}
+		}
+		return encodeKeys(keys), nil
+	})
 }
 
 func (h Home) updateKeys(ctx context.Context, change func([][]byte) [][]byte) (count int, err error) {
 	s := h.Snapshot()
 	if s.redaction.Key != "" {
 		return 0, fmt.Errorf("the key is in %s, which is not ours to change. It may hold several, with commas "+
-			"between. Add the new one last on every host; then move it first on every host", s.redaction.Key)
+			"between. Add the new one last on every host; then move it first on every host; then run 'redactkit key reseal', "+
+			"and remove the old one", s.redaction.Key)
 	}
 	if _, err := s.EnsureMasterKeys(); err != nil {
 		return 0, err

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
+	"github.com/redactkit/redactkit/cmd/internal/fileutil"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -19,6 +22,8 @@ type Options struct {
 	Stderr io.Writer
 	// Warn receives what an operator should know. The default prints to Stderr.
 	Warn func(message string)
+	// Keys, if set, gives the master keys in place of the home's own. See [redact.Options].
+	Keys func(context.Context) ([][]byte, error)
 }
 
 // A Runtime keeps a [Snapshot] and a Manager in step with the home's files. It
@@ -28,22 +33,26 @@ type Runtime struct {
 	options  Options
 	detector liveDetector
 	audit    auditSwitch
+	vault    liveVault
+	keys     atomic.Pointer[[][]byte]
+	files    fileutil.Files
 
 	state atomic.Pointer[state] // nil until the first load
-	// loading is the snapshot through which managers read profiles and people.
+	// loading is the snapshot through which the manager reads profiles and people.
 	loading atomic.Pointer[Snapshot]
 
-	mu          sync.Mutex // held while loading or closing
-	instance    *instance
-	memoryVault redact.Vault // outlives an instance, so that a new key loses no token
-	closing     chan struct{}
-	retired     sync.WaitGroup
+	// mu is held while loading or closing, and guards the fields below.
+	mu      sync.Mutex
+	manager *redact.Manager // nil until a load has succeeded
+	// hadConfig is set if the first config that loaded was not blank.
+	hadConfig bool
+	closed    bool
 }
 
 // A state is the outcome of one load.
 type state struct {
 	snapshot *Snapshot
-	instance *instance // nil if err is set
+	manager  *redact.Manager // nil if err is set
 	err      error
 	// retry is set if err is the storage's, which may recover without an edit.
 	retry        bool
@@ -58,7 +67,7 @@ func (h Home) NewRuntime(options Options) *Runtime {
 	if options.Warn == nil {
 		options.Warn = func(message string) { _, _ = fmt.Fprintln(options.Stderr, "redactkit:", message) }
 	}
-	return &Runtime{home: h, options: options, closing: make(chan struct{})}
+	return &Runtime{home: h, options: options, vault: liveVault{warn: options.Warn}}
 }
 
 // Watch returns a runtime for an editor, which must run while the config is broken.
@@ -88,7 +97,7 @@ func (h Home) open(ctx context.Context, options Options) (*Runtime, error) {
 func (r *Runtime) Load(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.load(ctx, r.home.Snapshot()).err
+	return r.load(ctx, r.read()).err
 }
 
 // Home returns the home that the runtime follows.
@@ -97,54 +106,54 @@ func (r *Runtime) Home() Home { return r.home }
 // Current returns the home as it is now. The Snapshot is never nil. The error
 // says why there is no Manager, and calls must then be refused.
 //
-// The Manager stays open until ctx ends. When a new key or vault has replaced
-// it, it is closed as soon as the last such context has ended, so ctx should be
-// that of the call, and not of the process.
+// A runtime has one Manager for life, and it is Current that gives it new rules,
+// keys and storage. So ask before each call.
 func (r *Runtime) Current(ctx context.Context) (*Snapshot, *redact.Manager, error) {
-	for {
-		current := r.refresh(ctx)
-		if current.err != nil {
-			return current.snapshot, nil, current.err
-		}
-		if current.instance.hold(ctx) {
-			return current.snapshot, current.instance.manager, nil
-		}
-	}
+	current := r.refresh(ctx)
+	return current.snapshot, current.manager, current.err
 }
 
 // Manager is [Runtime.Current] without the Snapshot.
 func (r *Runtime) Manager(ctx context.Context) (*redact.Manager, error) {
-	_, manager, err := r.Current(ctx)
-	return manager, err
+	current := r.refresh(ctx)
+	return current.manager, current.err
 }
 
 // Snapshot is [Runtime.Current] without the Manager.
 func (r *Runtime) Snapshot(ctx context.Context) *Snapshot { return r.refresh(ctx).snapshot }
 
-// Err returns why calls are refused, or nil. It keeps no Manager open.
+// Err returns why calls are refused, or nil.
 func (r *Runtime) Err(ctx context.Context) error { return r.refresh(ctx).err }
 
 // refresh takes the lock only if something has to be loaded.
 func (r *Runtime) refresh(ctx context.Context) *state {
-	if last := r.state.Load(); !r.isStale(last) && !last.retry {
-		return last
+	seen := r.state.Load()
+	if !r.isStale(seen) && !seen.retry {
+		return seen
 	}
+	began := time.Now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	last := r.state.Load()
+	// Callers that queued behind a slow failure share it, and do not each wait for their own.
+	if last != seen && last.err != nil && time.Since(began) > time.Second {
+		return last
+	}
 	stale := r.isStale(last)
+	// A load serves every caller, so it does not end when this one leaves.
+	ctx = context.WithoutCancel(ctx)
 	var next *state
 	switch {
 	case stale:
-		next = r.load(ctx, r.home.Snapshot())
-	case last.retry:
+		next = r.load(ctx, r.read())
+	case last.retry && last == seen:
 		next = r.load(ctx, last.snapshot)
 	default: // another caller has loaded it meanwhile
 		return last
 	}
 	switch {
 	case errors.Is(next.err, errClosed):
-	case next.err != nil && stale:
+	case next.err != nil && (last == nil || last.err == nil || last.err.Error() != next.err.Error()):
 		r.options.Warn("calls are refused until this is mended: " + next.err.Error())
 	case next.err == nil && last != nil && last.err != nil:
 		r.options.Warn("the config is valid again")
@@ -158,34 +167,49 @@ func (r *Runtime) isStale(s *state) bool {
 
 var errClosed = errors.New("the home is closed")
 
+// read takes a snapshot, which is unreadable if it would put the defaults in the place of a config. The caller
+// holds r.mu.
+func (r *Runtime) read() *Snapshot {
+	s := r.home.snapshot(&r.files)
+	if s.readErr == nil && r.hadConfig && s.isBlank() {
+		s.readErr = fmt.Errorf("%s has been removed or emptied; put it back, or restart to use the defaults",
+			r.home.ConfigPath())
+		s.redactionErr = s.readErr
+	}
+	return s
+}
+
 // load puts a snapshot in force. The caller holds r.mu.
 func (r *Runtime) load(ctx context.Context, s *Snapshot) *state {
 	next := &state{snapshot: s, modelChanges: r.detector.changes()}
-	previous := r.instance
-	if isClosed(r.closing) {
+	isFirst := r.manager == nil
+	if r.closed {
 		next.err = errClosed
 	} else {
 		next.retry, next.err = r.apply(ctx, s)
 	}
 	if next.err == nil {
-		next.instance = r.instance
-		if !s.Enabled() {
-			r.options.Warn("redaction.enabled is false: everything passes through unredacted")
+		next.manager = r.manager
+		r.warnOf(s)
+		if isFirst {
+			r.hadConfig = !s.isBlank()
 		}
 	}
 	r.state.Store(next)
-	if previous != nil && previous != r.instance {
-		r.retired.Go(func() {
-			if err := previous.closeWhenIdle(r.closing); err != nil {
-				r.options.Warn("closing the previous vault: " + err.Error())
-			}
-		})
-	}
 	return next
 }
 
-// apply gives the snapshot's rules to the manager, and replaces the manager if
-// its key or vault differs. It reports whether an error may pass by itself.
+func (r *Runtime) warnOf(s *Snapshot) {
+	if !s.Enabled() {
+		r.options.Warn("redaction.enabled is false: everything passes through unredacted")
+	}
+	if info, err := os.Stat(r.home.ConfigPath()); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		r.options.Warn(r.home.ConfigPath() + " is empty, so the defaults are in force")
+	}
+}
+
+// apply gives the snapshot's rules, keys and storage to the manager. It reports
+// whether an error may pass by itself.
 func (r *Runtime) apply(ctx context.Context, s *Snapshot) (retry bool, err error) {
 	if s.readErr != nil {
 		return false, s.readErr
@@ -193,34 +217,41 @@ func (r *Runtime) apply(ctx context.Context, s *Snapshot) (retry bool, err error
 	r.loading.Store(s)
 	r.detector.configure(r.home, s.redaction.NER)
 	rules := withoutStorage(s.redaction)
-	if r.instance != nil {
-		// A manager that is about to be replaced gets the rules too, for the calls that hold it.
-		if err := r.instance.manager.Reload(rules); err != nil {
-			return false, err
+	options := r.managerOptions()
+	if r.options.Dry {
+		// With the real key a dry run shows the real tokens, but it can do without.
+		if keys, _ := s.MasterKeys(); keys != nil {
+			options.Key = keys[0]
+		}
+	} else {
+		if err := r.followStorage(ctx, s); err != nil {
+			return true, errors.Join(r.checkRules(rules), err)
+		}
+		options.Vault = &r.vault
+		options.Audit = &r.audit
+		options.Keys = r.masterKeys
+	}
+	if r.manager == nil {
+		r.manager, err = redact.New(rules, options)
+	} else {
+		err = r.manager.Reload(rules)
+	}
+	// Both also use the vault, which can fail while the rules are sound.
+	return err != nil && r.checkRules(rules) == nil, err
+}
+
+func (r *Runtime) masterKeys(ctx context.Context) ([][]byte, error) {
+	if r.options.Keys != nil {
+		return r.options.Keys(ctx)
+	}
+	// A call that began before a rotation may meet what another process has sealed since.
+	if r.loading.Load().files.Changed() {
+		s := r.home.snapshot(&r.files)
+		if keys, err := s.MasterKeys(); err == nil && keys != nil && s.redaction.Key == r.loading.Load().redaction.Key {
+			return keys, nil
 		}
 	}
-	store, err := r.resolveStorage(s)
-	if err == nil && r.instance != nil && store.equal(r.instance.storage) {
-		return false, nil
-	}
-	next := &instance{storage: store}
-	options := r.managerOptions()
-	if err == nil {
-		err = r.openVault(ctx, next, options)
-	}
-	if err != nil {
-		return true, errors.Join(r.checkRules(rules), err)
-	}
-	next.manager, err = redact.New(rules, options)
-	if err != nil {
-		// New also purges the vault, which can fail while the rules are sound.
-		return r.checkRules(rules) == nil, errors.Join(err, next.close())
-	}
-	r.instance = next
-	if store.kind != memoryVault {
-		r.memoryVault = nil
-	}
-	return false, nil
+	return *r.keys.Load(), nil
 }
 
 // withoutStorage blanks the keys that a Runtime resolves, which [redact.New] would refuse.
@@ -251,22 +282,21 @@ func (r *Runtime) checkRules(rules redact.Config) error {
 	return manager.Close()
 }
 
-// Close closes the managers, their vaults and the NER model, whoever holds them.
+// Close closes the manager, its vault and the NER model.
 func (r *Runtime) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if isClosed(r.closing) {
+	if r.closed {
 		return nil
 	}
-	close(r.closing)
+	r.closed = true
 	if last := r.state.Load(); last != nil {
 		r.state.Store(&state{snapshot: last.snapshot, err: errClosed})
 	}
-	r.retired.Wait()
 	var err error
-	if r.instance != nil {
-		err = r.instance.close()
+	if r.manager != nil {
+		err = r.manager.Close()
 	}
 	r.detector.close()
-	return err
+	return errors.Join(err, r.vault.close())
 }

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"sync"
@@ -30,8 +31,10 @@ type Snapshot struct {
 }
 
 // Snapshot reads the config. If that fails, so do the snapshot's methods.
-func (h Home) Snapshot() *Snapshot {
-	s := &Snapshot{home: h}
+func (h Home) Snapshot() *Snapshot { return h.snapshot(&fileutil.Files{}) }
+
+func (h Home) snapshot(files *fileutil.Files) *Snapshot {
+	s := &Snapshot{home: h, files: fileutil.Watcher{Files: files}}
 	s.text, s.readErr = s.files.Read(h.ConfigPath(), func(string) ([]byte, error) { return h.ReadConfig() })
 	if s.readErr != nil {
 		s.redactionErr = s.readErr
@@ -40,6 +43,16 @@ func (h Home) Snapshot() *Snapshot {
 	s.redaction, s.redactionErr = redact.ParseConfig(h.ConfigPath(), s.text)
 	h.applyFlags(&s.redaction)
 	return s
+}
+
+// isBlank reports whether the config sets nothing: it is missing, empty, or all comments.
+func (s *Snapshot) isBlank() bool {
+	for line := range bytes.Lines(bytes.TrimPrefix(s.text, []byte("\ufeff"))) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			return false
+		}
+	}
+	return true
 }
 
 func (h Home) applyFlags(cfg *redact.Config) {

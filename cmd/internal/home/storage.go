@@ -1,35 +1,23 @@
 package home
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-
-	"github.com/redactkit/redactkit/redact"
-	"github.com/redactkit/redactkit/redact/sqlvault"
 )
 
-const (
-	memoryVaultBytes    = 256 << 20
-	postgresConnections = 8
-)
+const memoryVaultBytes = 256 << 20
 
 type vaultKind int
 
 const (
-	noVault vaultKind = iota // a dry run's
-	memoryVault
+	memoryVault vaultKind = iota
 	sqliteVault
 	postgresVault
 )
@@ -42,19 +30,6 @@ type vaultSetting struct {
 	// source is SQLite's path or PostgreSQL's connection string.
 	source string
 }
-
-// storage is what a manager is made with and cannot reload.
-type storage struct {
-	vaultSetting
-	keys [][]byte // the current master key first
-}
-
-func (s storage) equal(other storage) bool {
-	return s.vaultSetting == other.vaultSetting && slices.EqualFunc(s.keys, other.keys, bytes.Equal)
-}
-
-const noSQLite = "this program was built without a C compiler (CGO_ENABLED=0), so it has no SQLite; " +
-	"install a C compiler and build it again, or set redaction.vault to "
 
 func (s *Snapshot) vaultSetting() (vaultSetting, error) {
 	setting := s.redaction.Vault
@@ -70,67 +45,46 @@ func (s *Snapshot) vaultSetting() (vaultSetting, error) {
 	case setting != "" && setting != "sqlite":
 		return vaultSetting{}, errors.New(
 			`redaction.vault must be "sqlite", "memory", or a secret:// reference to a PostgreSQL URL`)
-	case !hasSQLite:
-		return vaultSetting{}, errors.New(noSQLite + `"memory" or to a PostgreSQL database`)
 	}
 	return vaultSetting{kind: sqliteVault, name: s.home.VaultPath(), source: s.home.VaultPath()}, nil
 }
 
-// resolveStorage reads the snapshot's keys and vault setting, and points the audit log at its file.
-func (r *Runtime) resolveStorage(s *Snapshot) (storage, error) {
-	if r.options.Dry {
-		keys, _ := s.MasterKeys() // with the real key a dry run shows the real tokens, but it can do without
-		return storage{keys: keys}, nil
+// followStorage puts the snapshot's keys, audit log and vault in force.
+func (r *Runtime) followStorage(ctx context.Context, s *Snapshot) error {
+	if IsSecretReference(s.redaction.Vault) && s.redaction.Key == "" && r.options.Keys == nil {
+		return errors.New("a PostgreSQL vault needs redaction.key, since every host must have the same master key")
 	}
-	if err := os.MkdirAll(r.home.Path("redaction"), 0o700); err != nil {
-		return storage{}, err
-	}
-	if IsSecretReference(s.redaction.Vault) && s.redaction.Key == "" {
-		return storage{}, errors.New(
-			"a PostgreSQL vault needs redaction.key, since every host must have the same master key")
-	}
-	keys, err := s.EnsureMasterKeys()
-	if err != nil {
-		return storage{}, err
-	}
-	if err := r.audit.follow(s, r.options.Stderr); err != nil {
-		return storage{}, err
-	}
-	vault, err := s.vaultSetting()
-	return storage{vaultSetting: vault, keys: keys}, err
-}
-
-// openVault opens an instance's storage, and adds it to the options of its manager.
-func (r *Runtime) openVault(ctx context.Context, i *instance, options *redact.Options) error {
-	if keys := i.storage.keys; len(keys) > 0 {
-		options.Key = keys[0]
-		options.PreviousKeys = keys[1:]
-	}
-	if i.storage.kind == noVault {
-		return nil
-	}
-	options.Audit = &r.audit
-	if i.storage.kind == memoryVault {
-		if r.memoryVault == nil {
-			r.memoryVault = redact.NewMemoryVault(memoryVaultBytes)
-		}
-		options.Vault = r.memoryVault
-		return nil
-	}
-	db, err := i.storage.openDatabase()
+	keys, err := r.readKeys(s)
 	if err != nil {
 		return err
 	}
-	if i.storage.kind == postgresVault {
-		options.Vault, err = sqlvault.Postgres(ctx, db)
-	} else {
-		options.Vault, err = sqlvault.SQLite(ctx, db)
+	if err := r.audit.follow(s, r.options.Stderr); err != nil {
+		return err
 	}
+	setting, err := s.vaultSetting()
 	if err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", i.storage.name, err), db.Close())
+		return err
 	}
-	i.db = db
+	if err := r.vault.follow(ctx, setting); err != nil {
+		return err
+	}
+	r.keys.Store(&keys)
 	return nil
+}
+
+// readKeys makes a key only for a runtime that has never had one.
+func (r *Runtime) readKeys(s *Snapshot) ([][]byte, error) {
+	switch {
+	case r.options.Keys != nil:
+		return nil, nil
+	case r.keys.Load() == nil:
+		return s.EnsureMasterKeys()
+	}
+	keys, err := s.MasterKeys()
+	if err == nil && keys == nil {
+		err = fmt.Errorf("%s has been removed; put it back", s.home.KeyPath())
+	}
+	return keys, err
 }
 
 // OpenDatabase opens the vault's database, for what is stored beside it. For a
@@ -155,9 +109,6 @@ func (v vaultSetting) openDatabase() (*sql.DB, error) {
 	case sqliteVault:
 		return openSQLite(v.source)
 	}
-	if !hasSQLite {
-		return nil, errors.New(noSQLite + "a PostgreSQL database, which can hold the gateway's policies")
-	}
 	db, err := sql.Open("sqlite3", ":memory:")
 	if err != nil {
 		return nil, err
@@ -166,23 +117,14 @@ func (v vaultSetting) openDatabase() (*sql.DB, error) {
 	return db, nil
 }
 
-func openSQLite(path string) (*sql.DB, error) {
-	// SQLite would make the file readable by all, and gives its side files the same mode.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close() // nothing was written
-	}
-	escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
-	return sql.Open("sqlite3", "file:"+escaped+"?_busy_timeout=30000&_secure_delete=on&_synchronous=NORMAL")
-}
-
 func (v vaultSetting) openPostgres() (*sql.DB, error) {
 	cfg, err := pgx.ParseConfig(v.source)
 	if err != nil { // which quotes the connection string
 		return nil, fmt.Errorf("redaction.vault: %s is not a PostgreSQL connection string", v.name)
 	}
-	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
+	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 5*time.Second)
 	db := stdlib.OpenDB(*cfg)
-	db.SetMaxOpenConns(postgresConnections)
-	db.SetMaxIdleConns(postgresConnections)
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
 	return db, nil
 }

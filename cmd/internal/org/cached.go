@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/redactkit/redactkit/cmd/internal/fileutil"
 )
 
 const maxFileBytes = 8 << 20
@@ -23,6 +25,7 @@ type cached[T any] struct {
 	data    []byte
 	value   T
 	err     error
+	file    fileutil.File
 }
 
 // get adds one to changes if the file differs from last time.
@@ -31,14 +34,16 @@ func (c *cached[T]) get(path string, changes *int, read func(string) ([]byte, er
 	if err == nil && c.settled && os.SameFile(c.info, info) && c.info.Size() == info.Size() && c.info.ModTime().Equal(info.ModTime()) {
 		return c.value, c.err
 	}
-	var data []byte
 	settled := err == nil && time.Since(info.ModTime()) > clockTick
-	if err == nil {
-		data, err = read(path)
+	data, err := c.file.Read(path, read)
+	if err == nil && info == nil { // it was missing for a moment, in the middle of a save
+		info, err = os.Stat(path)
 	}
 	if err != nil {
 		if c.info != nil {
-			*c, *changes = cached[T]{}, *changes+1
+			c.info = nil
+			c.settled = false
+			*changes++
 		}
 		return none, err
 	}

@@ -1,52 +1,43 @@
 package sources
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/sha256"
-	"encoding/base64"
+	"bytes"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/home"
 )
 
-// A url_enc is this prefix, then in base64 a nonce and AES-256-GCM ciphertext.
-const urlEncPrefix = "v1:"
-
-func urlCipher(master []byte) cipher.AEAD {
-	// None of these calls fails for a 32-byte key.
-	key, _ := hkdf.Key(sha256.New, master, nil, "redactkit/1/url_enc", 32)
-	block, _ := aes.NewCipher(key)
-	aead, _ := cipher.NewGCMWithRandomNonce(block)
-	return aead
-}
+const urlPurpose = "url_enc"
 
 // EncryptURL seals a connection string as a url_enc, making the master key if need be.
-func EncryptURL(s *home.Snapshot, url string) (string, error) {
-	keys, err := s.EnsureMasterKeys()
-	if err != nil {
-		return "", err
-	}
-	sealed := urlCipher(keys[0]).Seal(nil, nil, []byte(url), nil)
-	return urlEncPrefix + base64.RawURLEncoding.EncodeToString(sealed), nil
-}
+func EncryptURL(s *home.Snapshot, url string) (string, error) { return s.Seal(urlPurpose, []byte(url)) }
 
 func decryptURL(s *home.Snapshot, text string) (string, error) {
-	encoded, hasPrefix := strings.CutPrefix(strings.TrimSpace(text), urlEncPrefix)
-	sealed, err := base64.RawURLEncoding.DecodeString(encoded)
-	if !hasPrefix || err != nil {
+	url, err := s.Unseal(urlPurpose, text)
+	switch {
+	case errors.Is(err, home.ErrNotSealed):
 		return "", errors.New("url_enc is not what 'redactkit db encrypt' prints")
+	case errors.Is(err, home.ErrUnsealable):
+		return "", fmt.Errorf("url_enc %w; run 'redactkit db encrypt' again", err)
 	}
-	keys, err := s.MasterKeys()
-	if err != nil {
-		return "", err
-	}
-	for _, key := range keys {
-		if url, err := urlCipher(key).Open(nil, nil, sealed, nil); err == nil {
-			return string(url), nil
+	return string(url), err
+}
+
+// ResealURLs returns a config's text with each url_enc sealed under the current master key.
+func ResealURLs(s *home.Snapshot, text []byte) ([]byte, error) {
+	all, err := Databases(s)
+	for name, d := range all {
+		if d.URLEnc == "" {
+			continue
 		}
+		old := strings.TrimSpace(d.URLEnc)
+		sealed, err := s.Reseal(urlPurpose, old)
+		if err != nil {
+			return nil, fmt.Errorf("the url_enc of db_sources.%s %w", name, err)
+		}
+		text = bytes.ReplaceAll(text, []byte(old), []byte(sealed))
 	}
-	return "", errors.New("url_enc is damaged, or was made under another master key; run 'redactkit db encrypt' again")
+	return text, err
 }

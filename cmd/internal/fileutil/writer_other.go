@@ -1,0 +1,5 @@
+//go:build !linux
+
+package fileutil
+
+func isOpenForWriting(string) (isOpen, isSure bool) { return false, false }
