@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -35,4 +36,23 @@ func TestAuditLines(t *testing.T) {
 	for _, value := range []string{"kai", "Anna", "Chen"} {
 		equal(t, strings.Contains(log.String(), value), false)
 	}
+}
+
+func TestAuditVolumeIsBounded(t *testing.T) {
+	var log bytes.Buffer
+	m := newManager(t, Config{}, &Options{Audit: &log})
+	history := ""
+	for turn := range 20 {
+		history += fmt.Sprintf("u%d@example.org ", turn)
+		redacted(t, m.Transient("alice"), history)
+	}
+	equal(t, strings.Count(log.String(), "\n"), 20)
+
+	log.Reset()
+	for i := range maxTokenLines + 500 {
+		history += fmt.Sprintf("v%d@example.org ", i)
+	}
+	redacted(t, m.Session("alice", "chat"), history)
+	equal(t, strings.Count(log.String(), "\n"), maxTokenLines+1)
+	equal(t, strings.HasSuffix(log.String(), `"count":520}`+"\n"), true)
 }

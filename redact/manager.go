@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/redact/internal/history"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
@@ -93,9 +95,10 @@ func (o *Options) keySource() (ledger.KeySource, error) {
 
 // A Manager holds the rules and the sessions' values. It is safe for concurrent use.
 type Manager struct {
-	options Options
-	store   *ledger.Store
-	audit   *audit.Writer
+	options      Options
+	store        *ledger.Store
+	audit        *audit.Writer
+	loggedTokens *lru.Cache[loggedToken, time.Time]
 	// recentParts outlives a reload, since a new rule is one thing that changes a part.
 	recentParts *recentParts
 
@@ -141,6 +144,7 @@ func New(cfg Config, opts *Options) (*Manager, error) {
 	}
 	m.recentParts = newPartCache[recentPart, history.Record]()
 	m.audit = audit.NewWriter(m.options.Audit)
+	m.loggedTokens, _ = lru.New[loggedToken, time.Time](maxLoggedTokens) // it fails only for a size below 1
 	if err := m.purge(context.Background()); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -139,4 +140,19 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("got %+v", record)
 		}
 	})
+}
+
+func TestRoutineLinesDoNotPushOutDecisions(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "audit.jsonl")
+	log := NewWriter(rotatingFile{path: path, keep: 2, limit: 500})
+	events := append([]string{EventRestoreOK, EventEgressDeny}, slices.Repeat([]string{EventRedact}, 200)...)
+	for _, event := range events {
+		if err := log.Write(time.Now(), Line{Event: event}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	records := readAll(t, path, time.Time{})
+	if len(records) > 40 || records[0].Line.Event != EventRestoreOK || records[1].Line.Event != EventEgressDeny {
+		t.Errorf("%d lines are left, and the first is %q", len(records), records[0].Line.Event)
+	}
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -57,6 +58,8 @@ type rotatingFile struct {
 	path  string
 	keep  int   // how many older files are kept
 	limit int64 // the size at which the file is rotated
+	// isKept is set for the file of the lines that outlive their own.
+	isKept bool
 }
 
 func (f rotatingFile) Write(lines []byte) (n int, err error) {
@@ -104,6 +107,11 @@ func (f rotatingFile) rotate() (err error) {
 	if !f.isFull() {
 		return nil // another process rotated it first
 	}
+	if !f.isKept {
+		if err := f.saveDecisions(rotatedPath(f.path, f.keep)); err != nil {
+			return err
+		}
+	}
 	for n := f.keep; n > 0; n-- {
 		err := os.Rename(rotatedPath(f.path, n-1), rotatedPath(f.path, n))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -111,4 +119,38 @@ func (f rotatingFile) rotate() (err error) {
 		}
 	}
 	return nil
+}
+
+// keptPath names the log that takes the reveals and denials of a file that is about to be dropped.
+func keptPath(path string) string { return path + ".kept" }
+
+// isRoutine reports whether a line is of the kinds that ordinary work writes without end.
+func isRoutine(line []byte) bool {
+	for _, event := range []string{EventRedact, "access", EventRestoreMiss, EventVaultGC} {
+		if bytes.Contains(line, []byte(`"event":"`+event+`"`)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f rotatingFile) saveDecisions(dropped string) error {
+	data, err := os.ReadFile(dropped)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	decisions := data[:0]
+	for line := range bytes.Lines(data) {
+		if !isRoutine(line) {
+			decisions = append(decisions, line...)
+		}
+	}
+	if len(decisions) == 0 {
+		return nil
+	}
+	_, err = rotatingFile{path: keptPath(f.path), keep: f.keep, limit: f.limit, isKept: true}.Write(decisions)
+	return err
 }

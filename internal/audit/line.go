@@ -40,6 +40,8 @@ type Line struct {
 	Engine         string `json:"engine,omitempty"`
 	ModelRevision  string `json:"model_revision,omitempty"`
 	Path           string `json:"path,omitempty"`
+	// Count is set, in place of Token, on a line that stands for that many new tokens.
+	Count int `json:"count,omitempty"`
 
 	Caller        string `json:"caller,omitempty"`
 	Target        string `json:"target,omitempty"`

@@ -31,9 +31,11 @@ type Record struct {
 // A log that does not exist has no lines. Read skips the files that were last written before since,
 // but passes on every line of the others.
 func Read(ctx context.Context, path string, since time.Time, visit func(Record)) error {
-	for n := countRotated(path); n >= 0; n-- {
-		if err := readFile(ctx, rotatedPath(path, n), since, visit); err != nil {
-			return err
+	for _, path := range []string{keptPath(path), path} {
+		for n := countRotated(path); n >= 0; n-- {
+			if err := readFile(ctx, rotatedPath(path, n), since, visit); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -12,7 +12,12 @@ import (
 	"net/netip"
 	"strings"
 	"time"
+
+	"golang.org/x/net/netutil"
 )
+
+// MaxConnections is how many a server accepts at once. Further clients wait in the system's queue.
+const MaxConnections = 8192
 
 // ErrNotLoopback refuses to expose a server that asks for no credential.
 var ErrNotLoopback = errors.New("the address is not loopback")
@@ -54,10 +59,14 @@ func Drain(ctx context.Context, listener net.Listener, handler http.Handler, wai
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler, work io.Closer, wait time.Duration, stderr io.Writer) error {
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: log.New(stderr, "", 0),
+		Handler:           DropStalled(handler, StallTime),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    256 << 10,
+		ErrorLog:          log.New(stderr, "", 0),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(netutil.LimitListener(listener, MaxConnections)) }()
 	_, err := fmt.Fprintf(stderr, "listening on http://%s\n", listener.Addr())
 	if err == nil {
 		select {

@@ -54,7 +54,7 @@ redaction.key names is never in it.`,
 }
 
 func backupRestoreCommand(c *common) *cobra.Command {
-	var yes bool
+	var yes, vaultOnly bool
 	cmd := &cobra.Command{
 		Use:   "restore FILE --yes",
 		Short: "Put a backup's vault and files in the home",
@@ -66,6 +66,8 @@ forgotten or erased after it come back, so forget or erase them again.`,
 		Args: cobra.ExactArgs(1),
 	}
 	cmd.Flags().BoolVar(&yes, "yes", false, "confirm it")
+	cmd.Flags().BoolVar(&vaultOnly, "vault-only", false,
+		"keep the config and the other files, as when moving the vault to PostgreSQL")
 	cmd.RunE = clikit.Work(func(cmd *cobra.Command, args []string) error {
 		if !yes {
 			return clikit.Usagef("tokens that were made after the backup will no longer restore; add --yes")
@@ -81,7 +83,7 @@ forgotten or erased after it come back, so forget or erase them again.`,
 		if err != nil {
 			return err
 		}
-		summary, err := upkeep.Restore(cmd.Context(), h, &archive.Reader)
+		summary, err := upkeep.Restore(cmd.Context(), h, &archive.Reader, vaultOnly)
 		if err := errors.Join(err, archive.Close()); err != nil {
 			return err
 		}

@@ -56,6 +56,7 @@ func Check(ctx context.Context, h home.Home, options Options) []Finding {
 	} else {
 		c.checkConfig(warnings)
 		c.checkStorage(ctx, options.Owner, options.Session)
+		c.checkGateway()
 	}
 	c.checkDatabases(ctx)
 	c.checkFiles()

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/redactkit/redactkit/cmd/internal/gateway"
 	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/ner/model"
 	"github.com/redactkit/redactkit/redact"
@@ -39,21 +40,19 @@ func (c *checkup) checkConfig(warnings []string) {
 
 // checkStorage opens the key, the vault, the audit log and one session.
 func (c *checkup) checkStorage(ctx context.Context, owner, session string) {
-	if err := c.readSession(ctx, owner, session); err != nil {
+	live, err := c.home.Open(ctx, io.Discard)
+	if err != nil {
 		c.add(Fail, "storage", "%v", err)
 		return
 	}
-	cfg, _ := c.snapshot.Redaction() // it has compiled
+	defer func() { _ = live.Close() }() // the checks have said what is wrong with it
+	cfg, _ := c.snapshot.Redaction()    // it has compiled
 	c.add(OK, "key", "%s", cmp.Or(cfg.Key, c.home.KeyPath()))
-	switch {
-	case cfg.Vault == "memory":
-		c.add(Warn, "vault", "in memory, so a token can be restored only by the process that made it")
-	case home.IsSecretReference(cfg.Vault):
-		c.add(OK, "vault", "PostgreSQL at %s; session %q of owner %q opens", cfg.Vault, session, owner)
-	default:
-		c.add(OK, "vault", "%s; session %q of owner %q opens", c.home.VaultPath(), session, owner)
-	}
-	if cfg.Audit != "stderr" {
+	c.checkVault(ctx, live, owner, session)
+	if err := live.ProbeAudit(ctx); err != nil {
+		c.add(Fail, "audit", "calls are refused, as the log cannot be written: %v\n"+
+			"make room on its disk, or set redaction.audit to another file", err)
+	} else if cfg.Audit != "stderr" {
 		c.add(OK, "audit", "%s", c.home.AuditPath(cfg.Audit))
 	}
 	if runtime.GOOS == "windows" { // whose modes say nothing of other users
@@ -66,19 +65,63 @@ func (c *checkup) checkStorage(ctx context.Context, owner, session string) {
 	}
 }
 
-func (c *checkup) readSession(ctx context.Context, owner, session string) (err error) {
-	live, err := c.home.Open(ctx, io.Discard)
-	if err != nil {
-		return err
+func (c *checkup) checkVault(ctx context.Context, live *home.Runtime, owner, session string) {
+	cfg, _ := c.snapshot.Redaction() // it has compiled
+	if cfg.Vault == "memory" {
+		c.add(Warn, "vault", "in memory, so a token can be restored only by the process that made it")
+		return
 	}
-	defer func() { err = errors.Join(err, live.Close()) }()
+	values, limit, err := sessionSize(ctx, live, owner, session)
+	if err == nil {
+		err = c.checkIntegrity(ctx)
+	}
+	if err != nil {
+		c.add(Fail, "storage", "%v", err)
+		return
+	}
+	if err := live.ProbeVault(ctx); err != nil {
+		c.add(Fail, "vault", "new values are refused, as it cannot be written: %v", err)
+		return
+	}
+	place := c.home.VaultPath()
+	if home.IsSecretReference(cfg.Vault) {
+		place = "PostgreSQL at " + cfg.Vault
+	}
+	c.add(OK, "vault", "%s; session %q of owner %q opens", place, session, owner)
+	const full = "session %q holds %d of %d values; raise redaction.max_session_values, or go on with another --session"
+	switch {
+	case values >= limit:
+		c.add(Fail, "session", "new values are refused: "+full, session, values, limit)
+	case values >= limit-limit/10:
+		c.add(Warn, "session", full, session, values, limit)
+	}
+}
+
+func sessionSize(ctx context.Context, live *home.Runtime, owner, session string) (values, limit int, err error) {
 	manager, err := live.Manager(ctx)
 	if err != nil {
+		return 0, 0, err
+	}
+	return manager.Session(owner, session).Size(ctx)
+}
+
+func (c *checkup) checkIntegrity(ctx context.Context) error {
+	vault, err := c.home.OpenBareVault(ctx)
+	if err != nil {
 		return err
 	}
-	// A text with this word makes the session read its whole log, and adds nothing to it.
-	_, err = manager.Session(owner, session).Restore(ctx, "REDACT", redact.Recipient{ID: owner})
-	return err
+	return errors.Join(vault.CheckIntegrity(ctx), vault.Close())
+}
+
+func (c *checkup) checkGateway() {
+	if c.snapshot.File().Root["gateway"] == nil {
+		return
+	}
+	if err := gateway.CheckConfig(c.snapshot); err != nil {
+		c.add(Fail, "gateway", "it would refuse every request: %v", err)
+		return
+	}
+	c.add(OK, "gateway", "its upstreams and keys resolve")
 }
 
 // checkModel loads the NER model, if there is one, and has it read a sentence.

@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/httpserve"
 )
 
 // body reads the request's body, decompressed. The limit holds both before and after that.
@@ -21,11 +22,17 @@ func (c *call) body(limit int64) ([]byte, error) {
 	if c.r.ContentLength > limit {
 		return nil, tooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, min(max(c.r.ContentLength, 0), 4<<20)+bytes.MinRead))
+	if err := c.share.Reserve(c.r.Context(), c.r.ContentLength); err != nil {
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, max(c.r.ContentLength, 0)+bytes.MinRead))
 	source, err := decompress(http.MaxBytesReader(nil, c.r.Body, limit), c.r.Header.Get("Content-Encoding"))
 	if err == nil {
 		defer func() { _ = source.Close() }()
-		_, err = data.ReadFrom(http.MaxBytesReader(nil, source, limit))
+		_, err = data.ReadFrom(c.share.Reader(c.r.Context(), http.MaxBytesReader(nil, source, limit)))
+	}
+	if errors.Is(err, httpserve.ErrBusy) {
+		return nil, err
 	}
 	if _, isOverLimit := errors.AsType[*http.MaxBytesError](err); isOverLimit {
 		return nil, tooLarge

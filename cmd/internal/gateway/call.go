@@ -16,6 +16,8 @@ type call struct {
 	*Gateway
 	*config
 	caller
+	*tables
+	share    *httpserve.Share
 	w        http.ResponseWriter
 	r        *http.Request
 	endpoint dialect.Endpoint
@@ -26,6 +28,13 @@ func (g *Gateway) admit(endpoint dialect.Endpoint, serve func(*call) error) http
 	return func(w http.ResponseWriter, r *http.Request) {
 		c := &call{Gateway: g, w: w, r: r, endpoint: endpoint}
 		err := c.begin()
+		if err == nil {
+			c.share, err = g.load.Admit(c.limits)
+		}
+		if err == nil {
+			defer c.share.Release()
+			c.tables, err = g.currentTables(r.Context())
+		}
 		if err == nil {
 			err = serve(c)
 		}

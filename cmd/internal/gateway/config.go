@@ -3,12 +3,15 @@ package gateway
 import (
 	"cmp"
 	"crypto/sha256"
+	"math"
 	"strings"
+	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/internal/llmproxy"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
@@ -16,17 +19,22 @@ import (
 const (
 	defaultMaxBodyBytes      = 32 << 20
 	defaultRequestsPerMinute = 6000
+	// The providers' own clients wait as long for a reply.
+	defaultUpstreamTimeoutSeconds = 600
 )
 
 // table is [gateway] as it is written.
 type table struct {
-	DefaultPolicy     *string                  `toml:"default_policy"`
-	MaxBodyBytes      int                      `toml:"max_body_bytes"`
-	RequestsPerMinute int                      `toml:"requests_per_minute"`
-	Allow             []string                 `toml:"allow"`
-	Instructions      *bool                    `toml:"instructions"`
-	Upstreams         map[string]upstreamTable `toml:"upstreams"`
-	Keys              []struct {
+	DefaultPolicy          *string                  `toml:"default_policy"`
+	MaxBodyBytes           int                      `toml:"max_body_bytes"`
+	RequestsPerMinute      int                      `toml:"requests_per_minute"`
+	MaxRequests            int                      `toml:"max_requests"`
+	MaxBytesInFlight       int                      `toml:"max_bytes_in_flight"`
+	UpstreamTimeoutSeconds int                      `toml:"upstream_timeout_seconds"`
+	Allow                  []string                 `toml:"allow"`
+	Instructions           *bool                    `toml:"instructions"`
+	Upstreams              map[string]upstreamTable `toml:"upstreams"`
+	Keys                   []struct {
 		Tenant string `toml:"tenant"`
 		Role   string `toml:"role"`
 		Key    string `toml:"key"`
@@ -35,10 +43,12 @@ type table struct {
 
 // A config is [gateway] in one snapshot of the home, with its secrets resolved.
 type config struct {
-	snapshot      *home.Snapshot
-	defaultPolicy string
-	maxBody       int64
-	upstreams     map[string]*upstream
+	snapshot        *home.Snapshot
+	defaultPolicy   string
+	maxBody         int64
+	limits          httpserve.Limits
+	upstreamTimeout time.Duration
+	upstreams       map[string]*upstream
 	// callers are found by their key's hash, so a lookup's time says nothing of a key.
 	callers   map[[sha256.Size]byte]caller
 	anonymous caller
@@ -79,10 +89,25 @@ func readConfig(snapshot *home.Snapshot, options *Options, previous *config) (*c
 	if r.table.RequestsPerMinute < 0 {
 		r.mistakef(root.With("requests_per_minute"), "cannot be negative")
 	}
+	r.readLimits()
 	r.readUpstreams()
 	r.readCallers()
 	r.readLocalLLM()
 	return r.config, r.mistakes.Err()
+}
+
+func (r *configReader) readLimits() {
+	bounded := func(key string, value, fallback, most int) int {
+		if value < 0 || value > most {
+			r.mistakef(root.With(key), "must be from 1 to %d", most)
+		}
+		return cmp.Or(value, fallback)
+	}
+	defaults := httpserve.DefaultLimits
+	r.limits.Requests = bounded("max_requests", r.table.MaxRequests, defaults.Requests, httpserve.MaxConnections/2)
+	r.limits.Bytes = int64(bounded("max_bytes_in_flight", r.table.MaxBytesInFlight, int(defaults.Bytes), math.MaxInt))
+	seconds := bounded("upstream_timeout_seconds", r.table.UpstreamTimeoutSeconds, defaultUpstreamTimeoutSeconds, 86400)
+	r.upstreamTimeout = time.Duration(seconds) * time.Second
 }
 
 func (r *configReader) mistakef(key tomlfile.Key, format string, args ...any) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/httpserve"
 )
 
 // refuse returns an error that the caller is told as it is.
@@ -24,7 +25,21 @@ var policyStatuses = map[policy.Kind]int{
 	policy.Conflict: http.StatusConflict,
 }
 
+// busy returns the refusal of a request that the gateway has no room for.
+func busy(w http.ResponseWriter) dialect.Failure {
+	w.Header().Set("Retry-After", "1")
+	return dialect.Failure{
+		Status:    http.StatusServiceUnavailable,
+		Type:      "BUSY",
+		Message:   "the gateway is at gateway.max_requests or gateway.max_bytes_in_flight; try again",
+		Retryable: true,
+	}
+}
+
 func (c *call) fail(err error) {
+	if errors.Is(err, httpserve.ErrBusy) {
+		err = new(busy(c.w))
+	}
 	if refusal, ok := errors.AsType[*policy.Error](err); ok {
 		err = refuse(policyStatuses[refusal.Kind], refusal.Code, refusal.Message)
 	}

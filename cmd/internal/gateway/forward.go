@@ -111,6 +111,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 
 // sender returns what sends the request on. With no options it is not masked.
 func (c *call) sender(options *llmproxy.Options, to *upstream, sign func(*http.Request) error) roundTripper {
+	transport := limitSilence(c.transport, c.upstreamTimeout)
 	if options == nil {
 		return func(r *http.Request) (*http.Response, error) {
 			if sign != nil {
@@ -118,10 +119,10 @@ func (c *call) sender(options *llmproxy.Options, to *upstream, sign func(*http.R
 					return nil, err
 				}
 			}
-			return c.transport.RoundTrip(r)
+			return transport(r)
 		}
 	}
-	options.Base = c.transport
+	options.Base = transport
 	options.Sign = sign
 	options.Allow = slices.Clip(to.allow)
 	options.Instructions = to.instructions

@@ -3,17 +3,18 @@ package gateway
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
+	"time"
 
-	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/internal/llmproxy"
 )
 
@@ -45,17 +46,15 @@ type Gateway struct {
 	logger    *slog.Logger
 	transport *http.Transport
 
-	// A private gateway has none of these.
-	db       *sql.DB
-	policies *policy.Store
-	stored   *storedObjects
+	load   httpserve.Load
+	opened atomic.Pointer[tables]
 
 	mu      sync.Mutex
 	current *config
 }
 
 // Open checks the config, and opens the gateway's tables beside the runtime's vault.
-func Open(ctx context.Context, h home.Home, runtime *home.Runtime, options Options) (*Gateway, error) {
+func Open(ctx context.Context, _ home.Home, runtime *home.Runtime, options Options) (*Gateway, error) {
 	g := &Gateway{
 		Options:   options,
 		runtime:   runtime,
@@ -71,36 +70,23 @@ func Open(ctx context.Context, h home.Home, runtime *home.Runtime, options Optio
 		const warning = "gateway.default_policy is empty: a request that names no policy passes through unmasked"
 		_, _ = fmt.Fprintln(g.Log, "redactkit:", warning)
 	}
-	if !g.Private {
-		if err := g.openTables(ctx, h); err != nil {
-			return nil, errors.Join(err, g.Close())
-		}
+	if _, err := g.currentTables(ctx); err != nil {
+		return nil, err
 	}
 	g.Handler = g.routes()
 	return g, nil
 }
 
-func (g *Gateway) openTables(ctx context.Context, h home.Home) error {
-	db, isPostgres, err := h.OpenDatabase()
-	if err != nil {
-		return err
-	}
-	g.db = db
-	g.policies, err = policy.Open(ctx, db, isPostgres)
-	if err != nil {
-		return err
-	}
-	g.stored, err = openStoredObjects(ctx, db, isPostgres)
+// CheckConfig returns the mistakes in [gateway], with its secrets resolved.
+func CheckConfig(snapshot *home.Snapshot) error {
+	_, err := readConfig(snapshot, &Options{}, nil)
 	return err
 }
 
-// Close closes the gateway's database and its idle connections.
+// Close closes the gateway's idle connections.
 func (g *Gateway) Close() error {
 	g.transport.CloseIdleConnections()
-	if g.db == nil {
-		return nil
-	}
-	return g.db.Close()
+	return nil
 }
 
 // HasKeys reports whether callers must authenticate, so that it can listen beyond loopback.
@@ -147,7 +133,12 @@ func (g *Gateway) routes() http.Handler {
 
 // health does not say what is wrong, since anyone may ask.
 func (g *Gateway) health(w http.ResponseWriter, r *http.Request) {
-	if err := g.check(r.Context()); err != nil {
+	err := g.check(r.Context())
+	if errors.Is(err, httpserve.ErrBusy) {
+		writeFailure(w, dialect.Own, busy(w))
+		return
+	}
+	if err != nil {
 		writeFailure(w, dialect.Own, dialect.Failure{
 			Status:    http.StatusServiceUnavailable,
 			Type:      dialect.TypeUnavailable,
@@ -160,12 +151,15 @@ func (g *Gateway) health(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *Gateway) check(ctx context.Context) error {
-	if _, err := g.config(ctx); err != nil {
+	const timeout = 3 * time.Second // a load balancer does not wait long
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	c, err := g.config(ctx)
+	if err != nil {
 		return err
 	}
-	if err := g.runtime.Err(ctx); err != nil || g.policies == nil {
-		return err
+	if g.load.IsFull(c.limits) {
+		return httpserve.ErrBusy
 	}
-	_, err := g.policies.All(ctx, "")
-	return err
+	return g.runtime.Health(ctx)
 }

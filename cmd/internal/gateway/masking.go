@@ -3,6 +3,7 @@ package gateway
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -98,7 +99,9 @@ func (c *call) tenantDetector(name string) (redact.Detector, error) {
 	if c.policies == nil {
 		return nil, policy.ErrUnknown
 	}
-	version, err := c.policies.Active(c.r.Context(), c.tenant, name)
+	ctx, cancel := context.WithTimeout(c.r.Context(), queryTimeout)
+	defer cancel()
+	version, err := c.policies.Active(ctx, c.tenant, name)
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,12 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 )
@@ -31,6 +33,9 @@ var policyRoutes = map[string]func(*call) (any, error){
 }
 
 func (c *call) manage(serve func(*call) (any, error)) error {
+	ctx, cancel := context.WithTimeout(c.r.Context(), 2*time.Minute) // validating may ask the local LLM
+	defer cancel()
+	c.r = c.r.WithContext(ctx)
 	if len(c.callers) == 0 {
 		return refuse(http.StatusNotFound, "NOT_FOUND", "the policy API needs [[gateway.keys]]")
 	}

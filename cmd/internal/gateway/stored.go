@@ -44,6 +44,8 @@ func openStoredObjects(ctx context.Context, db *sql.DB, isPostgres bool) (*store
 }
 
 func (s *storedObjects) add(ctx context.Context, id, tenant string) error {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	now := time.Now()
 	const insert = `INSERT INTO redactkit_stored (id, tenant, used) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`
 	if _, err := s.db.ExecContext(ctx, insert, id, tenant, now.Unix()); err != nil {
@@ -58,6 +60,8 @@ func (s *storedObjects) add(ctx context.Context, id, tenant string) error {
 
 // belongsTo also counts as a use of the object, which keeps its record.
 func (s *storedObjects) belongsTo(ctx context.Context, id, tenant string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	const touch = `UPDATE redactkit_stored SET used = $1 WHERE id = $2 AND tenant = $3`
 	result, err := s.db.ExecContext(ctx, touch, time.Now().Unix(), id, tenant)
 	if err != nil {

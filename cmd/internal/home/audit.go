@@ -12,10 +12,17 @@ import (
 // An auditSwitch writes to the audit log that the config names now, so that a
 // change of the log needs no new manager.
 type auditSwitch struct {
-	target atomic.Pointer[io.Writer]
+	target      atomic.Pointer[io.Writer]
+	writeFailed atomic.Bool
 }
 
-func (a *auditSwitch) Write(lines []byte) (int, error) { return (*a.target.Load()).Write(lines) }
+func (a *auditSwitch) Write(lines []byte) (int, error) {
+	n, err := a.write(lines)
+	a.writeFailed.Store(err != nil)
+	return n, err
+}
+
+func (a *auditSwitch) write(lines []byte) (int, error) { return (*a.target.Load()).Write(lines) }
 
 // follow opens the snapshot's log. If that fails, the previous one stays.
 func (a *auditSwitch) follow(s *Snapshot, stderr io.Writer) error {

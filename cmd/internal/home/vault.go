@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redactkit/redactkit/internal/vaultlog"
@@ -83,7 +84,8 @@ func withAdvice(err error) error {
 // A liveVault is a [redact.RewritableVault] that passes each call to whichever vault the home has now. A manager
 // notices by itself that the logs have changed.
 type liveVault struct {
-	warn func(message string)
+	warn        func(message string)
+	writeFailed atomic.Bool
 
 	mu      sync.Mutex
 	current *openVault
@@ -169,6 +171,7 @@ func (l *liveVault) Commit(ctx context.Context, log redact.LogID, batch redact.B
 		if err == nil && !v.isInPlace() {
 			err = fmt.Errorf("%s was deleted or replaced during the call", v.setting.name)
 		}
+		l.writeFailed.Store(err != nil && ctx.Err() == nil)
 		return at, err
 	})
 }

@@ -18,7 +18,7 @@ var layers = []string{
 	"cmd/internal/proxycmd",
 	"cmd/internal/clikit",
 	"cmd/internal/admin",
-	"cmd/internal/doctor",
+	"cmd/internal/upkeep cmd/internal/doctor",
 	"cmd/internal/gateway cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
 	"cmd/internal/edit cmd/internal/agents",
 	"cmd/internal/chat",

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -17,13 +18,15 @@ import (
 
 // Restore puts a backup's files and vault in a home, which may be in use. It keeps the home's own keys, logs and
 // traces of restored values, and the files that the backup lacks.
-func Restore(ctx context.Context, h home.Home, archive *zip.Reader) (Summary, error) {
+func Restore(ctx context.Context, h home.Home, archive *zip.Reader, vaultOnly bool) (summary Summary, err error) {
 	if err := verify(archive); err != nil {
 		return Summary{}, fmt.Errorf("nothing was changed: %w", err)
 	}
-	summary, err := restoreFiles(ctx, h, archive)
-	if err != nil {
-		return summary, err
+	if !vaultOnly {
+		summary, err = restoreFiles(ctx, h, archive)
+		if err != nil {
+			return summary, err
+		}
 	}
 	if _, err := fs.Stat(archive, vaultFolder+logsTable.name); errors.Is(err, fs.ErrNotExist) {
 		return summary, nil // its vault was in memory
@@ -34,7 +37,7 @@ func Restore(ctx context.Context, h home.Home, archive *zip.Reader) (Summary, er
 	}
 	summary.Sessions, err = loadTables(ctx, archive, vault.DB, vault.IsPostgres)
 	if err != nil {
-		err = fmt.Errorf("the files were restored, but the vault is as it was: %w", err)
+		err = fmt.Errorf("the vault is as it was: %w", err)
 	}
 	return summary, errors.Join(err, vault.Close())
 }
