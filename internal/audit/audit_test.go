@@ -96,7 +96,7 @@ func TestReadGivesTheKeptFilesOldestFirst(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "audit.jsonl")
 	events := func(since time.Time) (all string) {
 		for _, record := range readAll(t, path, since) {
-			all += record.Line.Event
+			all += record.Line.Owner
 		}
 		return all
 	}
@@ -104,7 +104,7 @@ func TestReadGivesTheKeptFilesOldestFirst(t *testing.T) {
 		t.Errorf("a missing log gave %q", got)
 	}
 	for n := range 10 {
-		write(t, rotatingFile{path: path, keep: 2, limit: 1}, fmt.Sprintf(`{"event":"%d"}`+"\n", n))
+		write(t, rotatingFile{path: path, keep: 2, limit: 1}, fmt.Sprintf(`{"event":"redact","owner":"%d"}`+"\n", n))
 	}
 	if got := events(time.Time{}); got != "789" {
 		t.Errorf("got %q, want 789", got)

@@ -50,7 +50,7 @@ func TestHostsShareAPostgresVault(t *testing.T) {
 
 	first.Run("", RedactkitPath, "forget")
 	Lacks(t, chat(token), "Mira Stone")
-	Contains(t, p.Call("echo", `{"a":"Turntable"}`), "Turntable")
+	Lacks(t, p.Call("echo", `{"a":"Turntable"}`), "Turntable") // it was restored into a reply
 
 	Contains(t, NewHome(t, "[redaction]\nvault = \"secret://env/VAULT\"", "VAULT="+pg.URL).Fails("a", RedactkitPath, "redact"), "needs redaction.key")
 	for _, url := range []string{pg.URL + "&connect_timeout=x", strings.Replace(pg.URL, "root", "nobody", 1)} {
@@ -74,7 +74,9 @@ func TestRotatingTheHomesKey(t *testing.T) {
 	h.Run("", RedactkitPath, "key", "retire", "--yes")
 	out, _ = h.Run(fresh, RedactkitPath, "restore", "--session", "fresh")
 	Contains(t, out, "kai@example.org")
-	Contains(t, h.Fails(old, RedactkitPath, "restore"), "another master key")
+	out, _ = h.Run(old, RedactkitPath, "restore")
+	Contains(t, out, "old@example.org")
+	Contains(t, p.Call("echo", `{"a":"old@example.org"}`), old)
 }
 
 func TestDamagedFilesStopCalls(t *testing.T) {

@@ -14,10 +14,13 @@ func (r *Runtime) DeriveKey(ctx context.Context, purpose string) (key []byte, is
 	if current.err != nil {
 		return nil, false, current.err
 	}
-	store := current.instance.storage
-	if store.kind == noVault || store.kind == memoryVault {
+	if r.options.Dry || current.snapshot.redaction.Vault == "memory" {
 		return []byte(rand.Text()), false, nil
 	}
-	key, err = hkdf.Key(sha256.New, store.keys[0], nil, "redactkit "+purpose, sha256.Size)
+	masters, err := r.masterKeys(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	key, err = hkdf.Key(sha256.New, masters[0], nil, "redactkit "+purpose, sha256.Size)
 	return key, true, err
 }

@@ -29,6 +29,8 @@ func TestAdmit(t *testing.T) {
 	f.write("config.toml", "delegation.tools.'s.assign' = '$.agent'")
 	f.has(call("assign"), "different_department")
 	f.write("config.toml", "")
+	f.has(call("send_to_agent"), "has been emptied")
+	f.write("config.toml", "[redaction]")
 	f.has(call("send_to_agent"), "<nil>")
 
 	token := must(f.Token(t.Context(), "mei"))
@@ -36,7 +38,7 @@ func TestAdmit(t *testing.T) {
 	f.write("config.toml", "delegation.require_identity_token = true")
 	f.has(call("anything"), "no identity token")
 	f.has(admit(token), "[] <nil>")
-	for _, damaged := range []string{"", f.read(KeyFile)[:16]} {
+	for _, damaged := range []string{"x", f.read(KeyFile)[1:17]} {
 		f.write(KeyFile, damaged)
 		f.has(admit(token), "<nil> [] the identity", "is damaged")
 		f.has(fmt.Sprint(f.Token(t.Context(), "mei")), "is damaged")
