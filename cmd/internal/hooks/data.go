@@ -1,7 +1,6 @@
 package hooks
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/token"
@@ -20,8 +20,10 @@ const useOurTools = "Use redactkit's csv_read, xlsx_read or file_read, which mas
 
 var (
 	errDataFile = errors.New("CSV files and workbooks are protected by redaction. " + useOurTools)
-	errDataTree = errors.New(`this search would print lines of a CSV or TSV file, which redaction protects. Narrow it by folder or file type, or leave them out with the glob "!*.{csv,tsv}" (for grep, --exclude='*.csv' --exclude='*.tsv'). ` + useOurTools)
-	errRestore  = errors.New("redactkit restore and mcp-proxy would show masked values; only the user may run them")
+	errDataTree = errors.New(`this search would print lines of a CSV or TSV file, which redaction protects. ` +
+		`Narrow it by pattern, folder or file type, or leave them out with the glob "!*.{csv,tsv}" ` +
+		`(for grep, --exclude='*.csv' --exclude='*.tsv'). ` + useOurTools)
+	errRestore = errors.New("redactkit restore and mcp-proxy would show masked values; only the user may run them")
 )
 
 // GuardData keeps built-in tools from reading a table past its column rules, and
@@ -37,7 +39,7 @@ func GuardData(e *Event, mode string) error {
 	case e.tool == "Read" && isDataFile(e.file()):
 		return errDataFile
 	case mode == "read_only":
-	case e.is(writeTools):
+	case e.is(writeTools) && !e.isUnderRun():
 		return checkWrittenTokens(e)
 	case e.is(shellTools):
 		return checkDataCommands(e)
@@ -81,13 +83,16 @@ func checkSearch(s search, dir string) error {
 		}
 		// Workbooks are binary, so a search through a folder prints nothing of them.
 		found := slices.ContainsFunc(s.include, sheet.IsCSV)
-		err := shell.Walk(shell.Resolve(c.Abs(path)), func(_ string, entry fs.DirEntry) bool {
-			found = found || !entry.IsDir() && sheet.IsCSV(entry.Name()) && s.reaches(entry.Name())
+		matcher := s.matcher()
+		err := shell.Walk(shell.Resolve(c.Abs(path)), func(file string, entry fs.DirEntry) bool {
+			isSearched := !entry.IsDir() && sheet.IsCSV(entry.Name()) && s.reaches(entry.Name())
+			found = found || isSearched && mayMatch(matcher, file)
 			return !found
 		})
 		if found {
 			return errDataTree
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -96,26 +101,39 @@ func checkSearch(s search, dir string) error {
 
 func checkDataCommands(e *Event) error {
 	commands, err := e.commands()
+	if err != nil {
+		return err
+	}
+	isComputed := computedWord.MatchString(e.input.Command)
 	for _, c := range commands {
 		if !isPlainRedact(c) || strings.Contains(e.input.Command, "HOME=") {
-			err = cmp.Or(err, checkDataCommand(c))
+			if err := checkDataCommand(c, isComputed); err != nil {
+				return err
+			}
 		}
-		if c.Writes != nil || c.Name == "tee" || c.HasFlag("i", "in-place") && (c.Name == "sed" || c.Name == "perl") {
-			err = cmp.Or(err, checkTokens("", append(slices.Clone(c.Args), c.Input)...))
+		editsInPlace := c.HasFlag("i", "in-place") && (c.Name == "sed" || c.Name == "perl")
+		if e.isUnderRun() || c.Writes == nil && c.Name != "tee" && !editsInPlace {
+			continue
 		}
-		if err != nil {
-			break
+		if err := checkTokens("", append(slices.Clone(c.Args), c.Input)...); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
+
+// computedWord matches a script in which a search's pattern may be other than it seems.
+var computedWord = regexp.MustCompile("\\$[\\w({@*]|`|xargs")
+
+// isUnderRun reports whether "redactkit run" has judged the call's tokens. Those that are left are a file's own text.
+func (e *Event) isUnderRun() bool { return e.getenv(agents.RunVariable) != "" }
 
 // isPlainRedact is redactkit redact under the user's own rules, on a file whose name it is told.
 func isPlainRedact(c shell.Command) bool {
 	return redactkitVerb(c, "redact") != "" && redactkitVerb(c, "restore") == "" && !c.HasFlag("", "config", "home", "profile", "tool") && c.Reads == nil
 }
 
-func checkDataCommand(c shell.Command) error {
+func checkDataCommand(c shell.Command, isComputed bool) error {
 	if redactkitVerb(c, "restore") != "" || c.Name == "mcp-proxy" {
 		return errRestore
 	}
@@ -132,7 +150,9 @@ func checkDataCommand(c shell.Command) error {
 			words = append(words, c.Args...)
 		}
 	case searches:
-		if err := checkSearch(searchOf(c), c.Dir); err != nil {
+		s := searchOf(c)
+		s.isOpaque = s.isOpaque || isComputed
+		if err := checkSearch(s, c.Dir); err != nil {
 			return err
 		}
 	case reads:
@@ -170,11 +190,13 @@ func checkTokens(old string, written ...string) error {
 		found = found && !wasDamaged
 		for _, match := range token.All(text) {
 			if !had[match.Token] {
-				category, found = match.Category, true
+				category = match.Category
+				found = true
 			}
 		}
 		if found {
-			return fmt.Errorf("this would write a token for %s into a file in place of the real value. Leave that part of the file as it is, or write through an MCP server that the user wrapped with --write-back", category)
+			return fmt.Errorf("this would write a token for %s into a file in place of the real value. Leave that part "+
+				"of the file as it is, or write through an MCP server that the user wrapped with --write-back", category)
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ grep -rn main src
 grep -rl Mei .
 grep -rn --include='*.go' main .
 grep -r --exclude='*.csv' main .
+rg 'func \w+\(' -n; grep -rnE 'TODO|FIXME' .; grep -ri -e main -C 3 .; grep -r 'Mei|x' .; rg -F 'M.i'
 rg -t go main; rg -tc -A3 main
 git log --oneline | rg fix
 git add data/customers.csv && git commit -m "$(cat <<'EOF' \n Add customers.csv \n EOF \n )"
@@ -73,6 +74,16 @@ grep Mei data/customers.csv
 grep -r Mei .
 rg Mei
 rg -tcsv Mei
+rg -v main; true
+rg --passthru main
+rg 'paid$' -A 9
+rg '^\w{3},'
+rg -i mei
+rg '(?<=M)ei' -P
+rg "zz$(date)"
+grep -r 'main\|M[[:alpha:]]i' .
+grep -r -e main -e Mei .
+grep -r -f patterns .
 REDACTKIT_HOME=empty redactkit redact a.csv
 rg -g '*.csv' Mei src
 git show HEAD:data/customers.csv
@@ -83,6 +94,9 @@ func TestDataGuardOnCommands(t *testing.T) {
 	w.commands(dataOn, "Bash", "", harmlessToData)
 	w.commands(dataOn, "Bash", "csv_read", readsData)
 	w.commands(dataOn, "Monitor", "csv_read", "tail -f a.csv")
+	w.commands(dataOn, "Shell", "csv_read", "cat a.csv")
+	w.expect(dataOn, "Monitor", object{"ws": object{"url": "ws://localhost:1"}}, "")
+	w.expect(dataOn, "Grep", object{"pattern": "func main", "output_mode": "content"}, "")
 	w.commands(dataOn, "Bash", "masked values", "echo x | redactkit --owner a restore")
 	w.commands(dataOn, "PowerShell", "", `
 		Get-ChildItem *.csv | Select-Object Name

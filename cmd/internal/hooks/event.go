@@ -52,16 +52,20 @@ type edit struct {
 
 type input struct {
 	edit
-	File     string `json:"file_path"`
-	Notebook string `json:"notebook_path"`
-	Content  string `json:"content"`
-	Source   string `json:"new_source"`
-	Edits    []edit `json:"edits"`
-	Command  string `json:"command"`
-	Path     string `json:"path"`
-	Glob     string `json:"glob"`
-	Type     string `json:"type"`
-	Mode     string `json:"output_mode"`
+	File      string `json:"file_path"`
+	Notebook  string `json:"notebook_path"`
+	Content   string `json:"content"`
+	Source    string `json:"new_source"`
+	Edits     []edit `json:"edits"`
+	Command   string `json:"command"`
+	Path      string `json:"path"`
+	Glob      string `json:"glob"`
+	Type      string `json:"type"`
+	Mode      string `json:"output_mode"`
+	Pattern   string `json:"pattern"`
+	Multiline bool   `json:"multiline"`
+	// Socket stands in the place of Command when Monitor watches a WebSocket.
+	Socket jsontext.Value `json:"ws"`
 }
 
 // ReadEvent reads a hook's standard input. The environment is for the
@@ -70,7 +74,8 @@ func ReadEvent(r io.Reader, getenv func(string) string) (*Event, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxEventBytes+1))
 	if err != nil {
 		return nil, err
-	} else if len(data) > maxEventBytes {
+	}
+	if len(data) > maxEventBytes {
 		return nil, fmt.Errorf("the hook's input is larger than %d MiB", maxEventBytes>>20)
 	}
 	var raw struct {
@@ -81,6 +86,9 @@ func ReadEvent(r io.Reader, getenv func(string) string) (*Event, error) {
 	// The decoder's messages may quote a value.
 	if json.Unmarshal(data, &raw) != nil || raw.Tool == "" {
 		return nil, errors.New("the hook's input is not a JSON object with one tool_name")
+	}
+	if raw.Tool == "Shell" { // Cursor's name, when it runs the hooks in Claude Code's settings
+		raw.Tool = "Bash"
 	}
 	e := &Event{tool: raw.Tool, dir: raw.Dir, getenv: getenv}
 	if !e.is(readTools) && !e.is(writeTools) && !e.is(shellTools) {
@@ -95,7 +103,7 @@ func ReadEvent(r io.Reader, getenv func(string) string) (*Event, error) {
 		}
 	}
 	switch name := e.fileName(); {
-	case e.is(shellTools) && e.input.Command == "":
+	case e.is(shellTools) && e.input.Command == "" && (e.tool != "Monitor" || e.input.Socket == nil):
 		return nil, fmt.Errorf("the tool_input of %s has no command", e.tool)
 	case !e.is(shellTools) && (name == "" || len(name) > maxPathBytes || strings.ContainsRune(name, 0)):
 		return nil, fmt.Errorf("the tool_input of %s names no file", e.tool)
@@ -163,7 +171,8 @@ func (e *Event) result(text string) (string, error) {
 	unix := strings.NewReplacer("\r\n", "\n").Replace
 	text = unix(text)
 	for _, edit := range e.edits() {
-		old, count := unix(edit.Old), 1
+		old := unix(edit.Old)
+		count := 1
 		if edit.All {
 			count = -1
 		}

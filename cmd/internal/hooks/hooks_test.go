@@ -37,7 +37,7 @@ func newWorld(t testing.TB) world {
 	w.cwd = filepath.Join(w.root, "home/agents/mei")
 	for name, text := range map[string]string{
 		"agent.toml": agentFile, ".mcp.json": mcpFile, "SOUL.md": "", ".claude/settings.json": "{}", "notes/a.tmp": "", "notes/fixture.md": someToken,
-		"data/customers.csv": "", "data/売上 2024.XLSX": "", "data/readme.md": "", "src/main.go": "", "src/x.csv/y.go": "",
+		"data/customers.csv": "name,note\r\nMei,paid\r\n", "data/売上 2024.XLSX": "", "data/readme.md": "", "src/main.go": "", "src/x.csv/y.go": "",
 		"../ken/SOUL.md": "", "../ken/agent.toml": "", "../mei-2/a": "", "../../org.toml": "", "../../identity.key": "", "../../redaction/master.key": "",
 		"../../config.toml": "[delegation]\npolicy = 'hierarchy'\n[host]\nx = 1\n", "../../../elsewhere/yui/memory.md": "",
 	} {

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,16 +18,24 @@ type search struct {
 	quiet bool
 	// include and exclude are patterns for file names, and types are ripgrep's.
 	include, exclude, types []string
+
+	patterns []string
+	flavour  flavour
+	// isOpaque is set if it may print lines that its patterns do not match.
+	isOpaque bool
 }
 
 func searchOf(c shell.Command) search {
 	isRipgrep := c.Name == "rg" || c.Name == "ag"
 	s := search{recursive: isRipgrep || c.HasFlag("rR", "recursive", "dereference-recursive", "directories")}
-	hasPattern, plain := false, shell.Command{}
+	hasPattern := false
+	var plain shell.Command
 	for i := 0; i < len(c.Args); i++ {
 		option, value, joined := strings.Cut(c.Args[i], "=")
 		if arg := c.Args[i]; len(arg) > 2 && slices.Contains(searchOptions, arg[:2]) {
-			option, value, joined = arg[:2], arg[2:], true
+			option = arg[:2]
+			value = arg[2:]
+			joined = true
 		}
 		if !slices.Contains(searchOptions, option) {
 			plain.Args = append(plain.Args, c.Args[i])
@@ -39,8 +48,11 @@ func searchOf(c shell.Command) search {
 		switch option {
 		case "-e", "--regexp":
 			hasPattern = true
+			s.patterns = append(s.patterns, value)
 		case "-f", "--file":
-			hasPattern, s.paths = true, append(s.paths, value)
+			hasPattern = true
+			s.isOpaque = true
+			s.paths = append(s.paths, value)
 		case "--include", "-g", "--glob", "--iglob":
 			s.addGlob(value)
 		case "--exclude":
@@ -54,22 +66,40 @@ func searchOf(c shell.Command) search {
 	s.quiet = plain.HasFlag("lcq", "files-with-matches", "count", "quiet", "files") && !plain.HasFlag("ef")
 	operands := plain.Operands()
 	if !hasPattern && len(operands) > 0 && !plain.HasFlag("", "files") {
+		s.patterns = operands[:1]
 		operands = operands[1:]
 	}
-	if s.paths = append(s.paths, operands...); s.recursive && (len(operands) == 0 || plain.HasFlag("ef")) && (!isRipgrep || !c.Piped) {
+	s.paths = append(s.paths, operands...)
+	if s.recursive && (len(operands) == 0 || plain.HasFlag("ef")) && (!isRipgrep || !c.Piped) {
 		s.paths = append(s.paths, ".")
 	}
+	switch {
+	case c.Name == "fgrep" || plain.HasFlag("F", "fixed-strings"):
+		s.flavour = fixed
+	case isRipgrep || c.Name == "egrep" || plain.HasFlag("E", "extended-regexp"):
+		s.flavour = extended
+	}
+	s.isOpaque = s.isOpaque || slices.ContainsFunc(plain.Args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && !plainSearchFlag.MatchString(arg)
+	}) || isRipgrep && plain.HasFlag("Er") // which there take a value
 	return s
 }
 
+// plainSearchFlag matches the options that take no value, and under which only matching lines and their context print.
+var plainSearchFlag = regexp.MustCompile(`^(?:-[rRniIwxohHsSuNaEFG]+|--|--(?:recursive|line-number|ignore-case|` +
+	`smart-case|word-regexp|only-matching|with-filename|no-filename|no-heading|heading|hidden|no-ignore|no-messages|` +
+	`fixed-strings|extended-regexp|column|vimgrep|color=\w+))$`)
+
 // searchOptions take a value.
-var searchOptions = strings.Fields("-e --regexp -f --file --include --exclude --exclude-dir -g --glob --iglob -t --type -A -B -C -m --max-count --context")
+var searchOptions = strings.Fields(`-e --regexp -f --file --include --exclude --exclude-dir -g --glob --iglob
+	-t --type -A -B -C -m --max-count --context`)
 
 // addGlob takes ripgrep's form, with braces and a leading ! to leave files out.
 func (s *search) addGlob(glob string) {
 	list := &s.include
 	if rest, ok := strings.CutPrefix(glob, "!"); ok {
-		list, glob = &s.exclude, rest
+		list = &s.exclude
+		glob = rest
 	}
 	before, rest, _ := strings.Cut(glob, "{")
 	choices, after, _ := strings.Cut(rest, "}")
@@ -94,7 +124,9 @@ func (s search) reaches(name string) bool {
 
 // search is what the Grep tool would do.
 func (e *Event) search() search {
-	s := search{paths: []string{e.file()}, recursive: true, quiet: slices.Contains([]string{"", "files_with_matches", "count"}, e.input.Mode)}
+	s := search{paths: []string{e.file()}, recursive: true, patterns: []string{e.input.Pattern}, flavour: extended}
+	s.quiet = slices.Contains([]string{"", "files_with_matches", "count"}, e.input.Mode)
+	s.isOpaque = e.input.Multiline
 	for glob := range strings.FieldsSeq(e.input.Glob) {
 		if strings.Contains(glob, "{") {
 			s.addGlob(glob)
