@@ -19,7 +19,10 @@ var All = []*Agent{
 	vsCode,
 	codex,
 	geminiCLI,
+	opencode,
 	antigravity,
+	copilotCLI,
+	zed,
 }
 
 // An Agent says where one client keeps its settings, and how they are written.
@@ -37,6 +40,10 @@ type Agent struct {
 	BaseURLVar string
 	// Dialect names the LLM API that the agent speaks, if the gateway serves it.
 	Dialect string
+	// Commands are the names of its program and of its npm package, if "redactkit run" knows it.
+	Commands []string
+	// point sends the agent's requests to the gateway. See [Launch.Point].
+	point func(*Launch) error
 }
 
 // Hooks describes an agent that runs a command before each call of a built-in tool.

@@ -14,8 +14,10 @@ var ClaudeCode = &Agent{
 		Install:  installClaudeHooks,
 		Tools:    claudeTools,
 	},
-	BaseURLVar: "ANTHROPIC_BASE_URL",
+	BaseURLVar: anthropicURLVariable,
 	Dialect:    "anthropic",
+	Commands:   []string{"claude", "claude-code"},
+	point:      pointClaudeCode,
 }
 
 var claudeTools = Tools{

@@ -6,7 +6,9 @@ var codex = &Agent{
 	Codec: Codec{
 		Syntax:     TOML,
 		ServersKey: "mcp_servers",
-		SignInKeys: []string{"scopes", "oauth_resource", "oauth"},
+		SignInKeys: []string{"scopes", "oauth_resource", "oauth", "auth", "http_headers_helper"},
 	},
-	Dialect: "openai",
+	Dialect:  "openai",
+	Commands: []string{"codex"},
+	point:    pointCodex,
 }

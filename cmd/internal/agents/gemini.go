@@ -8,5 +8,8 @@ var geminiCLI = &Agent{
 		URLKeys:    []string{"httpUrl"},
 		SignInKeys: []string{"oauth", "authProviderType"},
 	},
-	BaseURLVar: "GOOGLE_GEMINI_BASE_URL",
+	BaseURLVar: geminiURLVariable,
+	Dialect:    "gemini",
+	Commands:   []string{"gemini", "gemini-cli"},
+	point:      pointGeminiCLI,
 }

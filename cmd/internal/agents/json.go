@@ -40,7 +40,12 @@ func (d *jsonDocument) entries() (entries []entry) {
 			}
 			servers := asObject(&holder.Members[i].Value)
 			for j, server := range servers.Members {
-				entries = append(entries, jsonEntry{text(&server.Name), asObject(&servers.Members[j].Value), codec})
+				e := jsonEntry{text(&server.Name), asObject(&servers.Members[j].Value), codec}
+				// Under "mcp", other clients keep settings, and opencode turns off a server of another file's.
+				isServer := e.get("command") != nil || e.urlKey() != ""
+				if isServer || text(&list.Name) != opencode.Codec.ServersKey {
+					entries = append(entries, e)
+				}
 			}
 		}
 	}
@@ -147,23 +152,68 @@ func (e jsonEntry) launch() (command string, args []string, err error) {
 		keys[text(&m.Name)] = true
 	}
 	command = text(e.get("command"))
-	if kind := text(e.get("type")); command != "" && (e.urlKey() != "" || kind != "" && kind != "stdio") {
+	isLocalType := slices.Contains([]string{"", "stdio", "local"}, text(e.get("type")))
+	if (command != "" || e.commandList() != nil) && (e.urlKey() != "" || !isLocalType) {
 		return "", nil, errors.New("it has a command, but also a URL or a remote type")
+	}
+	if e.commandList() != nil {
+		words, ok := stringsOf(e.get("command"))
+		if !ok || len(words) == 0 || words[0] == "" || e.hasArgs() {
+			return "", nil, errors.New("its command is not a list of strings")
+		}
+		return words[0], words[1:], nil
 	}
 	if !e.hasArgs() {
 		return command, nil, nil
 	}
-	list, ok := e.get("args").Value.(*hujson.Array)
-	if !ok || slices.ContainsFunc(list.Elements, func(v hujson.Value) bool { return !isString(&v) }) {
+	args, ok := stringsOf(e.get("args"))
+	if !ok {
 		return "", nil, errors.New("its args are not a list of strings")
-	}
-	for _, element := range list.Elements {
-		args = append(args, text(&element))
 	}
 	return command, args, nil
 }
 
+func stringsOf(v *hujson.Value) (texts []string, ok bool) {
+	list, ok := v.Value.(*hujson.Array)
+	if !ok || slices.ContainsFunc(list.Elements, func(v hujson.Value) bool { return !isString(&v) }) {
+		return nil, false
+	}
+	for _, element := range list.Elements {
+		texts = append(texts, text(&element))
+	}
+	return texts, true
+}
+
+// commandList returns the one list in which opencode has a command and its arguments, or nil.
+func (e jsonEntry) commandList() *hujson.Array {
+	if command := e.get("command"); command != nil {
+		list, _ := command.Value.(*hujson.Array)
+		return list
+	}
+	return nil
+}
+
+// setCommandList is setLaunch for such a list.
+func setCommandList(list *hujson.Array, words []string, drop int) {
+	old := list.Elements[:1+drop]
+	var added []hujson.Value
+	for _, word := range words {
+		element := hujson.Value{BeforeExtra: indent(old[0].BeforeExtra), Value: literal(word)}
+		if at := slices.IndexFunc(old, func(v hujson.Value) bool { return text(&v) == word }); at >= 0 {
+			element.Value = old[at].Value
+		}
+		added = append(added, element)
+	}
+	added[0].BeforeExtra = old[0].BeforeExtra
+	added[len(added)-1].AfterExtra = old[drop].AfterExtra
+	list.Elements = append(added, list.Elements[1+drop:]...)
+}
+
 func (e jsonEntry) setLaunch(command string, drop int, front []string, keepList bool) {
+	if list := e.commandList(); list != nil {
+		setCommandList(list, append([]string{command}, front...), drop)
+		return
+	}
 	if !e.hasArgs() {
 		e.insertAfter("command", "args", &hujson.Array{})
 	}

@@ -3,6 +3,7 @@ package agents
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,39 @@ func (e jsonEntry) isAbsentOrObject(key string) bool {
 }
 
 // proxiedTypes are the values of "type" that name a transport which the proxy speaks.
-var proxiedTypes = []string{"", "http", "streamable-http", "streamableHttp", "sse"}
+var proxiedTypes = []string{"", "http", "streamable-http", "streamableHttp", "sse", "remote"}
+
+// isOpencodes reports whether the entry has opencode's names for its parts.
+func (e jsonEntry) isOpencodes() bool {
+	return text(e.get("type")) == "remote" || e.commandList() != nil
+}
+
+func (e jsonEntry) envKey() string {
+	if e.isOpencodes() {
+		return "environment"
+	}
+	return "env"
+}
+
+// isSwitchedOff recognises "oauth": false and "oauth": {"enabled": false}.
+func isSwitchedOff(setting *hujson.Value) bool {
+	if enabled := asObject(setting).get("enabled"); enabled != nil {
+		setting = enabled
+	}
+	return setting.Value.Kind() == 'f'
+}
+
+// isRemoteAddress is false for a WebSocket, a Unix socket and a named pipe. A placeholder may be anything.
+func isRemoteAddress(address string) bool {
+	return strings.HasPrefix(strings.ToLower(address), "http") || strings.ContainsAny(address[:1], "${%")
+}
+
+// mayBeEmpty matches a header's value that is a variable with an empty default, which a client then leaves out.
+var mayBeEmpty = regexp.MustCompile(`^\$\{\w+:-\}$`)
+
+func (e jsonEntry) hasCredentials() bool {
+	return len(asObject(e.get("headers")).Members) > 0 || mayHoldSecret(text(e.get(e.urlKey())))
+}
 
 // checkRemote says why a remote entry cannot be wrapped, if it cannot.
 func (e jsonEntry) checkRemote() error {
@@ -32,16 +65,16 @@ func (e jsonEntry) checkRemote() error {
 	switch {
 	case e.urlKey() == "":
 		return errors.New("it has neither a command nor a URL")
-	case !slices.Contains(proxiedTypes, text(e.get("type"))), strings.HasPrefix(text(e.get(e.urlKey())), "ws"):
+	case !slices.Contains(proxiedTypes, text(e.get("type"))), !isRemoteAddress(text(e.get(e.urlKey()))):
 		return errors.New("the proxy speaks HTTP and SSE, and not this entry's transport")
 	case e.hasArgs(), e.get("command") != nil, e.urlKey() != "url" && e.get("url") != nil:
 		return errors.New("it mixes the keys of several kinds of server")
-	case !e.isAbsentOrObject("headers"), !e.isAbsentOrObject("env"),
+	case !e.isAbsentOrObject("headers"), !e.isAbsentOrObject(e.envKey()),
 		slices.ContainsFunc(headers.Members, func(m hujson.ObjectMember) bool { return text(&m.Value) == "" }):
 		return errors.New("its headers or env are not an object of strings")
 	}
 	for _, key := range e.codec.signInKeys {
-		if e.get(key) != nil {
+		if setting := e.get(key); setting != nil && !isSwitchedOff(setting) {
 			return errSignIn(key)
 		}
 	}
@@ -55,8 +88,10 @@ func (e jsonEntry) toLocal(proxy string, front []string) error {
 		return err
 	}
 	urlKey := e.urlKey()
+	envKey := e.envKey()
+	isOpencodes := e.isOpencodes()
 	notes := []string{urlKey}
-	for _, key := range []string{"headers", "env"} {
+	for _, key := range []string{"headers", envKey} {
 		if e.get(key) != nil {
 			notes = append(notes, key)
 		}
@@ -64,6 +99,9 @@ func (e jsonEntry) toLocal(proxy string, front []string) error {
 	if kind := e.get("type"); isString(kind) {
 		notes = append(notes, "type="+text(kind))
 		kind.Value = literal("stdio")
+		if isOpencodes {
+			kind.Value = literal("local")
+		}
 	}
 	var secrets []hujson.ObjectMember
 	address := text(e.get(urlKey))
@@ -79,33 +117,41 @@ func (e jsonEntry) toLocal(proxy string, front []string) error {
 	for i := range headers.Members {
 		name := &headers.Members[i].Name
 		variable := fmt.Sprint(headerVariable, i+1)
-		front = append(front, "--header", text(name)+"="+envReference+variable)
+		flag := headerFlag
+		if mayBeEmpty.MatchString(text(&headers.Members[i].Value)) {
+			flag = optionalHeaderFlag
+		}
+		front = append(front, flag, text(name)+"="+envReference+variable)
 		name.Value = literal(variable)
 	}
 	switch {
-	case e.get("headers") != nil && e.get("env") != nil:
+	case e.get("headers") != nil && e.get(envKey) != nil:
 		secrets = append(secrets, headers.Members...)
 		e.remove("headers")
 	case e.get("headers") != nil:
-		e.rename("headers", "env")
-	case e.get("env") == nil && secrets != nil:
-		e.insertAfter(urlKey, "env", &hujson.Object{})
+		e.rename("headers", envKey)
+	case e.get(envKey) == nil && secrets != nil:
+		e.insertAfter(urlKey, envKey, &hujson.Object{})
 	}
-	env := asObject(e.get("env"))
+	env := asObject(e.get(envKey))
 	if len(secrets) > 0 && len(env.Members) > 0 && secrets[0].Name.BeforeExtra == nil {
 		secrets[0].Name.BeforeExtra = indent(env.Members[0].Name.BeforeExtra)
 	}
 	env.Members = append(secrets, env.Members...)
 	e.rename(urlKey, "command")
+	if isOpencodes {
+		e.get("command").Value = &hujson.Array{Elements: []hujson.Value{{Value: literal(proxy)}}}
+	}
 	e.setLaunch(proxy, 0, append(front, "--"+NoteFlag, strings.Join(notes, ",")), true)
 	return nil
 }
 
 func (e jsonEntry) toRemote(w proxyArgs) error {
-	env := asObject(e.get("env"))
+	envKey := e.envKey()
+	env := asObject(e.get(envKey))
 	address := hujson.ValueTrimmed(literal(w.value("--url")))
 	variables := map[string]string{}
-	for _, header := range w.values("--header") {
+	for _, header := range slices.Concat(w.values(headerFlag), w.values(optionalHeaderFlag)) {
 		name, variable, _ := strings.Cut(header, "="+envReference)
 		variables[variable] = name
 		if env.get(variable) == nil {
@@ -129,22 +175,24 @@ func (e jsonEntry) toRemote(w proxyArgs) error {
 		}
 		return isHeader
 	})
-	switch keepEnv := w.noted("env") || len(env.Members) > 0; {
-	case e.get("env") == nil:
+	switch keepEnv := w.noted(envKey) || len(env.Members) > 0; {
+	case e.get(envKey) == nil:
 	case w.noted("headers") && keepEnv:
-		e.insertAfter("args", "headers", headers)
+		e.insertAfter("command", "headers", headers)
 	case w.noted("headers"):
 		env.Members = headers.Members
-		e.rename("env", "headers")
+		e.rename(envKey, "headers")
 	case !keepEnv:
-		e.remove("env")
+		e.remove(envKey)
 	}
 	for _, note := range w.notes() {
 		if kind, ok := strings.CutPrefix(note, "type="); ok && e.get("type") != nil {
 			e.get("type").Value = literal(kind)
 		}
 	}
-	e.remove("args")
+	if e.hasArgs() {
+		e.remove("args")
+	}
 	e.get("command").Value = address
 	e.rename("command", w.notes()[0])
 	return nil

@@ -13,7 +13,10 @@ const NoteFlag = "was"
 
 const (
 	writeBackFlag = "--write-back"
-	envReference  = "secret://env/"
+	headerFlag    = "--header"
+	// optionalHeaderFlag adds a header only if its variable is set.
+	optionalHeaderFlag = "--optional-header"
+	envReference       = "secret://env/"
 	// What a remote entry's URL and headers are called in the proxy's environment.
 	urlVariable    = "REDACTKIT_URL"
 	headerVariable = "REDACTKIT_HEADER_"

@@ -174,18 +174,33 @@ func (e tomlEntry) launch() (command string, args []string, err error) {
 // quote uses JSON's escapes, which are all TOML's too.
 func quote(s string) string { return string(rawjson.Quote(s)) }
 
+// addMember puts a key with its value after the command.
+func (e tomlEntry) addMember(member string) {
+	at, _ := e.statement("command")
+	member = string(e.text[at.start:at.lastKey.start]) + member
+	if at.inline {
+		e.splice(at.end, at.end, ", "+member)
+		return
+	}
+	margin := string(e.text[e.lineStart(at.start):at.start])
+	e.splice(e.lineEnd(at.end), e.lineEnd(at.end), e.newline()+margin+member)
+}
+
+// removeMember is the inverse of addMember.
+func (e tomlEntry) removeMember(member statement) {
+	if member.inline {
+		e.splice(max(bytes.LastIndexByte(e.text[:member.start], ','), 0), member.end, "")
+		return
+	}
+	e.splice(max(e.lineStart(member.start)-len(e.newline()), 0), e.lineEnd(member.end), "")
+}
+
 func (e tomlEntry) setLaunch(command string, drop int, front []string, keepList bool) {
 	oldCommand, oldArgs, _ := e.launch()
-	at, _ := e.statement("command")
 	if !e.hasArgs() {
-		member := string(e.text[at.start:at.lastKey.start]) + "args = []"
-		if at.inline {
-			e.splice(at.end, at.end, ", "+member)
-		} else {
-			margin := string(e.text[e.lineStart(at.start):at.start])
-			e.splice(e.lineEnd(at.end), e.lineEnd(at.end), e.newline()+margin+member)
-		}
+		e.addMember("args = []")
 	}
+	at, _ := e.statement("command")
 	list, _ := e.statement("args")
 	// The command moves between its key and the list as it was spelled.
 	spellings := map[string]string{oldCommand: string(e.text[at.value.start:at.value.end])}
@@ -201,14 +216,7 @@ func (e tomlEntry) setLaunch(command string, drop int, front []string, keepList 
 	start := list.value.start + 1 // just inside the bracket
 	end := start
 	count := len(list.elements)
-	removeList := drop == count && front == nil && !keepList
 	switch {
-	case removeList && list.inline:
-		start = bytes.LastIndexByte(e.text[:list.start], ',')
-		end = list.end
-	case removeList:
-		start = e.lineStart(list.start) - len(e.newline())
-		end = e.lineEnd(list.end)
 	case drop < count:
 		start = list.elements[0].start
 		end = list.elements[drop].start
@@ -222,7 +230,11 @@ func (e tomlEntry) setLaunch(command string, drop int, front []string, keepList 
 			end = len(e.text) - len(rest) + 1
 		}
 	}
-	e.splice(max(start, 0), end, text)
+	if drop == count && front == nil && !keepList {
+		e.removeMember(list)
+	} else {
+		e.splice(start, end, text)
+	}
 	at, _ = e.statement("command")
 	e.splice(at.value.start, at.value.end, spell(command))
 }

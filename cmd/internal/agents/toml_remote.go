@@ -37,6 +37,12 @@ func quoteList(list []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
+func (e tomlEntry) hasCredentials() bool {
+	table := e.table()
+	address, _ := table["url"].(string)
+	return mayHoldSecret(address) || slices.ContainsFunc(remoteKeys[1:], func(key string) bool { return table[key] != nil })
+}
+
 // localMembers returns what stands in for the remote keys.
 func (e tomlEntry) localMembers(proxy string, front []string) ([]string, error) {
 	table := e.table()
@@ -65,11 +71,11 @@ func (e tomlEntry) localMembers(proxy string, front []string) ([]string, error) 
 	}
 	for i, name := range slices.Sorted(maps.Keys(fixed)) {
 		variable := fmt.Sprint(headerVariable, i+1)
-		front = append(front, "--header", name+"="+envReference+variable)
+		front = append(front, headerFlag, name+"="+envReference+variable)
 		env = append(env, variable+" = "+quote(fixed[name]))
 	}
 	for _, name := range slices.Sorted(maps.Keys(fromEnv)) {
-		front = append(front, "--header", name+"="+envReference+fromEnv[name])
+		front = append(front, optionalHeaderFlag, name+"="+envReference+fromEnv[name])
 		passed = append(passed, fromEnv[name])
 	}
 	members := []string{"command = " + quote(proxy), "args = " + quoteList(front)}
@@ -109,7 +115,7 @@ func (e tomlEntry) toRemote(proxyArgs) error {
 	}
 	for _, s := range slices.Backward(e.statements()) {
 		if slices.Contains([]string{"command", "args", "env", "env_vars"}, s.path[0]) && !s.inline {
-			e.splice(max(e.lineStart(s.start)-len(e.newline()), 0), e.lineEnd(s.end), "")
+			e.removeMember(s)
 		}
 	}
 	e.text = marked.ReplaceAll(e.text, nil)

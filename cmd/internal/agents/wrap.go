@@ -18,6 +18,8 @@ type Options struct {
 	Flags []string
 	// WriteBack lists the servers whose tools may receive real values.
 	WriteBack []string
+	// Variables are those that the proxy needs from the client's environment.
+	Variables []string
 }
 
 // A Result is a config's new text, and what happened to its servers.
@@ -26,6 +28,8 @@ type Result struct {
 	Changed []string
 	// Problems name the servers that were left as they are, and why.
 	Problems []string
+	// Anonymous names the remote servers that were wrapped with no credential, and may want a sign-in.
+	Anonymous []string
 }
 
 // An entry is one server of a config file, in either syntax.
@@ -40,6 +44,12 @@ type entry interface {
 	// toLocal turns a remote entry into one that starts the proxy, and toRemote undoes that.
 	toLocal(proxy string, front []string) error
 	toRemote(w proxyArgs) error
+	// hasCredentials reports whether a remote entry has a header, or a URL that may hold a key.
+	hasCredentials() bool
+	// addVariable has the client pass a variable on, and reports whether it did not before.
+	addVariable(name string) bool
+	// removeVariable undoes that. A table or list that ends up empty is removed, unless keepEmpty is set.
+	removeVariable(name string, keepEmpty bool)
 }
 
 // A document is a parsed config file. Changes to its entries show in its bytes.
@@ -96,20 +106,46 @@ func edit(path string, change func(entry) error) (Result, error) {
 // Wrap returns a file's text with its servers behind the proxy. A server that
 // is there already keeps its flags, except those given again.
 func Wrap(path string, opts Options) (Result, error) {
-	var names []string
+	var names, anonymous []string
 	result, err := edit(path, func(e entry) error {
 		names = append(names, e.name())
-		return wrap(e, opts)
+		command, _, _ := e.launch()
+		isAnonymous := command == "" && !e.hasCredentials()
+		if err := wrap(e, opts); err != nil {
+			return err
+		}
+		if isAnonymous {
+			anonymous = append(anonymous, e.name())
+		}
+		if withholdsVariables(path) {
+			passVariables(e, opts.Variables)
+		}
+		return nil
 	})
 	if err != nil {
 		return Result{}, err
 	}
+	result.Anonymous = anonymous
 	for _, name := range opts.WriteBack {
 		if !slices.Contains(names, name) {
 			return Result{}, fmt.Errorf("--write-back: %s has no server %q", path, name)
 		}
 	}
 	return result, nil
+}
+
+// withholdsVariables reports whether a file is Codex's or Gemini CLI's.
+func withholdsVariables(path string) bool {
+	absolute, _ := filepath.Abs(path) // the file has just been read
+	isGeminis := filepath.Base(filepath.Dir(absolute)) == ".gemini" || filepath.Base(path) == "gemini-extension.json"
+	return isGeminis || strings.EqualFold(filepath.Ext(path), ".toml")
+}
+
+// hasArgumentsIn reports whether a command is a whole command line, which some clients split.
+func hasArgumentsIn(command string) bool {
+	program, rest, _ := strings.Cut(strings.TrimSpace(command), " ")
+	_, err := os.Stat(command)
+	return rest != "" && err != nil && (!strings.ContainsAny(program, `/\$`) || strings.Contains(command, " -"))
 }
 
 func wrap(e entry, opts Options) error {
@@ -134,6 +170,9 @@ func wrap(e entry, opts Options) error {
 	if command == "" {
 		return e.toLocal(opts.Proxy, front)
 	}
+	if hasArgumentsIn(command) {
+		return errors.New("its command has arguments in it; move them to args")
+	}
 	if e.hasArgs() && len(args) == 0 {
 		front = append(front, "--"+NoteFlag, "args")
 	}
@@ -146,15 +185,19 @@ func Unwrap(path string) (Result, error) {
 	return edit(path, func(e entry) error {
 		command, args, _ := e.launch() // an entry that cannot be read is not one of ours
 		w, ok := parseProxyArgs(command, args)
-		switch {
-		case !ok:
-		case w.value("--listen") != "":
-			return errors.New("it was not written by wrap")
-		case len(w.command) == 0:
-			return e.toRemote(w)
-		default:
-			e.setLaunch(w.command[0], len(w.flags)+2, nil, w.noted("args"))
+		if !ok {
+			return nil
 		}
+		if w.value("--listen") != "" {
+			return errors.New("it was not written by wrap")
+		}
+		for _, variable := range slices.Backward(w.values(passedFlag)) {
+			e.removeVariable(variable, len(w.command) == 0) // toRemote knows which a remote entry had
+		}
+		if len(w.command) == 0 {
+			return e.toRemote(w)
+		}
+		e.setLaunch(w.command[0], len(w.flags)+2, nil, w.noted("args"))
 		return nil
 	})
 }
@@ -164,6 +207,18 @@ func Unwrapped(path string) (names []string, _ error) {
 	_, err := edit(path, func(e entry) error {
 		command, args, _ := e.launch()
 		if _, ok := parseProxyArgs(command, args); !ok && !isOwnServer(command, args) {
+			names = append(names, e.name())
+		}
+		return nil
+	})
+	return names, err
+}
+
+// WithoutSession lists the wrapped servers that name no session, and so use "default".
+func WithoutSession(path string) (names []string, _ error) {
+	_, err := edit(path, func(e entry) error {
+		command, args, _ := e.launch()
+		if w, ok := parseProxyArgs(command, args); ok && w.value("--session") == "" {
 			names = append(names, e.name())
 		}
 		return nil

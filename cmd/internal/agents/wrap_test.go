@@ -42,7 +42,7 @@ func sample(t testing.TB, name string) string {
 	return string(data)
 }
 
-var samples = []string{"claude-code.json", "vscode.json", "others.json", "codex.toml"}
+var samples = []string{"claude-code.json", "vscode.json", "others.json", "opencode.json", "codex.toml"}
 
 func TestUnwrapIsTheInverseOfWrap(t *testing.T) {
 	for _, name := range samples {
@@ -94,14 +94,53 @@ func TestWrappingAgainChangesOnlyTheFlagsGiven(t *testing.T) {
 
 func TestWhatCannotBeWrappedIsNamedAndLeft(t *testing.T) {
 	const text = `{"mcpServers":{"a":{"type":"ws","url":"wss://x"},"b":{"url":"https://x","oauth":{}},"c":{},"d":{"command":"x","args":[1]},"e":1,
+"f":{"url":"unix:///run/a.sock"},"g":{"command":"npx -y server"},
 "own":{"command":"/bin/redactkit","args":["mcp-server"]}}}`
 	result, err := apply(t, "c.json", text, wrapWith(options))
-	if err != nil || string(result.Text) != text || len(result.Problems) != 5 {
+	if err != nil || string(result.Text) != text || len(result.Problems) != 7 {
 		t.Error(err, result.Problems)
 	}
 	for text, want := range map[string]string{`{"mcpServers":{"a":hunter2}}`: "line 1", `{}`: "no MCP servers"} {
 		if _, err := apply(t, "c.json", text, wrapWith(options)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Error(err)
+		}
+	}
+}
+
+func TestCodexEntriesThatSignInAreLeft(t *testing.T) {
+	for _, key := range []string{`auth = "chatgpt"`, `http_headers_helper = "get-token"`} {
+		result, err := apply(t, "c.toml", "[mcp_servers.a]\nurl = \"https://a.example\"\n"+key+"\n", wrapWith(options))
+		if err != nil || len(result.Problems) != 1 || result.Changed != nil {
+			t.Errorf("%s: %v, %+v", key, err, result)
+		}
+	}
+}
+
+func TestRemoteEntriesKeepTheirMeaning(t *testing.T) {
+	const text = `{"mcpServers": {"bare": {"url": "https://a.example/mcp", "oauth": {"enabled": false}},
+		"keyed": {"url": "https://a.example/mcp", "headers": {"X-Key": "${KEY:-}"}}}}`
+	result, err := apply(t, "c.json", text, wrapWith(options))
+	if err != nil || result.Problems != nil || !slices.Equal(result.Anonymous, []string{"bare"}) {
+		t.Errorf("%v, %+v", err, result)
+	}
+	if wrapped := string(result.Text); !strings.Contains(wrapped, `"--optional-header", "X-Key=`) || edited(t, "c.json", wrapped, Unwrap) != text {
+		t.Error(wrapped)
+	}
+}
+
+func TestTheConfigsVariablesAreNamedWhereAClientWithholdsThem(t *testing.T) {
+	opts := Options{Proxy: options.Proxy, Variables: []string{"MASTER_KEY", "VAULT_URL"}}
+	for name, text := range map[string]string{
+		"c.toml":                sample(t, "codex.toml") + "\n[mcp_servers.more]\ncommand = \"x\"\nenv_vars = [\"OWN\"]\n",
+		"gemini-extension.json": sample(t, "others.json"),
+	} {
+		wrapped := edited(t, name, text, wrapWith(opts))
+		servers := strings.Count(wrapped, `"--server"`)
+		if strings.Count(wrapped, "MASTER_KEY\"") < 2*servers || edited(t, name, wrapped, wrapWith(opts)) != wrapped {
+			t.Errorf("%s wrapped is\n%s", name, wrapped)
+		}
+		if back := edited(t, name, wrapped, Unwrap); back != text {
+			t.Errorf("%s unwrapped is\n%s", name, back)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
 	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/cmd/internal/localtool"
 	"github.com/redactkit/redactkit/internal/httpserve"
 )
 
@@ -22,6 +23,7 @@ const defaultGateway = "127.0.0.1:8788"
 
 func gatewayCommand(c *common) *cobra.Command {
 	var address string
+	var localTools bool
 	cmd := &cobra.Command{
 		Use:   "gateway --listen ADDR",
 		Short: "Mask model API calls, for any client that can change its base URL",
@@ -38,23 +40,42 @@ On SIGTERM it takes no new request, and gives those under way 30 seconds.
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return c.withRuntime(cmd, storing, func(live *home.Runtime) error {
-				g, err := gateway.Open(ctx, live.Home(), live, gateway.Options{
-					Owner:   c.OwnerID(),
-					Session: c.NamedSession(),
-					Scopes:  c.Scopes,
-					Log:     cmd.ErrOrStderr(),
-				})
-				if err != nil {
-					return err
-				}
-				err = serveGateway(ctx, g, address, cmd.ErrOrStderr())
-				return errors.Join(err, g.Close())
-			})
+			h, err := c.Home()
+			if err != nil {
+				return err
+			}
+			if localTools {
+				h.WriteBack = localtool.BuiltInServer
+			}
+			live, err := h.Open(ctx, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			g, err := c.openGateway(cmd, live, localTools)
+			if err != nil {
+				return errors.Join(err, live.Close())
+			}
+			err = serveGateway(ctx, g, address, cmd.ErrOrStderr())
+			return errors.Join(err, g.Close(), live.Close())
 		}),
 	}
 	cmd.Flags().StringVar(&address, "listen", defaultGateway, "the `ADDR` to listen on")
+	cmd.Flags().BoolVar(&localTools, "local-tools", false,
+		"give coding agents' own file and shell tools real values, as 'redactkit run' does")
 	return cmd
+}
+
+func (c *common) openGateway(cmd *cobra.Command, live *home.Runtime, localTools bool) (*gateway.Gateway, error) {
+	options := gateway.Options{Owner: c.OwnerID(), Session: c.NamedSession(), Scopes: c.Scopes, Log: cmd.ErrOrStderr()}
+	if localTools {
+		tools, err := localtool.Open(cmd.Context(), live, localtool.Options{})
+		if err != nil {
+			return nil, err
+		}
+		options.Tune = tools.Tune
+		options.Session = c.SessionID() // an escaped value must still be known in the next request
+	}
+	return gateway.Open(cmd.Context(), live.Home(), live, options)
 }
 
 func serveGateway(ctx context.Context, g *gateway.Gateway, address string, log io.Writer) error {

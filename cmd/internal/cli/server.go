@@ -52,6 +52,11 @@ func (c *common) serveTools(cmd *cobra.Command, live *home.Runtime) error {
 	notePrivileges(cmd, live.Snapshot(ctx))
 	fence := func(agent string) (filesrc.Fence, error) { return sources.Fence(live.Snapshot(ctx), agent) }
 	tools := slices.Concat(dbconn.Tools(sources.Catalog{Runtime: live}), filesrc.Tools(fence), team.Tools())
+	for _, tool := range tools {
+		if err := clikit.Roster().AddTool(tool.Name); err != nil {
+			return err
+		}
+	}
 	server, err := guard.NewServer("redactkit", tools...)
 	if err != nil {
 		return err

@@ -21,9 +21,18 @@ func wrapCommand(c *common) *cobra.Command {
 		if err != nil {
 			return agents.Result{}, err
 		}
+		snapshot, err := c.snapshot()
+		if err != nil {
+			return agents.Result{}, err
+		}
 		opts.Flags = flags
+		opts.Variables = snapshot.SecretVariables()
 		opts.Proxy = findProxy(cmd)
-		return agents.Wrap(path, opts)
+		result, err := agents.Wrap(path, opts)
+		for _, name := range result.Anonymous {
+			clikit.Warn(cmd, name+" has no header or key. If it needs a sign-in, the client can no longer do that for it")
+		}
+		return result, err
 	})
 	cmd.Short = "Route the servers in a client's config through mcp-proxy"
 	cmd.Long = `Rewrite an MCP client's config, in place, so that each server starts behind

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/home"
 )
 
@@ -32,6 +33,9 @@ func (f *Flags) Register(cmd *cobra.Command) {
 
 // Env returns an environment variable, without surrounding white space.
 func Env(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }
+
+// Roster returns that of the "redactkit run" that this process stands under, or "".
+func Roster() agents.Roster { return agents.Roster(Env(agents.RunVariable)) }
 
 // FlagOrEnv returns a flag's value, or the variable's if the flag is blank.
 func FlagOrEnv(flag, variable string) string { return cmp.Or(strings.TrimSpace(flag), Env(variable)) }
@@ -59,5 +63,6 @@ func (f *Flags) Home() (home.Home, error) {
 	h, err := home.Find(f.NamedDir())
 	h.Config = f.Config
 	h.Profiles = f.Profiles
+	h.CompactTokens = Roster() != ""
 	return h, err
 }

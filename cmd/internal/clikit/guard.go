@@ -1,6 +1,8 @@
 package clikit
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/home"
@@ -19,10 +21,16 @@ func (f *Flags) Guard(cmd *cobra.Command, runtime *home.Runtime, team *org.Store
 	for _, warning := range warnings {
 		Warn(cmd, warning)
 	}
+	owner := f.OwnerID()
+	session := f.SessionID()
+	if Roster() != "" { // the gateway must know the tokens, whatever flags the server was wrapped with
+		owner = cmp.Or(Env("REDACTKIT_OWNER"), owner)
+		session = cmp.Or(Env("REDACTKIT_SESSION"), session)
+	}
 	return mcpwire.Guard{
 		Current:      runtime.Manager,
-		Owner:        f.OwnerID(),
-		Session:      f.SessionID(),
+		Owner:        owner,
+		Session:      session,
 		Agent:        f.AgentID(),
 		Scopes:       f.Scopes,
 		Interceptors: []redact.ToolInterceptor{gate},

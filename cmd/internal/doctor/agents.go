@@ -34,4 +34,13 @@ func (c *checkup) checkClient(path string) {
 	default:
 		c.add(OK, "client", "%s: every server is wrapped", path)
 	}
+	if sessionless, _ := agents.WithoutSession(path); len(sessionless) > 0 {
+		level := OK
+		if c.snapshot.File().Root["gateway"] != nil {
+			level = Warn
+		}
+		c.add(level, "client", "%s: the session of %s is \"default\", so a plain gateway would leave those tokens in "+
+			"its replies; give both the same --session, or use 'redactkit run'",
+			path, strings.Join(sessionless, ", "))
+	}
 }

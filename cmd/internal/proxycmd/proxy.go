@@ -64,6 +64,7 @@ checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN prove
 	cmd.Flags().BoolVar(&f.writeBack, "write-back", false,
 		"let this server's tools receive real values, unless tool_egress says otherwise for them")
 	cmd.Flags().String(agents.NoteFlag, "", "what 'redactkit unwrap' needs to put the entry back; the proxy ignores it")
+	cmd.Flags().StringArray(agents.PassedFlag, nil, "a `VARIABLE` that 'redactkit wrap' added; the proxy ignores it")
 	return cmd
 }
 
@@ -107,6 +108,9 @@ func (f *proxyFlags) serve(
 	}
 	guard.Server = f.server
 	if f.listen == "" {
+		if err := clikit.Roster().AddServer(f.server); err != nil {
+			return err
+		}
 		return guard.ServeStdio(ctx, upstream, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 

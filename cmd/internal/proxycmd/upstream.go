@@ -19,8 +19,8 @@ import (
 
 // upstreamFlags say how mcp-proxy reaches its server.
 type upstreamFlags struct {
-	url, bearer string
-	headers     []string
+	url, bearer              string
+	headers, optionalHeaders []string
 }
 
 func (f *upstreamFlags) register(cmd *cobra.Command) {
@@ -28,6 +28,8 @@ func (f *upstreamFlags) register(cmd *cobra.Command) {
 		"the `URL` of a Streamable HTTP or SSE server, or a secret:// reference to one")
 	cmd.Flags().StringArrayVar(&f.headers, "header", nil,
 		"a header for --url, as `NAME=secret://env/VAR` or NAME=secret://file/PATH; repeatable")
+	cmd.Flags().StringArrayVar(&f.optionalHeaders, "optional-header", nil,
+		"like --header, as `NAME=secret://env/VAR`, but left out if the variable is unset or empty")
 	cmd.Flags().StringVar(&f.bearer, "bearer", "", "a bearer token for --url, as a secret:// `REFERENCE`")
 }
 
@@ -37,7 +39,7 @@ func (f *upstreamFlags) upstream(h home.Home, command []string) (mcpwire.Upstrea
 		return nil, clikit.Usagef("give either a command after -- or --url")
 	case f.url != "":
 		return f.remote()
-	case f.headers != nil || f.bearer != "":
+	case f.headers != nil || f.optionalHeaders != nil || f.bearer != "":
 		return nil, clikit.Usagef("--header and --bearer need --url")
 	}
 	snapshot := h.Snapshot()
@@ -75,7 +77,7 @@ func (f *upstreamFlags) remote() (mcpwire.Upstream, error) {
 		return nil, err
 	}
 	header := http.Header{}
-	for _, flag := range f.headers {
+	for _, flag := range slices.Concat(f.headers, slices.DeleteFunc(f.optionalHeaders, namesEmptyVariable)) {
 		name, reference, _ := strings.Cut(flag, "=")
 		value, err := resolveHeader(name, reference)
 		if err != nil {
@@ -91,6 +93,11 @@ func (f *upstreamFlags) remote() (mcpwire.Upstream, error) {
 		header.Add("Authorization", "Bearer "+token)
 	}
 	return mcpwire.Remote{URL: address, Header: header}, nil
+}
+
+func namesEmptyVariable(flag string) bool {
+	_, variable, isVariable := strings.Cut(flag, "=secret://env/")
+	return isVariable && clikit.Env(variable) == ""
 }
 
 func resolveURL(flag string) (string, error) {

@@ -1,0 +1,7 @@
+package agents
+
+var copilotCLI = &Agent{
+	Name:    "Copilot CLI",
+	Configs: []string{".copilot/mcp-config.json"},
+	Codec:   Codec{ServersKey: "mcpServers"},
+}
