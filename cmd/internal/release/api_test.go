@@ -36,23 +36,34 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// golden fails for a line that is gone, whatever the flags say, and for a new one without -update.
+func readLines(name string) []string {
+	data := must(os.ReadFile(filepath.Join("testdata", name)))
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
+}
+
+// golden fails if a line of released-NAME is gone, whatever the flags say. Any other
+// difference from the file NAME fails without -update.
 func golden(t *testing.T, name string, lines []string) {
-	path := filepath.Join("testdata", name)
-	data, _ := os.ReadFile(path)
-	old := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
-	for _, line := range old {
+	for _, line := range readLines("released-" + name) {
 		if !slices.Contains(lines, line) {
 			t.Errorf("a release had this, so it must stay: %s", line)
 		}
 	}
+	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
+	if *update {
+		must(0, os.WriteFile(filepath.Join("testdata", name), []byte(strings.Join(lines, "\n")+"\n"), 0o644))
+		return
+	}
+	listed := readLines(name)
 	for _, line := range lines {
-		if !slices.Contains(old, line) && !*update {
+		if !slices.Contains(listed, line) {
 			t.Errorf("this would be permanent; if that is meant, run with -update: %s", line)
 		}
 	}
-	if *update && !t.Failed() {
-		must(0, os.WriteFile(path, []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(lines))), "\n")+"\n"), 0o644))
+	for _, line := range listed {
+		if !slices.Contains(lines, line) {
+			t.Errorf("this is gone; if that is meant, run with -update: %s", line)
+		}
 	}
 }
 
