@@ -1,175 +1,182 @@
 package admin
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/redactkit/redactkit/internal/audit"
-	"github.com/redactkit/redactkit/internal/token"
 )
 
 const (
-	maxEvents    = 100
-	maxHours     = 90 * 24
-	maxAuditLine = 256 << 20
+	maxHours   = 90 * 24
+	pageEvents = 100
+	maxOffset  = 100_000
+	chartSteps = 30
 )
 
-// A logLine is one of the audit log's, or of the delegation logs'.
-type logLine struct {
-	TS, Timestamp                time.Time
-	Event, Category, Token, Tool string
-	Caller, Target, Reason       string
-	Tokens                       []string
-	EventType                    string `json:"event_type"`
-	Agent                        string `json:"agent_id"`
-	Source                       string `json:"source_detail"`
-	Scope                        string `json:"required_scope"`
-	Restored                     int    `json:"tokens_restored"`
-	Details                      audit.Details
+// A period is the hours before Until, which is now by default.
+type period struct {
+	Hours int       `json:"hours"`
+	Until time.Time `json:"until"`
 }
 
-// An event is a reveal or a denial, or several alike in one instant.
-type event struct {
-	Time     time.Time `json:"ts"`
-	Event    string    `json:"event"`
-	Who      string    `json:"who"`
-	Target   string    `json:"target"`
-	Category string    `json:"category"`
-	Reason   string    `json:"reason"`
-	Count    int       `json:"count"`
+func (p *period) setDefaults() error {
+	p.Hours = cmp.Or(p.Hours, 24)
+	if p.Until.IsZero() {
+		p.Until = time.Now().UTC()
+	}
+	if p.Hours < 1 || p.Hours > maxHours {
+		return badParams("hours must be from 1 to %d", maxHours)
+	}
+	return nil
+}
+
+func (p period) since() time.Time { return p.Until.Add(-time.Duration(p.Hours) * time.Hour) }
+
+// readLogs visits each damaged line of the home's three logs, and each line in the period.
+func (s *Server) readLogs(ctx context.Context, p period, visit func(audit.Record)) error {
+	h := s.store.Home
+	cfg, _ := h.LoadConfig() // the log is worth most while the config is broken
+	if cfg.Audit == "stderr" {
+		return errors.New(`redaction.audit is "stderr", so there is no file to read`)
+	}
+	since := p.since()
+	for _, path := range []string{h.AuditPath(cfg.Audit), h.Path(audit.ToolCallLog), h.Path(audit.DispatchLog)} {
+		err := audit.Read(ctx, path, since, func(r audit.Record) {
+			if r.Damaged || !r.Time.Before(since) && !r.Time.After(p.Until) {
+				visit(r)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type activity struct {
 	// Series counts new tokens in steps of StepHours from Since.
 	Since      time.Time      `json:"since"`
+	Until      time.Time      `json:"until"`
 	StepHours  int            `json:"step_hours"`
 	Series     []int          `json:"series"`
 	Hits       int            `json:"hits"`
 	ByCategory map[string]int `json:"by_category"`
 	ByTool     map[string]int `json:"by_tool"`
-	// The counts cover the whole period, and the lists its newest events.
-	RevealCount int     `json:"reveal_count"`
-	DenialCount int     `json:"denial_count"`
-	Reveals     []event `json:"reveals"`
-	Denials     []event `json:"denials"`
-	Damaged     int     `json:"damaged_lines"`
+	// RevealCount counts values, and the other two count lines.
+	RevealCount int `json:"reveal_count"`
+	DenialCount int `json:"denial_count"`
+	MissCount   int `json:"miss_count"`
+	// ByEvent counts every line of the logs.
+	ByEvent map[string]int `json:"by_event"`
+	// Reveals and Denials are the newest of each.
+	Reveals []event `json:"reveals"`
+	Denials []event `json:"denials"`
+	Damaged int     `json:"damaged_lines"`
 }
 
-func (s *Server) activity(ctx context.Context, p struct{ Hours int }) (*activity, error) {
-	hours := cmp.Or(p.Hours, 24)
-	if hours < 1 || hours > maxHours {
-		return nil, badParams("hours must be from 1 to %d", maxHours)
+func (s *Server) activity(ctx context.Context, p period) (*activity, error) {
+	if err := p.setDefaults(); err != nil {
+		return nil, err
 	}
-	h := s.store.Home
-	cfg, _ := h.LoadConfig() // the log is worth most while the config is broken
-	if cfg.Audit == "stderr" {
-		return nil, errors.New(`redaction.audit is "stderr", so there is no file to read`)
+	step := (p.Hours + chartSteps - 1) / chartSteps
+	a := &activity{
+		Since: p.since(), Until: p.Until, StepHours: step, Series: make([]int, (p.Hours+step-1)/step),
+		ByCategory: map[string]int{}, ByTool: map[string]int{}, ByEvent: map[string]int{},
 	}
-	a := newActivity(time.Now(), hours)
-	for _, log := range []string{h.AuditPath(cfg.Audit), h.Path(audit.ToolCallLog), h.Path(audit.DispatchLog)} {
-		for n, path := 1, log; ; n, path = n+1, fmt.Sprintf("%s.%d", log, n) {
-			if err := a.read(ctx, path); errors.Is(err, fs.ErrNotExist) && n > 1 {
-				break
-			} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
+	reveals := newest{limit: pageEvents}
+	denials := newest{limit: pageEvents}
+	err := s.readLogs(ctx, p, func(r audit.Record) {
+		if r.Damaged {
+			a.Damaged++
+			return
 		}
-	}
-	a.Reveals, a.Denials = newest(a.Reveals), newest(a.Denials)
-	return a, nil
-}
-
-func newActivity(now time.Time, hours int) *activity {
-	step := (hours + 29) / 30
-	steps := (hours + step - 1) / step
-	return &activity{
-		Since: now.UTC().Truncate(time.Hour).Add(time.Duration(1-steps*step) * time.Hour), StepHours: step, Series: make([]int, steps),
-		ByCategory: map[string]int{}, ByTool: map[string]int{},
-	}
-}
-
-func (a *activity) read(ctx context.Context, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err != nil || info.ModTime().Before(a.Since) {
-		return err
-	}
-	lines := bufio.NewScanner(file)
-	lines.Buffer(nil, maxAuditLine)
-	for lines.Scan() && ctx.Err() == nil {
-		a.add(lines.Bytes())
-	}
-	return cmp.Or(lines.Err(), ctx.Err())
-}
-
-func (a *activity) add(text []byte) {
-	var line logLine
-	if len(text) > 0 && json.Unmarshal(text, &line) != nil {
-		a.Damaged++
-		return
-	}
-	e := event{
-		Time: cmp.Or(line.TS, line.Timestamp), Event: cmp.Or(line.Event, line.EventType), Who: cmp.Or(line.Agent, line.Caller),
-		Target: cmp.Or(line.Tool, line.Details.Target, strings.TrimPrefix(line.Target, "tool:")),
-		Reason: cmp.Or(line.Reason, line.Details.Reason, line.Scope), Category: categoriesOf(append(line.Tokens, line.Token)), Count: max(line.Restored, 1),
-	}
-	if e.Time.Before(a.Since) {
-		return
-	}
-	switch e.Event {
-	case "redact":
-		a.Hits++
-		a.ByCategory[line.Category]++
-		a.ByTool[line.Source]++
-		a.Series[min(int(e.Time.Sub(a.Since).Hours())/a.StepHours, len(a.Series)-1)]++
-	case "egress_allow", "restore_ok":
-		if !strings.HasPrefix(line.Target, "tool:") { // egress_allow has counted those
-			a.RevealCount, a.Reveals = a.RevealCount+e.Count, appendEvent(a.Reveals, e)
+		a.ByEvent[r.Line.Event]++
+		switch kindOf(r.Line) {
+		case kindMasked:
+			a.addHit(r)
+		case kindReveal:
+			e := eventOf(r)
+			a.RevealCount += e.Count
+			reveals.add(e)
+		case kindDenial:
+			a.DenialCount++
+			denials.add(eventOf(r))
+		case kindMiss:
+			a.MissCount++
+			denials.add(eventOf(r))
+		case kindConfig:
+			denials.add(eventOf(r))
 		}
-	case "egress_deny", "restore_denied", "result_denied", audit.EventDelegationDenied, audit.EventPlacementDenied, audit.EventAccessDenied:
-		a.DenialCount, a.Denials = a.DenialCount+1, appendEvent(a.Denials, e)
-	case "config_broken", "config_mended":
-		a.Denials = appendEvent(a.Denials, e)
-	}
+	})
+	a.Reveals = reveals.list()
+	a.Denials = denials.list()
+	return a, err
 }
 
-func categoriesOf(tokens []string) string {
-	var categories []string
-	for _, text := range tokens {
-		if m, status := token.Read(text); status == token.Found && !slices.Contains(categories, m.Category) {
-			categories = append(categories, m.Category)
+func (a *activity) addHit(r audit.Record) {
+	a.Hits++
+	a.ByCategory[r.Line.Category]++
+	a.ByTool[r.Line.SourceDetail]++
+	step := int(r.Time.Sub(a.Since).Hours()) / a.StepHours
+	a.Series[min(step, len(a.Series)-1)]++
+}
+
+type eventQuery struct {
+	period
+	// Kind is one of the kinds of event. Without it, every event but a new token is listed.
+	Kind string `json:"kind"`
+	// Search keeps the events whose name, sender, target, category or reason holds it, in any case.
+	Search string `json:"search"`
+	Offset int    `json:"offset"`
+}
+
+// listEvents returns a page of the logs, newest first. Pages do not shift if each is given the same until.
+func (s *Server) listEvents(ctx context.Context, q eventQuery) (object, error) {
+	if err := q.setDefaults(); err != nil {
+		return nil, err
+	}
+	if q.Kind != "" && !slices.Contains(kinds, q.Kind) {
+		return nil, badParams("kind must be one of %s", strings.Join(kinds, ", "))
+	}
+	if q.Offset < 0 || q.Offset > maxOffset {
+		return nil, badParams("offset must be from 0 to %d; narrow the period or the search", maxOffset)
+	}
+	search := strings.ToLower(strings.TrimSpace(q.Search))
+	found := newest{limit: q.Offset + pageEvents}
+	total := 0
+	err := s.readLogs(ctx, q.period, func(r audit.Record) {
+		kind := kindOf(r.Line)
+		if r.Damaged || kind != q.Kind && (q.Kind != "" || kind == kindMasked) {
+			return
 		}
-	}
-	return strings.Join(categories, ",")
-}
-
-func appendEvent(events []event, e event) []event {
-	if n := len(events); n > 0 {
-		last := events[n-1]
-		if last.Count = e.Count; last == e {
-			events[n-1].Count += e.Count
-			return events
+		if e := eventOf(r); e.mentions(search) {
+			total++
+			found.add(e)
 		}
-	}
-	if len(events) >= 10*maxEvents {
-		events = newest(events)
-	}
-	return append(events, e)
+	})
+	events := found.list()
+	return object{"events": events[min(q.Offset, len(events)):], "total": total, "until": q.Until}, err
 }
 
-func newest(events []event) []event {
-	slices.SortStableFunc(events, func(a, b event) int { return b.Time.Compare(a.Time) })
-	return orEmpty(events[:min(len(events), maxEvents)])
+// newest keeps the latest events that it is given, up to a limit.
+type newest struct {
+	limit  int
+	events []event
+}
+
+func (n *newest) add(e event) {
+	n.events = append(n.events, e)
+	if len(n.events) >= 4*n.limit {
+		n.events = n.list()
+	}
+}
+
+func (n *newest) list() []event {
+	slices.SortStableFunc(n.events, func(a, b event) int { return b.Time.Compare(a.Time) })
+	return orEmpty(n.events[:min(len(n.events), n.limit)])
 }

@@ -12,10 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
 	"github.com/redactkit/redactkit/cmd/internal/home/sources"
-	"github.com/redactkit/redactkit/dbconn"
+	"github.com/redactkit/redactkit/cmd/internal/org"
 )
 
 var errNoSource = errors.New("no source has that name")
@@ -47,7 +48,10 @@ func noCredential(driver, url string) bool {
 }
 
 func (s *Server) rowOf(name string, d sources.Database) *databaseRow {
-	row := &databaseRow{database: database{name, cmp.Or(d.Label, name), d.Driver, orEmpty(d.AllowedTables), d.MaxRows, d.TimeoutMS, d.Role, d.RespectPrivileges, ""}}
+	row := &databaseRow{database: database{
+		Name: name, Label: cmp.Or(d.Label, name), Driver: d.Driver, AllowedTables: orEmpty(d.AllowedTables),
+		MaxRows: d.MaxRows, TimeoutMS: d.TimeoutMS, Role: d.Role, RespectPrivileges: d.RespectPrivileges,
+	}}
 	if noCredential(d.Driver, d.URL) {
 		row.URL = d.URL
 	}
@@ -61,12 +65,16 @@ func (s *Server) rowOf(name string, d sources.Database) *databaseRow {
 }
 
 func (s *Server) listDatabases(context.Context, none) (object, error) {
-	all, err := sources.Databases(s.store.Home.Snapshot())
+	snapshot := s.store.Home.Snapshot()
+	all, err := sources.Databases(snapshot)
+	cfg, _ := snapshot.Redaction() // a broken rule is not in force, which redaction.get reports
 	rows := []*databaseRow{}
+	rules := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		rows = append(rows, s.rowOf(name, all[name]))
+		rules[name] = orEmpty(probe.RulesOn(cfg, all[name].AllowedTables))
 	}
-	return object{"sources": rows}, err
+	return object{"sources": rows, "rules": rules}, err
 }
 
 type databaseParams struct {
@@ -85,13 +93,20 @@ func (s *Server) merged(p databaseParams, d sources.Database) (_ sources.Databas
 		d.URL = ""
 	case url == "":
 	case noCredential(p.Driver, url):
-		d.URL, d.URLEnc = url, ""
+		d.URL = url
+		d.URLEnc = ""
 	default:
 		d.URL = ""
 		d.URLEnc, err = sources.EncryptURL(s.store.Home.Snapshot(), url)
 	}
-	d.Label, d.Driver, d.AllowedTables, d.Err = strings.TrimSpace(p.Label), p.Driver, p.AllowedTables, nil
-	d.MaxRows, d.TimeoutMS, d.Role, d.RespectPrivileges = p.MaxRows, p.TimeoutMS, strings.TrimSpace(p.Role), p.RespectPrivileges
+	d.Label = strings.TrimSpace(p.Label)
+	d.Driver = p.Driver
+	d.AllowedTables = p.AllowedTables
+	d.MaxRows = p.MaxRows
+	d.TimeoutMS = p.TimeoutMS
+	d.Role = strings.TrimSpace(p.Role)
+	d.RespectPrivileges = p.RespectPrivileges
+	d.Err = nil
 	return d, err
 }
 
@@ -106,7 +121,7 @@ func (s *Server) testDatabase(ctx context.Context, p databaseParams) (object, er
 	if err != nil {
 		return nil, err
 	}
-	tables, err := readable(ctx, source)
+	tables, err := probe.Readable(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -169,13 +184,44 @@ func (s *Server) newDatabaseName(ctx context.Context, d database, all map[string
 	return customrules.NewID(d.Label, "db", func(name string) bool { return slices.Contains(taken, name) }), err
 }
 
-func (s *Server) removeDatabase(ctx context.Context, p named) (any, error) {
-	return s.save(ctx, func(d *edit.Draft) error {
-		if d.Table("db_sources")[p.Name] == nil {
-			return errNoSource
+// removeDatabase also takes the source away from the agents that hold it. The field rules on its
+// tables stay, since a rule names a table in any database.
+func (s *Server) removeDatabase(ctx context.Context, p removeParams) (removal, error) {
+	result := newRemoval()
+	snapshot := s.store.Home.Snapshot()
+	all, err := sources.Databases(snapshot)
+	if err != nil {
+		return result, err
+	}
+	database, ok := all[p.Name]
+	if !ok {
+		return result, errNoSource
+	}
+	cfg, _ := snapshot.Redaction() // the save says what is wrong with it
+	result.Rules = orEmpty(probe.RulesOn(cfg, database.AllowedTables))
+
+	members, teamErr := s.org.Members(ctx)
+	var revocations []org.Change
+	for _, member := range members {
+		if slices.Contains(member.DBSources, p.Name) {
+			result.Grants = append(result.Grants, member.ID)
+			revocations = append(revocations, org.Change{ID: member.ID, RemoveDBSources: []string{p.Name}})
 		}
-		return d.Set(nil, "db_sources", p.Name)
-	})
+	}
+	if p.DryRun {
+		return result, nil
+	}
+	result.saved, err = s.save(ctx, func(d *edit.Draft) error { return d.Set(nil, "db_sources", p.Name) })
+	if err != nil {
+		return result, err
+	}
+	if revocations != nil {
+		teamErr = s.org.Apply(ctx, revocations...)
+	}
+	if teamErr != nil {
+		result.Warning = new("the source is removed, but its grants could not be: " + teamErr.Error())
+	}
+	return result, nil
 }
 
 func (s *Server) databaseTables(ctx context.Context, p named) (object, error) {
@@ -183,13 +229,6 @@ func (s *Server) databaseTables(ctx context.Context, p named) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables, err := readable(ctx, source)
+	tables, err := probe.Readable(ctx, source)
 	return object{"tables": tables}, err
-}
-
-// readable leaves out what the role cannot select. MySQL's catalog does that itself.
-func readable(ctx context.Context, source dbconn.Source) ([]dbconn.Table, error) {
-	source.RespectPrivileges = source.Driver == "postgres"
-	tables, err := source.Tables(ctx, nil)
-	return dbconn.Readable(tables), err
 }

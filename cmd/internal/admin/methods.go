@@ -14,6 +14,7 @@ func (s *Server) table() map[string]method {
 		"redaction.custom_rules.set_enabled": takes(s.enableRule),
 		"redaction.suggest_pattern":          takes(s.suggest),
 		"redaction.profiles.import":          takes(s.store.Import),
+		"redaction.profiles.set_enabled":     takes(s.enableProfile),
 		"redaction.profiles.remove":          takes(s.removePack),
 
 		"redaction.model.status":  takes(s.modelStatus),
@@ -21,6 +22,10 @@ func (s *Server) table() map[string]method {
 		"redaction.model.cancel":  takes(s.cancelModel),
 		"redaction.model.remove":  takes(s.removeModel),
 
+		"field_rules.upsert": takes(s.saveFieldRule),
+		"field_rules.check":  takes(s.checkFieldRule),
+
+		"write_back.get":      takes(s.getWriteBack),
 		"data_sources.upsert": takes(s.saveToolSource),
 		"data_sources.remove": takes(s.removeToolSource),
 		"db_sources.list":     takes(s.listDatabases),
@@ -34,12 +39,15 @@ func (s *Server) table() map[string]method {
 
 		"agents.list":    takes(s.listAgents),
 		"agents.update":  takes(s.updateAgents),
+		"agents.remove":  takes(s.removeAgent),
 		"delegation.get": takes(s.getDelegation),
 		"delegation.set": takes(s.setDelegation),
 
-		"activity.get": takes(s.activity),
-		"config.get":   takes(s.getFiles),
-		"config.save":  takes(s.saveFiles),
+		"activity.get":    takes(s.activity),
+		"activity.events": takes(s.listEvents),
+		"config.check":    takes(s.checkFiles),
+		"config.get":      takes(s.getFiles),
+		"config.save":     takes(s.saveFiles),
 	}
 }
 

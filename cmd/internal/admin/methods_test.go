@@ -4,9 +4,9 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
@@ -57,20 +57,6 @@ func TestMending(t *testing.T) {
 	f.ask("redaction.update", `{"allow":["x"]}`, `"applied":false`, "redaction.vault must be")
 }
 
-func TestWriteBackKeys(t *testing.T) {
-	f := newFixture(t, "[redaction.tool_egress.\"erp.*\"]\ncategories = [\"EMAIL\"]\n")
-	save := func(tools string) {
-		f.ask("data_sources.upsert", `{"name":"erp","source":{"tools":`+tools+`,"table":"t"},"write_back":{"restore_args":"restore"}}`, `"applied":true`)
-	}
-	save(`["erp.a","erp.b"]`)
-	f.ask("redaction.get", "{}", `"tool_egress":{"erp.*":{"categories":["EMAIL"],"restore_args":"restore"}}`)
-	save(`["erp.a","hr.b"]`)
-	f.ask("redaction.get", "{}", `"hr.b":{"categories":["EMAIL"],"restore_args":"restore"}`, "!erp.*")
-	f.ask("data_sources.remove", `{"name":"erp"}`, `"ok":true`)
-	f.ask("redaction.get", "{}", `"tool_egress":{}`, `"data_sources":{}`)
-	f.ask("data_sources.upsert", `{"source":{"label":"Odoo","tools":["a"],"table":"t"}}`, `"name":"odoo_2"`)
-}
-
 func TestProposals(t *testing.T) {
 	f := newFixture(t, "")
 	db := must(sql.Open("sqlite3", f.home.Path("crm.db")))
@@ -108,7 +94,7 @@ func TestADatabasesCredentialStaysHere(t *testing.T) {
 
 	// A stale grant must not reach a new source that happens to get the same name.
 	f.ask("agents.update", `{"changes":[{"id":"mei","create":true,"db_sources":["crm"]}]}`, `"ok":true`)
-	f.ask("db_sources.remove", `{"name":"crm"}`, `"ok":true`)
+	f.write("config.toml", "")
 	f.ask("db_sources.upsert", source+`"url":"secret://env/NOT_SET_HERE"}`, `"name":"crm_2"`)
 	f.ask("agents.list", "{}", `"stale_db_sources":["crm"]`)
 }
@@ -125,17 +111,20 @@ func TestTeam(t *testing.T) {
 	f.ask("delegation.set", `{"policy":"open"}`, `"allow":[["a","b"]]`, `"policy":"open"`)
 }
 
-func TestActivity(t *testing.T) {
+func TestRemovingAnAgent(t *testing.T) {
 	f := newFixture(t, "")
-	line := func(age time.Duration, rest string) string {
-		return `{"ts":"` + time.Now().Add(-age).UTC().Format(time.RFC3339) + `",` + rest + "}\n"
+	f.ask("delegation.get", "{}", `"enforced":false`)
+	f.ask("agents.update", `{"changes":[{"id":"a","create":true},{"id":"b","create":true,"reports_to":"a"},
+		{"id":"c","create":true,"reports_to":"b"}]}`, `"ok":true`)
+	f.write("agents/b/notes.md", "kept")
+	f.write("config.toml", `delegation.allow = [["b", "c"], ["ghost", "a"]]`)
+	f.ask("delegation.set", `{"policy":"hierarchy"}`, `"enforced":true`, `"policy":"hierarchy"`)
+	f.ask("agents.remove", `{"id":"b"}`, `"ok":true`)
+	f.ask("agents.remove", `{"id":"../agents"}`, "no agent has that id")
+	f.ask("agents.list", "{}", `"reports_to":"a"`, `!"b"`)
+	f.ask("delegation.get", "{}", `"allow":[["ghost","a"]]`)
+	if kept, _ := filepath.Glob(f.home.Path("agents", ".removed", "b-*", "notes.md")); len(kept) != 1 {
+		t.Error("the agent's files are lost")
 	}
-	const hit, email = `"event":"redact","category":"EMAIL","source_detail":"crm.select"`, `"<REDACT:EMAIL:0123456789abcdef>"`
-	f.write("redaction/audit.jsonl.1", line(48*time.Hour, hit)+line(2*time.Hour, hit))
-	f.write("redaction/audit.jsonl", line(0, hit)+"{torn\n"+strings.Repeat(line(0, `"event":"restore_ok","target":"user_channel","token":`+email), 3)+
-		line(0, `"event":"egress_allow","tool":"mail","tokens_restored":1,"tokens":[`+email+`]`)+line(0, `"event":"restore_ok","target":"tool:mail"`))
-	f.write("tool_calls.jsonl", strings.Replace(line(0, `"event_type":"delegation_denied","agent_id":"a","details":{"target":"b","reason":"why"}`), "ts", "timestamp", 1))
-	f.ask("activity.get", "{}", `"hits":2,"by_category":{"EMAIL":2},"by_tool":{"crm.select":2},"reveal_count":4,"denial_count":1`,
-		`"category":"EMAIL","reason":"","count":3`, `"who":"a","target":"b","category":"","reason":"why"`, `"damaged_lines":1`)
-	f.ask("activity.get", `{"hours":168}`, `"hits":3`, `"step_hours":6`)
+	f.ask("agents.update", `{"changes":[{"id":"b","create":true}]}`, `"ok":true`)
 }

@@ -25,17 +25,20 @@ func (d *downloads) cancel() bool {
 // installer follows [redaction.ner], except in the middle of a download.
 func (s *Server) installer() *model.Installer {
 	cfg, _ := s.store.Home.LoadConfig()
-	d, paths := &s.downloads, [2]string{cfg.NER.ModelDir, cfg.NER.Runtime}
+	d := &s.downloads
+	paths := [2]string{cfg.NER.ModelDir, cfg.NER.Runtime}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.installer == nil || paths != d.paths && d.installer.Status().State != "installing" {
-		d.installer, d.paths = s.store.Home.ModelInstaller(cfg.NER, s.options.Model), paths
+		d.installer = s.store.Home.ModelInstaller(cfg.NER, s.options.Model)
+		d.paths = paths
 	}
 	return d.installer
 }
 
 func (s *Server) modelStatus(context.Context, none) (object, error) {
-	status, stats := s.installer().Status(), s.store.Runtime.ModelStats()
+	status := s.installer().Status()
+	stats := s.store.Runtime.ModelStats()
 	state := "absent"
 	switch {
 	case status.State == "installing":
@@ -85,6 +88,6 @@ func (s *Server) cancelModel(context.Context, none) (object, error) {
 
 func (s *Server) removeModel(ctx context.Context, _ none) (object, error) {
 	removed, err := s.installer().Remove()
-	s.poison(ctx)
+	s.refusal(ctx)
 	return object{"removed": removed}, err
 }

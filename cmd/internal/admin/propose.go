@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
 	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/dbconn"
@@ -67,7 +68,7 @@ func (s *Server) propose(ctx context.Context, p named) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables, err := readable(ctx, source)
+	tables, err := probe.Readable(ctx, source)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/admin/dashboard"
+	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
 	"github.com/redactkit/redactkit/cmd/internal/home"
@@ -37,6 +38,7 @@ type Server struct {
 	options Options
 	store   customrules.Store
 	org     *org.Store
+	probe   *probe.Prober
 	mux     *http.ServeMux
 	methods map[string]method
 
@@ -47,11 +49,18 @@ type Server struct {
 
 // New returns the server of a home.
 func New(ctx context.Context, h home.Home, options Options) *Server {
-	s := &Server{options: options, store: customrules.Store{Editor: edit.New(h, options.Stderr)}, org: org.New(h.Dir, h.ConfigPath()), mux: http.NewServeMux()}
+	editor := edit.New(h, options.Stderr)
+	s := &Server{
+		options: options,
+		store:   customrules.Store{Editor: editor},
+		org:     org.New(h.Dir, h.ConfigPath()),
+		probe:   probe.New(editor),
+		mux:     http.NewServeMux(),
+	}
 	s.methods = s.table()
 	s.mux.HandleFunc("/rpc", s.serveRPC)
 	s.mux.Handle("/", dashboard.Handler())
-	s.poison(ctx)
+	s.refusal(ctx)
 	return s
 }
 

@@ -156,7 +156,7 @@ func FuzzParams(f *testing.F) {
 		if answer := s.ask(methods[int(method)%len(methods)], params); answer != "" && !json.Valid([]byte(answer)) {
 			t.Errorf("got %s", answer)
 		}
-		if poison := s.poison(t.Context()); poison != nil {
+		if poison := s.refusal(t.Context()); poison != nil {
 			t.Error(poison.Reason)
 		}
 	})

@@ -29,7 +29,8 @@ func settingsOf(d *edit.Draft) object {
 			settings[key] = value
 		}
 	}
-	settings["enabled"], settings["profiles"] = written["enabled"] != false, d.ActiveProfiles()
+	settings["enabled"] = written["enabled"] != false
+	settings["profiles"] = d.ActiveProfiles()
 	for _, key := range tableKeys {
 		settings[key] = d.Table("redaction", key)
 	}
@@ -37,22 +38,31 @@ func settingsOf(d *edit.Draft) object {
 }
 
 func (s *Server) getSettings(ctx context.Context, _ none) (object, error) {
-	d, _ := s.store.Read() // the poison says why it cannot be read
-	settings, cfg, profiles := settingsOf(d), d.Config(), customrules.Profiles(d)
-	keys, engines := map[string][]string{}, []string{}
+	d, _ := s.store.Read() // the refusal says why it cannot be read
+	cfg := d.Config()
+	toolsBySource := map[string][]string{}
 	for name, source := range cfg.DataSources {
-		keys[name] = writeBackKeys(source.Tools)
+		toolsBySource[name] = orEmpty(source.Tools)
 	}
-	for _, name := range []string{"local", "remote"} {
-		if cfg.Models[name].URL != "" {
-			engines = append(engines, name)
-		}
-	}
+	endpoints := slices.DeleteFunc([]string{"local", "remote"}, func(name string) bool { return cfg.Models[name].URL == "" })
+	profiles := customrules.Profiles(d)
+	protection, refused := s.protection(ctx)
+	settings := settingsOf(d)
 	maps.Copy(settings, object{
 		"available_profiles": profiles, "category_labels": customrules.Labels(profiles, d.ActiveProfiles()),
-		"write_back_keys": keys, "suggestion_endpoints": engines, "poison": s.poison(ctx),
+		"write_back_keys": toolsBySource, "suggestion_endpoints": endpoints, "poison": refused, "protection": protection,
 	})
 	return settings, nil
+}
+
+func (s *Server) enableProfile(ctx context.Context, p struct {
+	Name    string
+	Enabled *bool
+}) (any, error) {
+	if p.Name == "" || p.Enabled == nil {
+		return nil, badParams("name and enabled are required")
+	}
+	return s.save(ctx, func(d *edit.Draft) error { return d.SetProfileActive(p.Name, *p.Enabled) })
 }
 
 // A patch gives keys their new values. Of a table it names only the entries to replace, or with null to remove.
@@ -130,7 +140,8 @@ func settle(value any) any {
 		}
 	case object:
 		for key := range v {
-			if v[key] = settle(v[key]); v[key] == nil {
+			v[key] = settle(v[key])
+			if v[key] == nil {
 				delete(v, key)
 			}
 		}
@@ -140,13 +151,15 @@ func settle(value any) any {
 
 type saved struct {
 	OK bool `json:"ok"`
-	// Name is that of the source which was saved.
+	// Name is that of the source or the rule which was saved.
 	Name string `json:"name,omitempty"`
 	edit.Outcome
 }
 
 func (s *Server) save(ctx context.Context, change func(*edit.Draft) error) (saved, error) {
 	outcome, err := s.store.Save(ctx, change)
-	s.poison(ctx)
+	if refused := s.refusal(ctx); refused != nil && outcome.Applied {
+		outcome = edit.Outcome{Warning: new("saved, but calls are refused: " + refused.Reason)}
+	}
 	return saved{OK: true, Outcome: outcome}, err
 }

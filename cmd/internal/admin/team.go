@@ -27,7 +27,8 @@ func (s *Server) agentRows(ctx context.Context) ([]agentRow, error) {
 	databases, err := sources.Databases(s.store.Home.Snapshot())
 	rows := []agentRow{}
 	for _, member := range members {
-		member.DBSources, member.ReportsTo = orEmpty(member.DBSources), names.ManagerID(member.ReportsTo)
+		member.DBSources = orEmpty(member.DBSources)
+		member.ReportsTo = names.ManagerID(member.ReportsTo)
 		stale := slices.DeleteFunc(orEmpty(member.DBSources), func(name string) bool { _, ok := databases[name]; return ok })
 		rows = append(rows, agentRow{member, stale})
 	}
@@ -75,6 +76,10 @@ func (s *Server) updateAgents(ctx context.Context, p struct{ Changes []agentChan
 	})
 }
 
+func (s *Server) removeAgent(ctx context.Context, p struct{ ID string }) (object, error) {
+	return object{"ok": true}, s.store.Locked(ctx, func() error { return s.org.Remove(ctx, p.ID) })
+}
+
 func delegationSettings(cfg delegation.Config) object {
 	return object{"policy": cfg.Policy, "allow": orEmpty(cfg.Allow), "require_identity_token": cfg.RequireIdentityToken, "trust_a2a": cfg.TrustA2A}
 }
@@ -84,6 +89,7 @@ func (s *Server) getDelegation(context.Context, none) (object, error) {
 	findings, _ := s.org.Findings()
 	settings := delegationSettings(cfg)
 	settings["findings"] = orEmpty(findings)
+	settings["enforced"] = s.org.Enforced()
 	return settings, err
 }
 

@@ -12,18 +12,23 @@ import (
 	"github.com/redactkit/redactkit/redact"
 )
 
-type dryRunParams struct {
+// sampleParams are a tool's result, and the call that it answers.
+type sampleParams struct {
 	SampleJSON json.RawMessage            `json:"sample_json"`
 	SampleText *string                    `json:"sample_text"`
 	Tool       string                     `json:"tool"`
 	Args       map[string]json.RawMessage `json:"args"`
-	DraftRules []customrules.Input        `json:"draft_rules"`
+}
+
+type dryRunParams struct {
+	sampleParams
+	DraftRules []customrules.Input `json:"draft_rules"`
 	// Draft is tried as if redaction.update had been given it.
 	Draft patch `json:"draft"`
 }
 
 // sample takes sample_json as a JSON value, or as the text of one.
-func (p dryRunParams) sample() ([]byte, error) {
+func (p sampleParams) sample() ([]byte, error) {
 	var text string
 	switch {
 	case p.SampleJSON != nil && json.Unmarshal(p.SampleJSON, &text) != nil:
@@ -39,13 +44,14 @@ func (p dryRunParams) sample() ([]byte, error) {
 	return nil, badParams("give sample_json or sample_text")
 }
 
-func (p dryRunParams) call() *redact.ToolCall {
+func (p sampleParams) call() *redact.ToolCall {
 	call := &redact.ToolCall{Tool: strings.TrimSpace(p.Tool)}
 	if call.Tool == "" {
 		return nil
 	}
 	if server, tool, proxied := strings.Cut(call.Tool, "."); proxied {
-		call.Server, call.Tool = server, tool
+		call.Server = server
+		call.Tool = tool
 	}
 	if p.Args != nil {
 		call.Args, _ = json.Marshal(p.Args) // it was just decoded
@@ -70,7 +76,7 @@ func (s *Server) dryRun(ctx context.Context, p dryRunParams) (any, error) {
 
 const maxPlayground = 64 << 10
 
-// playground shows a text as a model would get it now, so unlike a dry run it heeds enabled = false.
+// playground shows a text as an LLM would get it now, so unlike a dry run it heeds enabled = false.
 func (s *Server) playground(ctx context.Context, p struct{ Text string }) (result object, _ error) {
 	if len(p.Text) > maxPlayground {
 		return nil, badParams("the playground takes at most %d KiB", maxPlayground>>10)
@@ -95,11 +101,13 @@ func (s *Server) playground(ctx context.Context, p struct{ Text string }) (resul
 func inUTF16(text string, spans []redact.Span) []redact.Span {
 	var at, units int
 	advance := func(to int) int {
-		at, units = to, units+len(utf16.Encode([]rune(text[at:to])))
+		units += len(utf16.Encode([]rune(text[at:to])))
+		at = to
 		return units
 	}
 	for i, span := range spans {
-		spans[i].Start, spans[i].End = advance(span.Start), advance(span.End)
+		spans[i].Start = advance(span.Start)
+		spans[i].End = advance(span.End)
 	}
 	return orEmpty(spans)
 }

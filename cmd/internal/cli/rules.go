@@ -274,8 +274,8 @@ func (r rulesRun) importPack(pack customrules.Pack) error {
 	for _, skipped := range report.Skipped {
 		text += "\nskipped " + skipped.String()
 	}
-	if len(report.Replaces) > 0 {
-		text += "\nother rules have these ids, and only the last in force runs: " + strings.Join(report.Replaces, ", ")
+	for _, id := range report.Replaces {
+		text += "\nanother rule has the id " + id + ", so the pack's is named " + report.Renamed[id] + " and both run"
 	}
 	return r.print(report, report.Warning, text)
 }

@@ -23,7 +23,8 @@ var (
 	reference = regexp.MustCompile(`^\s*\w+\s*=\s*"(secret://[\w/.-]+|sqlite|memory)"\s*$`)
 
 	keyName     = regexp.MustCompile(`^\s*[a-z_]{1,32}\s*=`)
-	placeholder = regexp.MustCompile(`^(# )?.*«hidden line (\d+)»\s*$`)
+	anyKey      = regexp.MustCompile(`=\s*$`)
+	placeholder = regexp.MustCompile(`^(.*?)«hidden line (\d+)»(.*)$`)
 )
 
 // Conceal returns a config with a placeholder for each line that may hold a credential,
@@ -82,24 +83,43 @@ func (c *concealer) mayShow(line string) bool {
 	return !credential.MatchString(rest)
 }
 
-// Reveal undoes [Conceal] in an edited config: it puts the original's lines back for their
-// placeholders, with the original's line endings. "# " before a placeholder comments its line out.
-func Reveal(edited, original string) string {
+// Reveal undoes [Conceal] in an edited config, and gives it the original's line endings. A placeholder
+// after a key stands for the hidden value, and any other for the whole line, so what was typed around
+// it is kept. Reveal refuses to put a hidden value under a key that would show it.
+func Reveal(edited, original string) (string, error) {
 	old := splitLines(original)
 	lines := splitLines(edited)
+	var renamed []int
 	for i, line := range lines {
 		m := placeholder.FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
-		if n, _ := strconv.Atoi(m[2]); n >= 1 && n <= len(old) {
-			lines[i] = m[1] + old[n-1]
+		before := m[1]
+		n, _ := strconv.Atoi(m[2])
+		if n < 1 || n > len(old) {
+			return "", fmt.Errorf("line %d stands for a hidden line that the config does not have", i+1)
+		}
+		hidden := old[n-1]
+		key := keyName.FindString(hidden)
+		if kept, ok := strings.CutSuffix(before, key+" "); ok && key != "" {
+			before = kept
+		} else if anyKey.MatchString(before) {
+			hidden = strings.TrimSpace(hidden[len(key):])
+			renamed = append(renamed, i)
+		}
+		lines[i] = before + hidden + m[3]
+	}
+	concealed := splitLines(Conceal(strings.Join(lines, "\n")))
+	for _, i := range renamed {
+		if !placeholder.MatchString(concealed[i]) {
+			return "", fmt.Errorf("line %d gives a hidden value a key that would show it; type the value in", i+1)
 		}
 	}
 	if strings.Contains(original, "\r\n") {
-		return strings.Join(lines, "\r\n")
+		return strings.Join(lines, "\r\n"), nil
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n"), nil
 }
 
 func splitLines(text string) []string {

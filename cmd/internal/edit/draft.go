@@ -63,17 +63,30 @@ func (d *Draft) ActiveProfiles() []string {
 }
 
 // SetProfileActive puts a profile in force or takes it out, and keeps the rest as they are.
+// A built-in profile goes before the profile files, so that it replaces no rule of theirs.
 func (d *Draft) SetProfileActive(name string, active bool) error {
 	names := d.ActiveProfiles()
 	if slices.Contains(names, name) == active {
 		return nil
 	}
-	if active {
-		names = append(names, name)
-	} else {
+	switch {
+	case !active:
 		names = slices.DeleteFunc(names, func(other string) bool { return other == name })
+	case builtInRank(name) < 0:
+		names = append(names, name)
+	default:
+		at := 0
+		for at < len(names) && builtInRank(names[at]) >= 0 && builtInRank(names[at]) < builtInRank(name) {
+			at++
+		}
+		names = slices.Insert(names, at, name)
 	}
-	return d.Set(names, "redaction", "profiles")
+	return d.Set(append([]string{}, names...), "redaction", "profiles")
+}
+
+// builtInRank returns a profile's place among the built-in ones, or -1.
+func builtInRank(name string) int {
+	return slices.IndexFunc(redact.BuiltInProfiles(), func(p redact.Profile) bool { return p.Name == name })
 }
 
 // Profile returns a profile's file, or an error that is [fs.ErrNotExist].

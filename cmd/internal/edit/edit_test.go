@@ -91,7 +91,7 @@ func TestConceal(t *testing.T) {
 		}
 	}
 	const original = "[chat]\r\na = 1\r\nb = 2\r\nc = 3\r\n"
-	if got := Reveal("# new\n[chat]\nb = «hidden line 3»\n# a = «hidden line 2»\nc = 4\n", original); got != "# new\r\n[chat]\r\nb = 2\r\n# a = 1\r\nc = 4\r\n" {
+	if got, _ := Reveal("# new\n[chat]\nb = «hidden line 3»\n# a = «hidden line 2»\nc = 4\n", original); got != "# new\r\n[chat]\r\nb = 2\r\n# a = 1\r\nc = 4\r\n" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -101,7 +101,7 @@ func FuzzConceal(f *testing.F) {
 	f.Add("[redaction]\nallow = ['\xff']\n# «hidden line 1»\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ReplaceAll(text, "\r", "")
-		if got := Reveal(Conceal(text), text); got != text {
+		if got, err := Reveal(Conceal(text), text); got != text || err != nil {
 			t.Errorf("got %q", got)
 		}
 	})

@@ -51,6 +51,18 @@ func (e *Editor) Check(d *Draft, cfg redact.Config) error {
 	return e.Try(d, cfg, func(*redact.Manager) error { return nil })
 }
 
+// CheckChange reports why a change could not be saved, or nil. It writes nothing.
+func (e *Editor) CheckChange(change func(*Draft) error) error {
+	d, err := e.Read()
+	if err != nil {
+		return err
+	}
+	if err := change(d); err != nil {
+		return err
+	}
+	return e.Check(d, d.Config())
+}
+
 // An Outcome says whether what was saved is in force, and if not, why.
 type Outcome struct {
 	Applied bool    `json:"applied"`
@@ -62,7 +74,7 @@ func (e *Editor) Save(ctx context.Context, change func(*Draft) error) (Outcome, 
 	if err := e.Locked(ctx, func() error { return e.write(ctx, change) }); err != nil {
 		return Outcome{}, err
 	}
-	if _, err := e.Runtime.Manager(ctx); err != nil {
+	if err := e.Runtime.Err(ctx); err != nil {
 		return Outcome{Warning: new("saved, but calls are refused: " + err.Error())}, nil
 	}
 	if cfg, _ := e.Home.LoadConfig(); cfg.Enabled != nil && !*cfg.Enabled {

@@ -63,9 +63,16 @@ func (s *Store) Settings() (cfg delegation.Config, warnings []string, err error)
 	return current.Config, slices.Clone(current.warnings), err
 }
 
+// Enforced reports whether proxies check who gives work to whom, which they do if the config has [delegation].
+func (s *Store) Enforced() bool {
+	current, err := s.lockedSettings()
+	return err == nil && current.rules != nil
+}
+
 // SaveSettings writes the policy, the pairs, require_identity_token and [acp]
 // trusted, and leaves [delegation.tools] as it is. A pair may give display
-// names, which are saved as ids. A name that is not one agent's refuses it all.
+// names, which are saved as ids. A name that is not one agent's refuses it all,
+// except in a pair that is already saved.
 func (s *Store) SaveSettings(ctx context.Context, cfg delegation.Config) error {
 	if _, err := delegation.NewOrg(nil, delegation.Config{Policy: cfg.Policy}); err != nil {
 		return err
@@ -77,9 +84,17 @@ func (s *Store) SaveSettings(ctx context.Context, cfg delegation.Config) error {
 	if err != nil {
 		return err
 	}
-	agents, pairs := org.Visible(delegation.Dashboard), [][2]string{}
+	saved, err := s.lockedSettings()
+	if err != nil {
+		return err
+	}
+	agents := org.Visible(delegation.Dashboard)
+	pairs := [][2]string{}
 	for i, pair := range cfg.Allow {
 		for side, name := range pair {
+			if slices.Contains(saved.Allow, cfg.Allow[i]) {
+				break
+			}
 			if pair[side], err = idOf(agents, strings.TrimSpace(name)); err != nil {
 				return fmt.Errorf("pair %d: %w", i+1, err)
 			}

@@ -27,6 +27,8 @@ type Hit struct {
 	RuleID   string `json:"rule_id"`
 	Category string `json:"category"`
 	Token    string `json:"token"`
+	Tier     string `json:"tier"`
+	Reason   string `json:"reason"`
 }
 
 // DryRun redacts a sample under a draft's rules and the unsaved ones, each of which takes
@@ -49,7 +51,9 @@ func (s Store) DryRun(
 		}
 		out = Report{Hits: make([]Hit, len(report.Hits)), TokenCount: report.TokenCount, RestoredOK: report.RestoredOK}
 		for i, h := range report.Hits {
-			out.Hits[i] = Hit{Pointer: h.Pointer, RuleID: h.RuleID, Category: h.Category, Token: h.Token}
+			out.Hits[i] = Hit{
+				Pointer: h.Pointer, RuleID: h.RuleID, Category: h.Category, Token: h.Token, Tier: h.Tier, Reason: h.Reason,
+			}
 		}
 		return nil
 	})

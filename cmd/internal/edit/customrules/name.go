@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -35,6 +36,16 @@ func NewID(label, prefix string, taken func(string) bool) string {
 	id := Slug(label, 48)
 	if id == "" || id[0] <= '9' {
 		id = prefix + "_" + cmp.Or(id, digest(label)[:6])
+	}
+	return firstFree(id, taken)
+}
+
+// NewFieldID makes an id for a field rule from its first field or path. A slug loses letters outside
+// ASCII, so "顧客.csv.氏名" and "社員.csv.氏名" are told apart by six digits of their hashes.
+func NewFieldID(entry string, taken func(string) bool) string {
+	id := Slug("mask "+entry, 48)
+	if strings.ContainsFunc(entry, func(r rune) bool { return r > unicode.MaxASCII }) {
+		id += "_" + digest(entry)[:6]
 	}
 	return firstFree(id, taken)
 }

@@ -33,6 +33,8 @@ type Pack struct {
 	// Name is the name of the profile's file. By default it is made from [meta] name.
 	Name   string `json:"name"`
 	DryRun bool   `json:"dry_run"`
+	// Replace lets a rule take the place of another with its id. By default it gets a new id, and both run.
+	Replace bool `json:"replace"`
 }
 
 // An ImportReport says what an import did, or with DryRun would do.
@@ -46,6 +48,8 @@ type ImportReport struct {
 	// Overwrites is set if the profile was there before. Replaces lists the ids that rules elsewhere also have.
 	Overwrites bool     `json:"overwrites"`
 	Replaces   []string `json:"replaces"`
+	// Renamed gives each of those rules the id that it got, unless [Pack.Replace] is set.
+	Renamed map[string]string `json:"renamed"`
 	edit.Outcome
 }
 
@@ -68,7 +72,7 @@ func (s Store) Import(ctx context.Context, pack Pack) (ImportReport, error) {
 	var outcome edit.Outcome
 	var err error
 	if pack.DryRun {
-		err = s.checkChange(add)
+		err = s.CheckChange(add)
 	} else {
 		outcome, err = s.Save(ctx, add)
 	}
@@ -86,7 +90,7 @@ func (s Store) addPack(ctx context.Context, d *edit.Draft, pack Pack, report *Im
 	if err != nil {
 		return false, err
 	}
-	*report = ImportReport{Label: parsed.meta.Name, DryRun: pack.DryRun, Replaces: []string{}}
+	*report = ImportReport{Label: parsed.meta.Name, DryRun: pack.DryRun, Replaces: []string{}, Renamed: map[string]string{}}
 	report.Name, err = packName(d, pack.Name, parsed.meta.Name)
 	if err != nil {
 		return false, err
@@ -94,6 +98,9 @@ func (s Store) addPack(ctx context.Context, d *edit.Draft, pack Pack, report *Im
 	profile, err := s.dropBadRules(ctx, d, parsed, report)
 	if err != nil {
 		return false, err
+	}
+	if !pack.Replace {
+		renameRules(d, parsed, report)
 	}
 	text, err := toml.Marshal(map[string]any{"meta": parsed.meta, "rules": parsed.rules})
 	if err != nil {
@@ -110,16 +117,15 @@ func (s Store) addPack(ctx context.Context, d *edit.Draft, pack Pack, report *Im
 	return false, d.SetProfileActive(report.Name, true)
 }
 
-// checkChange reports why a change could not be saved, or nil. It writes nothing.
-func (s Store) checkChange(change func(*edit.Draft) error) error {
-	d, err := s.Read()
-	if err != nil {
-		return err
+// renameRules puts the pack's name before each id that another rule has: email becomes acme_email.
+func renameRules(d *edit.Draft, pack parsedPack, report *ImportReport) {
+	taken, _ := Taken(d, report.Name)
+	for _, id := range report.Replaces {
+		renamed := NewID(report.Name+" "+id, "pack", func(id string) bool { return taken[id] || pack.rules[id] != nil })
+		pack.rules[renamed] = pack.rules[id]
+		delete(pack.rules, id)
+		report.Renamed[id] = renamed
 	}
-	if err := change(d); err != nil {
-		return err
-	}
-	return s.Check(d, d.Config())
 }
 
 type parsedPack struct {

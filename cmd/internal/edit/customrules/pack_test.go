@@ -57,6 +57,9 @@ func TestImport(t *testing.T) {
 	if got := fmt.Sprint(first.Imported, first.Categories, first.Replaces, first.Overwrites, again.Overwrites); got != "2 [B LOT] [email] false true" {
 		t.Errorf("got %s", got)
 	}
+	if got := found(t, s, "mei@example.com"); got != "EMAIL" || again.Renamed["email"] != "pack_c7bb9dea_email" {
+		t.Errorf("beside the pack's rules %v, the built-in rule email finds %q", again.Renamed, got)
+	}
 	if dry.Name != "pack_c7bb9dea" || again.Name != dry.Name || found(t, s, "LOT123456") != "LOT" {
 		t.Errorf("it is named %s, then %s", dry.Name, again.Name)
 	}

@@ -54,6 +54,8 @@ type Input struct {
 	Keywords []string `json:"keywords"`
 	Pattern  string   `json:"pattern"`
 	Enabled  *bool    `json:"enabled"`
+	// KeepOff leaves the profile "custom" switched off if it is. Otherwise saving an enabled rule switches it on.
+	KeepOff bool `json:"keep_off"`
 	// Expect is the [Rule] that an edit started from.
 	Expect json.RawMessage `json:"expect"`
 }

@@ -3,6 +3,7 @@ package customrules
 import (
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,8 +18,11 @@ type splitter struct {
 	runs    *regexp.Regexp
 }
 
-// otherLetters is the class of letters in scripts without case.
-const otherLetters = `[\p{Lo}\p{Lm}]`
+const (
+	// otherLetters is the class of letters in scripts without case.
+	otherLetters  = `[\p{Lo}\p{Lm}]`
+	letterOrDigit = `[A-Za-z0-9]`
+)
 
 func newSplitter(classes ...string) splitter {
 	return splitter{classes, regexp.MustCompile(`(?s)(` + strings.Join(classes, `+)|(`) + `+)|.`)}
@@ -26,7 +30,7 @@ func newSplitter(classes ...string) splitter {
 
 var (
 	strictSplitter = newSplitter(`\d`, `[A-Z]`, `[a-z]`, otherLetters)
-	looseSplitter  = newSplitter(`[A-Za-z0-9]`, otherLetters)
+	looseSplitter  = newSplitter(letterOrDigit, otherLetters)
 )
 
 // A run is consecutive characters of one class, or one separator, whose class is "".
@@ -49,52 +53,110 @@ func (s splitter) split(value string) (runs []run) {
 // sameShape reports whether two runs are of one class, or are the same separator.
 func sameShape(a, b run) bool { return a.class == b.class && (a.class != "" || a.text == b.text) }
 
-// pattern returns a regular expression for the examples, or "" if they differ in shape. A run that all
-// of them share is written literally if it is in a script without case, or with keepWords, has no digit.
-func (s splitter) pattern(examples []string, keepWords bool) string {
-	var all [][]run
+// columns splits the examples, and returns for each position the runs that they have there.
+// It returns nil if the examples differ in shape.
+func (s splitter) columns(examples []string) (columns [][]run) {
+	first := s.split(examples[0])
+	columns = make([][]run, len(first))
 	for _, example := range examples {
 		runs := s.split(example)
-		if len(all) > 0 && !slices.EqualFunc(all[0], runs, sameShape) {
-			return ""
+		if !slices.EqualFunc(first, runs, sameShape) {
+			return nil
 		}
-		all = append(all, runs)
-	}
-	var out strings.Builder
-	for i, first := range all[0] {
-		shared := true
-		var lengths []int
-		for _, runs := range all {
-			shared = shared && runs[i].text == first.text
-			lengths = append(lengths, utf8.RuneCountInString(runs[i].text))
-		}
-		least := slices.Min(lengths)
-		most := slices.Max(lengths)
-		isWord := !strings.ContainsAny(first.text, "0123456789")
-		switch {
-		case shared && (first.class == "" || first.class == otherLetters || keepWords && isWord):
-			out.WriteString(regexp.QuoteMeta(first.text))
-		case most == 1:
-			out.WriteString(first.class)
-		case least == most:
-			fmt.Fprintf(&out, "%s{%d}", first.class, least)
-		default:
-			fmt.Fprintf(&out, "%s{%d,%d}", first.class, least, most)
+		for i, r := range runs {
+			columns[i] = append(columns[i], r)
 		}
 	}
-	return out.String()
+	return columns
 }
 
-// shapes lists the patterns that fit the examples. Of each splitter's patterns, those
-// that mask most come first, so only a counter-example narrows the answer.
+// columnPattern returns a pattern for the runs at one position. What they share stays as it is, unless
+// it is digits, which count up. With needsDigit, a run of letters and digits must have a digit.
+func columnPattern(runs []run, needsDigit bool) string {
+	class := runs[0].class
+	prefix := sharedPrefix(runs)
+	var lengths []int
+	hasDigits := true
+	for _, r := range runs {
+		lengths = append(lengths, utf8.RuneCountInString(r.text[len(prefix):]))
+		hasDigits = hasDigits && strings.ContainsAny(r.text, digits)
+	}
+	least := slices.Min(lengths)
+	most := slices.Max(lengths)
+	if needsDigit && hasDigits && class == letterOrDigit {
+		return regexp.QuoteMeta(prefix) + withDigit(least, most)
+	}
+	return regexp.QuoteMeta(prefix) + repeated(class, least, most)
+}
+
+const digits = "0123456789"
+
+// sharedPrefix returns the letters with which all the runs start. One letter may be chance, so it counts
+// only if it is the whole of each run.
+func sharedPrefix(runs []run) string {
+	prefix := runs[0].text
+	if digit := strings.IndexAny(prefix, digits); digit >= 0 {
+		prefix = prefix[:digit]
+	}
+	for _, r := range runs {
+		for !strings.HasPrefix(r.text, prefix) {
+			_, size := utf8.DecodeLastRuneInString(prefix)
+			prefix = prefix[:len(prefix)-size]
+		}
+	}
+	isWhole := !slices.ContainsFunc(runs, func(r run) bool { return r.text != prefix })
+	if !isWhole && utf8.RuneCountInString(prefix) < 2 {
+		return ""
+	}
+	return prefix
+}
+
+func repeated(class string, least, most int) string {
+	switch {
+	case most == 0:
+		return ""
+	case least == 1 && most == 1:
+		return class
+	case least == most:
+		return fmt.Sprintf("%s{%d}", class, least)
+	}
+	return fmt.Sprintf("%s{%d,%d}", class, least, most)
+}
+
+// withDigit returns a pattern for so many letters and digits, of which one is a digit. RE2 cannot
+// look ahead, so there is a choice for each place of the first digit.
+func withDigit(least, most int) string {
+	var choices []string
+	for letters := range most {
+		rest := repeated(letterOrDigit, max(least-letters-1, 0), most-letters-1)
+		choices = append(choices, repeated(`[A-Za-z]`, letters, letters)+`\d`+rest)
+	}
+	return "(?:" + strings.Join(choices, "|") + ")"
+}
+
+// edge returns \b if the runs are of ASCII letters or digits, beside which that marks the end of a word.
+func edge(runs []run) string {
+	if first, _ := utf8.DecodeRuneInString(runs[0].text); syntax.IsWordChar(first) {
+		return `\b`
+	}
+	return ""
+}
+
+// shapes lists the patterns that fit the examples, the most exact first. Each keeps the examples' prefix,
+// and does not match inside a longer word.
 func shapes(examples []string) (patterns []string) {
 	for _, s := range []splitter{strictSplitter, looseSplitter} {
-		general := s.pattern(examples, false)
-		if general == "" {
+		columns := s.columns(examples)
+		if columns == nil {
 			continue
 		}
-		worded := s.pattern(examples, true)
-		patterns = append(patterns, general, worded, `\b`+general+`\b`, `\b`+worded+`\b`, general+`\b`, worded+`\b`)
+		for _, needsDigit := range []bool{false, true} {
+			var body strings.Builder
+			for _, runs := range columns {
+				body.WriteString(columnPattern(runs, needsDigit))
+			}
+			patterns = append(patterns, edge(columns[0])+body.String()+edge(columns[len(columns)-1]))
+		}
 	}
-	return patterns
+	return slices.Compact(patterns)
 }

@@ -76,7 +76,9 @@ type profileEdit struct {
 	profileFile
 	draft *edit.Draft
 	text  []byte
-	err   error // the first failure of set, after which set does nothing
+	// keepOff leaves the profile switched off if it is.
+	keepOff bool
+	err     error // the first failure of set, after which set does nothing
 }
 
 func (e *profileEdit) set(value any, key ...string) {
@@ -110,6 +112,7 @@ func (e *profileEdit) dropLabel(id string) {
 // returns, if that is still there, and puts the profile in force if that rule is enabled.
 func (s Store) editCustom(ctx context.Context, apply func(*profileEdit) (id string, err error)) (Saved, error) {
 	var saved Saved
+	var isLeftOff bool
 	outcome, err := s.Save(ctx, func(d *edit.Draft) error {
 		file, text, err := readProfile(d, Custom)
 		if err != nil {
@@ -135,11 +138,15 @@ func (s Store) editCustom(ctx context.Context, apply func(*profileEdit) (id stri
 		if row := file.row(id); row != nil {
 			saved.Rule = *row
 		}
-		if saved.Enabled {
+		if saved.Enabled && !e.keepOff {
 			return d.SetProfileActive(Custom, true)
 		}
+		isLeftOff = saved.Enabled && !slices.Contains(d.ActiveProfiles(), Custom)
 		return nil
 	})
+	if outcome.Applied && isLeftOff {
+		outcome = edit.Outcome{Warning: new("saved, but the profile custom is switched off")}
+	}
 	saved.Outcome = outcome
 	return saved, err
 }
@@ -153,6 +160,7 @@ func (s Store) Upsert(ctx context.Context, in Input) (Saved, error) {
 		return Saved{}, errNoLabel
 	}
 	return s.editCustom(ctx, func(e *profileEdit) (string, error) {
+		e.keepOff = in.KeepOff
 		ids, categories := Taken(e.draft, "")
 		old := e.row(in.ID)
 		if err := edit.Expect(in.Expect, old); err != nil {

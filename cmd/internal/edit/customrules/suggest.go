@@ -50,7 +50,7 @@ type Suggestion struct {
 	Engine string  `json:"engine"`
 	Checks []Check `json:"checks"`
 	AllOK  bool    `json:"all_ok"`
-	// Notes say why each endpoint that was asked did not give the answer.
+	// Notes say why each engine that was asked did not give the answer.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -85,25 +85,29 @@ func Suggest(ctx context.Context, endpoints map[string]redact.Endpoint, x Exampl
 		}
 		notes = append(notes, engine+": "+err.Error())
 	}
-	pattern, checks := x.fromShape(ctx)
+	pattern, checks, err := x.fromShape(ctx)
+	if errors.Is(err, errTooWide) {
+		notes = append(notes, "heuristic: "+err.Error())
+	}
 	s := Suggestion{Pattern: pattern, Engine: "heuristic", Checks: checks, AllOK: pattern != nil, Notes: notes}
 	return s, ctx.Err()
 }
 
 // fromShape returns the first of the examples' shapes that passes every check.
-// If none does, it returns nil and the checks of the one that came closest.
-func (x Examples) fromShape(ctx context.Context) (*string, []Check) {
-	closest := x.unmatched()
+// If none does, it returns the checks of the one that came closest, and why that will not do.
+func (x Examples) fromShape(ctx context.Context) (_ *string, closest []Check, reason error) {
+	closest = x.unmatched()
 	for _, pattern := range shapes(x.Examples) {
 		checks, err := x.verify(ctx, pattern)
 		if err == nil {
-			return &pattern, checks
+			return &pattern, checks, nil
 		}
 		if failures(checks) <= failures(closest) || !closest[0].OK {
 			closest = checks
+			reason = err
 		}
 	}
-	return nil, closest
+	return nil, closest, reason
 }
 
 func failures(checks []Check) int {
@@ -191,8 +195,30 @@ func (x Examples) verify(ctx context.Context, pattern string) ([]Check, error) {
 		return checks, err
 	case failures(checks) > 0:
 		return checks, errors.New("it misses part of an example, reaches beyond one, or matches a counter-example")
+	case matchesOrdinaryText(pattern):
+		return checks, errTooWide
 	}
 	return checks, nil
+}
+
+var errTooWide = errors.New("it would also mask ordinary words; list the values as keywords instead")
+
+// matchesOrdinaryText reports whether a pattern matches words for their length and case alone.
+func matchesOrdinaryText(pattern string) bool {
+	const word = "internationalization"
+	text := "これは通常の文章です。這是一段很普通的文字，沒有任何個人資料。\n"
+	for n := 1; n <= len(word); n++ {
+		lower := word[:n]
+		upper := strings.ToUpper(lower)
+		text += strings.Join([]string{lower, lower, upper, upper, upper[:1] + lower[1:], upper[:1] + lower[1:], ""}, " ")
+	}
+	// A pattern that spells out a prefix, such as INT, is about that prefix.
+	return matchesBoth(pattern, text, strings.NewReplacer("i", "u", "I", "U", "n", "r", "N", "R").Replace(text))
+}
+
+func matchesBoth(pattern, a, b string) bool {
+	re, err := regexp.Compile(pattern)
+	return err == nil && re.MatchString(a) && re.MatchString(b)
 }
 
 // isQuotedBy reports whether a pattern holds one of the examples literally.

@@ -15,11 +15,14 @@ import (
 
 func TestHeuristic(t *testing.T) {
 	for _, c := range [][3]string{
-		{"EMP-2024-0133 EMP-2025-0007", "", `[A-Z]{3}-\d{4}-\d{4}`},
-		{"EMP-2024-0133 ＥＭＰ－２０２５－０００７", "INV-2024-0133", `EMP-\d{4}-\d{4}`},
-		{"AB.12x ABCD.345y", "", `[A-Z]{2,4}\.\d{2,3}[a-z]`},
+		{"EMP-2024-0133 EMP-2025-0007", "", `\bEMP-\d{4}-\d{4}\b`},
+		{"EMP-2024-0133 ＥＭＰ－２０２５－０００７", "INV-2024-0133", `\bEMP-\d{4}-\d{4}\b`},
+		{"AB.12x CDEF.345y", "", `\b[A-Z]{2,4}\.\d{2,3}[a-z]\b`},
 		{"C1234 D5678", "C123456", `\b[A-Z]\d{4}\b`},
-		{"a1B2-77 9xyZ-k1", "", `[A-Za-z0-9]{4}-[A-Za-z0-9]{2}`},
+		{"a1B2-77 9xyZ-k1", "", `\b[A-Za-z0-9]{4}-[A-Za-z0-9]{2}\b`},
+		{"INTAB12 INT9XYZ", "", `\bINT[A-Za-z0-9]{4}\b`},
+		{"#1234 #9876", "", `#\d{4}\b`},
+		{"K7Q 9ZT", "", `\b(?:\d[A-Za-z0-9]{2}|[A-Za-z]\d[A-Za-z0-9]|[A-Za-z]{2}\d)\b`},
 		{"契約第12号 契約第345号", "", `契約第\d{2,3}号`},
 		{"A-1 B/2", "", ""},
 		{"AB-12 AB-34", "AB-56", ""},
@@ -31,6 +34,15 @@ func TestHeuristic(t *testing.T) {
 		}
 		if got != c[2] || s.AllOK != (got != "") || s.AllOK != (failures(s.Checks) == 0) || len(s.Checks) != len(strings.Fields(c[0]+" "+c[1])) {
 			t.Errorf("%s: %q, %+v", c[0], got, s)
+		}
+	}
+}
+
+func TestNoPatternMasksOrdinaryWords(t *testing.T) {
+	for _, examples := range []string{"QWERTY ZXCVBN", "falcon osprey", "Falcon Heron", "山田太郎 鈴木一郎"} {
+		s := must(Suggest(t.Context(), nil, Examples{Examples: strings.Fields(examples)}))
+		if s.Pattern != nil || !strings.Contains(strings.Join(s.Notes, ""), "keywords") {
+			t.Errorf("%s: %+v", examples, s)
 		}
 	}
 }

@@ -63,7 +63,7 @@ func openDashboard(t *testing.T, h *e2e.Home) *browser {
 func (b *browser) signIn() *browser {
 	b.fill("Admin token", adminToken)
 	b.press(kb.Enter)
-	b.see("Rule sets")
+	b.see("Choose what is turned into tokens")
 	return b
 }
 
@@ -152,6 +152,26 @@ func (b *browser) click(names ...string) {
 			}
 		}
 	}
+}
+
+// doubleClick clicks a control twice, with a pause in which the page may be drawn again.
+func (b *browser) doubleClick(name string) {
+	b.Helper()
+	b.settle()
+	at := evaluate[[]float64](b, "((e) => (e.scrollIntoView({ block: 'center' }), [e.getBoundingClientRect().x + 8, e.getBoundingClientRect().y + 8]))"+
+		"(control("+e2e.Encode(name)+"))")
+	for count := range 2 {
+		b.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(count+1)))
+		b.see("Saved")
+		b.settle()
+	}
+}
+
+// value returns what a control holds.
+func (b *browser) value(label string) string {
+	b.Helper()
+	b.until("control(" + e2e.Encode(label) + ")")
+	return evaluate[string](b, "control("+e2e.Encode(label)+").value")
 }
 
 // visit follows a link of the navigation.

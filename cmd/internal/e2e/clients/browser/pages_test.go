@@ -58,7 +58,7 @@ func busyHome(t *testing.T) *e2e.Home {
 		fmt.Fprintf(&log, `{"v":1,"ts":%q,"event":"redact","category":%q,"source_detail":%q}`+"\n", at,
 			[]string{"PERSON", "EMAIL", "PERSON", "PHONE", "CUSTOM_EMPLOYEE_ID", "EMAIL", "PERSON"}[i%7], []string{"db_select", "csv_read", "db_select", "erp.search", "db_select"}[i%5])
 		if i < 2 {
-			fmt.Fprintf(&log, `{"v":1,"ts":%q,"event":%q,"agent_id":"helpdesk","tool":"mail.send","reason":"no_rule","tokens":["<REDACT:EMAIL:0123456789abcdef>"]}`+"\n",
+			fmt.Fprintf(&log, `{"v":1,"ts":%q,"event":%q,"agent_id":"helpdesk","tool":"mail.send","reason":"tool_not_allowed","tokens":["<REDACT:EMAIL:0123456789abcdef>"]}`+"\n",
 				at, []string{"egress_allow", "egress_deny"}[i])
 		}
 	}
@@ -83,11 +83,17 @@ func TestDashboardTeam(t *testing.T) {
 	if !allowed("helpdesk", "ledger") {
 		t.Error("a shared department allows nothing")
 	}
-	b.click("By hierarchy")
+	b.see("Not enforced")
+	e2e.Lacks(t, b.text(), "By department")
+	b.click("Enforce it by department", "By hierarchy")
 	e2e.Eventually(t, "the policy is saved", func() bool { return !allowed("helpdesk", "ledger") })
 	b.settle()
 	b.choose("One agent", "Ledger")
+	b.choose("The other", "Helpdesk")
 	b.click("Add the pair")
+	b.see("1 pair")
+	b.press(kb.Enter)
+	b.settle()
 	b.see("1 pair")
 	b.click("Edit: Quotes", "Customer CRM")
 	b.choose("Manager", "Helpdesk")
@@ -119,10 +125,11 @@ func TestDashboardEveryPage(t *testing.T) {
 		for _, page := range evaluate[[]string](b, "[...top.querySelectorAll('nav a')].map((a) => a.textContent)") {
 			b.visit(page)
 			b.shoot(name + "-" + evaluate[string](b, "location.hash.slice(2)"))
-			e2e.Lacks(t, b.text(), "undefined", "[object", "NaN", "{n}")
+			e2e.Lacks(t, b.text(), "undefined", "[object", "NaN", "{n}", "tool_not_allowed")
 			for what, found := range map[string]string{
 				"an error":               "top.querySelector('[role=alert]')",
 				"a sideways scroll":      "document.documentElement.scrollWidth > innerWidth",
+				"a card that is cut off": "[...top.querySelectorAll('.card')].some((e) => e.scrollWidth > e.clientWidth)",
 				"a control with no name": "[...top.querySelectorAll('a, button, input, select, textarea')].some((e) => !names(e).some((n) => n?.length))",
 			} {
 				if evaluate[bool](b, "Boolean("+found+")") {
@@ -149,6 +156,6 @@ func TestDashboardEveryPage(t *testing.T) {
 	if os.Getenv("REDACTKIT_SCREENSHOTS") != "" {
 		tour("dark")
 	}
-	b.do(chromedp.EmulateViewport(390, 800))
+	b.do(chromedp.EmulateViewport(320, 640))
 	tour("narrow")
 }

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -35,7 +36,6 @@ func TestDashboardCustomRules(t *testing.T) {
 	b.shoot("rule-1")
 	b.press(kb.Enter)
 	b.fill("Examples", "EMP-2024-0133\nEMP-2025-0007")
-	b.fill("Look-alikes to leave alone", "INV-2024-0133")
 	b.shoot("rule-2")
 	b.press(kb.Escape)
 	b.see("Discard what you entered?")
@@ -81,7 +81,7 @@ func TestDashboardCustomRules(t *testing.T) {
 
 	b.visit("Playground")
 	b.fill("Your text", "😀 LOT123456 "+markup+" EMP-2031-44445")
-	b.see("LOT × 1", markup+" × 1", "😀 <REDACT:LOT:")
+	b.see("It has the rule’s shape", "Sure", "LOT × 1", markup+" × 1", "😀 <REDACT:LOT:")
 	if got := evaluate[string](b, "[...top.querySelectorAll('mark')].map((m) => m.textContent).join()"); got != "LOT123456,EMP-2031-44445" {
 		t.Errorf("highlighted %q", got)
 	}
@@ -97,7 +97,8 @@ func TestDashboardMendsTheConfig(t *testing.T) {
 	const rest = "\n[chat]\nbot = \"hush-4471\"\n"
 	h := e2e.NewHome(t, "[redaction]\nenabeld = true\n"+rest)
 	b := openDashboard(t, h).signIn()
-	b.see("protection failed to start", "redaction.enabeld: unknown key")
+	b.see("protection failed to start", "redaction.enabeld: unknown key", "No settings are in force")
+	e2e.Lacks(t, b.text(), "Rule sets", "Protection is on")
 	b.shoot("poison")
 	b.click("Mend the config", "Check and save")
 	b.see("Nothing was saved")
@@ -117,15 +118,17 @@ func TestDashboardMendsTheConfig(t *testing.T) {
 	e2e.Lacks(t, client.Call("file_read", `{"path":"note.txt"}`), "mei@", "REDACT:EMAIL")
 	b.visit("Custom rules")
 	b.see("protection failed to start")
-	b.click("lost")
+	b.click("Switch off lost")
 	b.until("!top.innerText.includes('failed to start')")
 	e2e.Contains(t, client.Call("file_read", `{"path":"note.txt"}`), "REDACT:EMAIL")
 	b.visit("Activity")
 	b.see("Config broke", "Config mended")
 
-	// A mistake outside [redaction] raises no banner, so its page offers the editor.
-	h.Configure("[delegation]\npolicy = 7\n")
+	// A proxy refuses every call for a mistake in [delegation] too. The open page notices by itself.
 	b.visit("Team")
+	h.Configure("[delegation]\npolicy = 7\n")
+	b.see("protection failed to start", "delegation.policy", "No settings are in force")
+	e2e.Lacks(t, client.Call("file_read", `{"path":"note.txt"}`), "mei@", "REDACT:EMAIL")
 	b.click("Mend the config")
 	b.fill("Contents", "[delegation]\npolicy = \"hierarchy\"\n")
 	b.save("Check and save")
@@ -134,8 +137,15 @@ func TestDashboardMendsTheConfig(t *testing.T) {
 
 func TestDashboardModelDownload(t *testing.T) {
 	t.Parallel()
-	// It never finishes a file, so the download stays under way.
-	hub := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	// It refuses until it is told otherwise, and then never finishes a file.
+	var serving atomic.Bool
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !serving.Load() {
+			w.WriteHeader(http.StatusNotFound)
+			return
+		}
+		<-r.Context().Done()
+	}))
 	t.Cleanup(hub.Close)
 	h := e2e.NewHome(t, "", "HF_ENDPOINT="+hub.URL)
 	h.Configure("[redaction.ner]\nruntime = " + strconv.Quote(h.Write("stands for the runtime, which is then not fetched", "runtime.so")))
@@ -143,7 +153,10 @@ func TestDashboardModelDownload(t *testing.T) {
 	b.click("AI detection")
 	b.see("Download the model first")
 	b.save("Download")
-	b.see("Downloading", "of 945 MB")
+	b.see("Download failed", "answered 404 Not Found")
+	serving.Store(true)
+	b.click("Try again")
+	b.see("Downloading", " MB")
 	b.shoot("download")
 	b.click("Cancel")
 	b.see("Not installed")

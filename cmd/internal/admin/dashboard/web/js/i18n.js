@@ -1,12 +1,13 @@
 // Speaks English, Traditional Chinese and Japanese. Each text is a list in that order.
 import common from './text/common.js';
 import fields from './text/fields.js';
+import reasons from './text/reasons.js';
 import rules from './text/rules.js';
 import sources from './text/sources.js';
 import team from './text/team.js';
 import watch from './text/watch.js';
 
-const texts = { ...common, ...fields, ...rules, ...sources, ...team, ...watch };
+const texts = { ...common, ...fields, ...reasons, ...rules, ...sources, ...team, ...watch };
 
 /** @typedef {keyof typeof texts} Key */
 

@@ -36,3 +36,9 @@ export async function rpc(method, params = {}) {
   if (error) throw new Error(error.message);
   return result;
 }
+
+/** Forgets the token. Loading the page anew also drops whatever was typed or shown. */
+export function signOut() {
+  sessionStorage.removeItem('token');
+  location.reload();
+}

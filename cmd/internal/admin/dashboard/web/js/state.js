@@ -4,6 +4,10 @@ import { rpc } from './rpc.js';
 
 export const state = {
   settings: /** @type {Api.Settings} */ ({}),
+  /** How many saves from controls on the page are under way. */
+  saving: 0,
+  /** It is set while the server does not answer, so nothing is known of the protection. */
+  unreachable: false,
   /** The frame replaces this. */
   refresh: async () => {},
 };
@@ -21,6 +25,9 @@ export function update(patch, seen) {
   ]);
   return rpc('redaction.update', { ...patch, expect: Object.fromEntries(expect) });
 }
+
+/** Reports whether the engine runs a rule. @param {string} id @param {string} profile "" for the config itself */
+export const inForce = (id, profile) => state.settings.protection.rules[id] === profile;
 
 /** @param {string} category */
 export const categoryName = (category) => state.settings.category_labels[category] ?? tOr(`category.${category}`, category);

@@ -1,10 +1,11 @@
 // Charts and lists from the audit log, which holds no values.
 import { h } from '../dom.js';
-import { language, listed, t, tOr, when } from '../i18n.js';
+import { language, t, when } from '../i18n.js';
 import { rpc } from '../rpc.js';
 import { categoryName, state } from '../state.js';
-import { badge, button, card, empty, notice, page, table } from '../ui/blocks.js';
+import { button, card, empty, notice, page } from '../ui/blocks.js';
 import { select } from '../ui/inputs.js';
+import { eventName, eventsCard } from './events.js';
 
 let hours = '24';
 
@@ -34,20 +35,6 @@ function bars(counts, nameOf) {
   }));
 }
 
-/** @param {Api.LogEvent[]} events @param {boolean} denied */
-const eventTable = (events, denied) => (events.length
-  ? table([t('activity.time'), t('activity.event'), t('activity.who'), t('activity.target'), t(denied ? 'reason' : 'activity.what')], events.map((event) => {
-    const categories = listed(event.category.split(',').filter(Boolean).map(categoryName));
-    return { cells: [
-      h('time', { dateTime: event.ts }, when(event.ts)),
-      badge(tOr(`event.${event.event}`, event.event), denied && event.event !== 'config_mended' ? 'danger' : 'good'),
-      event.who || '—',
-      event.target === 'user_channel' ? t('activity.person') : event.target || '—',
-      [denied ? h('code', '', event.reason || '—') : categories, event.count > 1 && h('span', 'muted', ` × ${figure(event.count)}`)],
-    ] };
-  }))
-  : h('p', 'muted', t('activity.none')));
-
 export async function activityPage() {
   const activity = await rpc('activity.get', { hours: Number(hours) });
   const period = select([['24', t('period.day')], ['168', t('period.week')], ['720', t('period.month')]], hours, {
@@ -57,16 +44,19 @@ export async function activityPage() {
       state.refresh();
     },
   });
-  /** @param {string} name @param {number} n */
-  const total = (name, n) => h('div', 'card figure', h('p', 'small muted', name), h('strong', '', figure(n)));
+  /** @param {'hits' | 'reveals' | 'denials' | 'misses'} name @param {number} n */
+  const total = (name, n) => h('div', 'card figure', h('h3', '', t(`activity.${name}`)), h('strong', '', figure(n)), h('p', 'small muted', t(`activity.${name}About`)));
+  const lineCounts = Object.entries(activity.by_event).sort((a, b) => b[1] - a[1]);
   return page('activity', [h('div', '', period), button(t('activity.refresh'), state.refresh)],
     activity.damaged_lines > 0 && notice('warn', t('activity.damaged', { n: activity.damaged_lines })),
-    h('div', 'columns', total(t('activity.hits'), activity.hits), total(t('activity.reveals'), activity.reveal_count), total(t('activity.denials'), activity.denial_count)),
+    h('div', 'columns tiles', total('hits', activity.hits), total('reveals', activity.reveal_count), total('denials', activity.denial_count),
+      total('misses', activity.miss_count)),
     activity.hits ? [
-      card({ title: t('activity.overTime'), about: t('activity.hitsAbout') }, series(activity)),
+      card({ title: t('activity.overTime') }, series(activity)),
       h('div', 'columns', card({ title: t('activity.byCategory') }, bars(activity.by_category, categoryName)),
         card({ title: t('activity.byTool') }, bars(activity.by_tool, (tool) => tool || t('activity.noTool')))),
     ] : card({}, empty('activity', t('activity.empty'), t('activity.emptyAbout'))),
-    card({ title: t('activity.reveals'), about: t('activity.revealsAbout') }, eventTable(activity.reveals, false)),
-    card({ title: t('activity.denials'), about: t('activity.denialsAbout') }, eventTable(activity.denials, true)));
+    lineCounts.length > 0 && card({ title: t('activity.lines'), about: t('activity.linesAbout') },
+      h('ul', 'row', lineCounts.map(([event, n]) => h('li', { className: 'badge', title: event }, `${eventName(event)}: ${figure(n)}`)))),
+    await eventsCard(Number(hours), activity.until));
 }

@@ -2,13 +2,13 @@
 import { h } from '../dom.js';
 import { listed, t } from '../i18n.js';
 import { rpc } from '../rpc.js';
-import { categoryName, state } from '../state.js';
+import { categoryName, inForce, state } from '../state.js';
 import { badge, button, card, empty, notice, page, table } from '../ui/blocks.js';
 import { removeButton } from '../ui/dialog.js';
 import { toggle } from '../ui/inputs.js';
 import { act } from '../ui/toast.js';
 import { pageFailure } from './banner.js';
-import { profileSwitch } from './detection.js';
+import { profileSwitch, ruleCount } from './detection.js';
 import { importPack } from './pack-import.js';
 import { ruleWizard } from './rule-wizard.js';
 
@@ -17,7 +17,8 @@ const ruleRow = (rule) => ({
   className: rule.enabled ? '' : 'off',
   cells: [
     toggle(rule.label, rule.enabled, (enabled) => act(() => rpc('redaction.custom_rules.set_enabled', { id: rule.id, enabled }))),
-    [h('strong', '', rule.label), h('p', 'muted', h('code', '', rule.category))],
+    [h('strong', '', rule.label), h('p', 'muted', h('code', '', rule.category)),
+      rule.enabled && !inForce(rule.id, 'custom') && badge(t('rule.notInForce'), 'warn')],
     rule.pattern === null ? t('rule.keywordCount', { n: rule.keywords.length }) : h('code', '', rule.pattern),
     h('code', '', rule.example),
     h('div', 'row end', button(t('edit'), () => ruleWizard(rule), 'quiet', rule.label),
@@ -30,18 +31,18 @@ const packRow = (pack) => ({
   cells: [
     profileSwitch(pack),
     [h('strong', '', pack.label), h('p', 'small muted', pack.problem ?? pack.description)],
-    pack.problem ? badge(t('broken'), 'danger') : t('rules.count', { n: pack.rule_count }),
+    ruleCount(pack),
     listed(pack.categories.slice(0, 6).map(categoryName)) + (pack.categories.length > 6 ? ' …' : ''),
     h('div', 'row end', removeButton(pack.label, t('pack.removeAbout'), () => rpc('redaction.profiles.remove', { name: pack.name }))),
   ],
 });
 
 export async function customPage() {
-  const { available_profiles: profiles, profiles: inForce } = state.settings;
+  const { available_profiles: profiles, profiles: switchedOn } = state.settings;
   const packs = profiles.filter((profile) => !profile.builtin && profile.name !== 'custom');
   const add = () => button(t('rule.new'), () => ruleWizard(), 'primary');
   const rules = await rpc('redaction.custom_rules.list').then(({ rules }) => (rules.length
-    ? [!inForce.includes('custom') && notice('warn', t('rule.unlisted')), table(['', t('rule.label'), t('rule.matches'), t('rule.example'), ''], rules.map(ruleRow))]
+    ? [!switchedOn.includes('custom') && notice('warn', t('rule.unlisted')), table(['', t('rule.label'), t('rule.matches'), t('rule.example'), ''], rules.map(ruleRow))]
     : empty('custom', t('rule.empty'), t('rule.emptyAbout'), add())), pageFailure);
   return page('custom', add(),
     card({}, rules),

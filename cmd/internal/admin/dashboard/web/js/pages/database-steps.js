@@ -22,14 +22,23 @@ export function databaseSteps(agents, db) {
   const allowed = new Set(everything ? [] : db?.allowed_tables);
   const label = input(db?.label, { required: true, placeholder: t('db.labelSample') });
   const driver = select(drivers, db?.driver);
-  const url = input(db?.url, { className: 'mono', required: !db });
+  const url = input(db?.url, { className: 'mono', required: !db, autocomplete: 'new-password' });
   const rows = input(db?.max_rows || '', { type: 'number', min: '1', max: '1000', placeholder: '200' });
   const timeout = input(db?.timeout_ms || '', { type: 'number', min: '100', max: '120000', placeholder: '10000' });
   const role = input(db?.role);
   const postgresOnly = h('div', 'stack', field(t('db.role'), role, t('db.roleHint')), check(t('db.privileges'), privileges, (on) => { privileges = on; }));
   const grants = grantPicker(agents, db?.name);
 
+  let shown = false;
+  const show = check(t('db.showUrl'), shown, (on) => {
+    shown = on;
+    followDriver();
+  });
+
   function followDriver() {
+    // A SQLite path holds no password.
+    show.hidden = driver.value === 'sqlite';
+    url.type = shown || show.hidden ? 'text' : 'password';
     url.placeholder = db?.driver === driver.value && !db.url ? t('db.stored') : samples[driver.value];
     postgresOnly.hidden = driver.value !== 'postgres';
   }
@@ -45,7 +54,7 @@ export function databaseSteps(agents, db) {
   return [{
     body: () => [
       h('div', 'columns', field(t('name'), label), field(t('db.driver'), driver)),
-      field(t('db.url'), url, t('db.urlHint')),
+      field(t('db.url'), url, t('db.urlHint')), show,
       disclosure(t('advanced'), h('div', 'columns', field(t('db.rows'), rows), field(t('db.timeout'), timeout)), postgresOnly,
         name && field(t('source.id'), input(name, { readOnly: true }))),
     ],

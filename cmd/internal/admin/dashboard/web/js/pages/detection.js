@@ -16,18 +16,24 @@ export const profileName = (profile) => (profile.builtin || profile.name === 'cu
 export const profileSwitch = (profile) => toggle(profileName(profile), state.settings.profiles.includes(profile.name), async (on) => {
   const model = on && profile.requires_model ? await rpc('redaction.model.status').catch(() => undefined) : undefined;
   if (model && !model.installed) return state.refresh().then(() => offerModel(model));
-  return act(() => {
-    const others = state.settings.profiles.filter((name) => name !== profile.name);
-    return update({ profiles: on ? [...others, profile.name] : others }, state.settings);
-  });
+  return act(() => rpc('redaction.profiles.set_enabled', { name: profile.name, enabled: on }));
 });
+
+/** Counts the rules of a set, and those of them that the engine runs. @param {Api.Profile} profile */
+export function ruleCount(profile) {
+  if (profile.problem) return badge(t('broken'), 'danger');
+  const total = profile.rule_count;
+  if (!state.settings.profiles.includes(profile.name)) return badge(t('rules.off', { n: total }));
+  const n = Object.values(state.settings.protection.rules).filter((name) => name === profile.name).length;
+  return badge(t('rules.inForce', { n, total }), n ? 'good' : 'warn');
+}
 
 /** @param {Api.Profile} profile */
 const tile = (profile) => h('li', '',
   h('div', 'spread', h('h3', '', profileName(profile)), profileSwitch(profile)),
   h('p', 'small muted', profile.problem ?? (profile.description || tOr(`about.${profile.name}`, ''))),
   h('div', 'row',
-    profile.problem ? badge(t('broken'), 'danger') : badge(t('rules.count', { n: profile.rule_count })),
+    ruleCount(profile),
     profile.requires_model && badge(t('model.needed'), 'warn')));
 
 function editSettings() {
@@ -41,11 +47,11 @@ function editSettings() {
 }
 
 export async function detectionPage() {
-  const { enabled, poison, available_profiles: profiles, allow, vault_ttl_hours: hours } = state.settings;
+  const { enabled, protection, available_profiles: profiles, allow, vault_ttl_hours: hours } = state.settings;
   const switchOff = () => confirm(t('off.ask'), t('off.about'), t('off.do'), () => update({ enabled: false }, null));
   /** @param {string} name @param {string} value */
   const fact = (name, value) => h('div', '', h('p', 'caption', name), h('p', '', value));
-  return page('detection', enabled && !poison && badge(t('on'), 'good'),
+  return page('detection', protection.state === 'on' && badge(t('on', { n: Object.keys(protection.rules).length }), 'good'),
     card({ title: t('profiles.title'), about: t('profiles.about') }, h('ul', 'profiles', profiles.map(tile))),
     await modelCard(),
     card({ title: t('settings.title'), actions: [enabled && button(t('off.do'), switchOff, 'quiet'), button(t('edit'), editSettings, '', t('settings.title'))] },

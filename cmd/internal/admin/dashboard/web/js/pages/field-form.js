@@ -1,12 +1,14 @@
 // Adds or edits a field rule, by table and column or by JSON path.
 import { fill, h } from '../dom.js';
 import { t } from '../i18n.js';
-import { categoryName, listOf, sourceName, sourceOf, state, update } from '../state.js';
-import { disclosure } from '../ui/blocks.js';
+import { rpc } from '../rpc.js';
+import { categoryName, listOf, sourceName, sourceOf, state } from '../state.js';
+import { button, disclosure, load } from '../ui/blocks.js';
 import { openDialog } from '../ui/dialog.js';
-import { dryRun } from '../ui/dry-run.js';
+import { sampleForm } from '../ui/dry-run.js';
 import { choices, field, input, Invalid, lines, pairLines, pairs, select, textarea, words } from '../ui/inputs.js';
-import { columnPicker } from './column-picker.js';
+import { columnPicker, encodings } from './column-picker.js';
+import { checkTable, isDoubtful } from './field-check.js';
 
 const categories = ['DB_FIELD', 'PERSON', 'EMAIL', 'PHONE', 'ADDRESS', 'DATE', 'GOV_ID', 'ACCOUNT_NUMBER', 'SECRET'];
 
@@ -24,18 +26,6 @@ function restoreControls(scope) {
     return needed.length === 1 ? { kind: 'any_scope', scope: needed[0] } : { kind: 'all_scopes', scopes: needed };
   };
   return { who: field(t('restore.who'), who), scopes: scopesField, value };
-}
-
-/** Fills what is blank in a dry run with a made-up result that the rule should hit. @param {ReturnType<typeof dryRun>} form @param {string} source @param {string} entry */
-function propose(form, source, entry) {
-  const [, table, column] = entry.match(/^(.+)\.([^.]+)$/) ?? [];
-  if (!table) return;
-  const own = state.settings.data_sources[source];
-  const rows = [{ id: 1, [column === '*' ? 'name' : column]: t('try.value') }];
-  const argument = own ? own.table_arg : { db: 'table', odoo: 'model' }[source];
-  form.tool.value ||= listOf(own?.tools)[0]?.replace('*', '') ?? { db: 'db_select', files: 'csv_read', odoo: 'odoo_search' }[source];
-  form.args.value ||= argument ? `${argument} = ${table}` : '';
-  form.sample.value ||= JSON.stringify(source === 'odoo' ? rows : argument ? { rows } : { table, rows });
 }
 
 /** @param {string} [id] the rule to edit @param {string} [preferred] the source for a new one */
@@ -56,18 +46,27 @@ export function fieldForm(id, preferred) {
 
   const picker = h('div', 'stack');
   const pick = () => columnPicker(picker, source.value, fields);
-  source.onchange = pick;
+  /** Each source has its own ticks. @type {Map<string, string>} */
+  const ticks = new Map();
+  let ticked = source.value;
+  source.onchange = () => {
+    ticks.set(ticked, fields.value);
+    ticked = source.value;
+    fields.value = ticks.get(ticked) ?? '';
+    pick();
+    showSample();
+  };
   const matching = h('div', 'stack');
   const draw = () => fill(matching, type === 'db_field'
     ? [field(t('field.source'), source), picker, field(t('field.fields'), fields, t('field.fieldsHint'))]
     : [h('div', 'columns', field(t('field.tool'), tool), field(t('field.args'), args)),
       h('div', 'columns', field(t('field.paths'), paths, t('onePerLine')), field(t('field.exclude'), excluded, t('onePerLine')))]);
 
-  function patch() {
+  /** Keys that this form lacks stay as they are in base, unless they belong to the other type. @param {Api.Rule} base */
+  function rule(base = old) {
     const simple = type === 'db_field';
     const entries = lines(simple ? fields : paths);
     if (!entries.length) throw new Invalid(simple ? fields : paths, t('field.nothing'));
-    // Keys that this form lacks stay, unless they belong to the other type.
     const cleared = { source: null, connector: null, fields: null, paths: null, match_tool: null, match_args: null, exclude_keys: null };
     const matcher = simple ? { source: source.value, fields: entries, match_result: null } : {
       paths: entries,
@@ -75,26 +74,58 @@ export function fieldForm(id, preferred) {
       match_args: lines(args).length ? pairs(args, t('error.pairs')) : null,
       exclude_keys: lines(excluded).length ? lines(excluded) : null,
     };
-    const stem = `mask_${entries[0].toLowerCase().match(/[a-z0-9]+/g)?.join('_').slice(0, 48) ?? 'fields'}`;
-    let name = id ?? stem;
-    for (let n = 2; !id && name in seen.rules; n++) name = `${stem}_${n}`;
-    return { rules: { [name]: { ...old, ...cleared, ...matcher, type, category: category.value, restore_scope: restore.value() } } };
+    return { ...base, ...cleared, ...matcher, type, category: category.value, restore_scope: restore.value() };
   }
 
-  const trial = dryRun(patch);
-  const trying = disclosure(t('try.before'), trial.element);
-  // The toggle event would come later, perhaps after the first keys.
-  trying.querySelector('summary')?.addEventListener('click', () => type === 'db_field' && propose(trial, source.value, lines(fields)[0] ?? ''));
+  // The server reads databases and files itself. Any other tool's result must be pasted.
+  const sample = sampleForm();
+  const sampleHint = h('p', 'small muted');
+  const result = h('div', 'stack');
+  function showSample() {
+    sample.element.hidden = type === 'db_field' && ['db', 'files'].includes(source.value);
+    sampleHint.textContent = t(sample.element.hidden ? 'check.real' : 'check.pasted');
+    fill(result);
+  }
+  async function check() {
+    const pasted = !sample.element.hidden && !sample.isBlank() && sample.params();
+    return (await rpc('field_rules.check', { id, rule: rule(), encodings, ...pasted })).entries;
+  }
+  const run = () => load(result, async () => checkTable(await check())).then(() => result.scrollIntoView({ block: 'nearest' }));
+  const trying = disclosure(t('try.before'), sampleHint, sample.element, h('div', 'row', button(t('try.run'), run)), result);
+
+  /** What the form held when the operator was warned. A second try saves that as it is. */
+  let warned = '';
+  const entered = () => JSON.stringify([type, source.value, fields.value, paths.value, tool.value, args.value]);
+  async function warnOnce() {
+    if (warned === entered()) return;
+    const entries = await check();
+    if (!entries.some(isDoubtful)) return;
+    warned = entered();
+    trying.open = true;
+    fill(result, checkTable(entries));
+    result.scrollIntoView({ block: 'nearest' });
+    throw new Error(t('check.doubtful'));
+  }
+
   draw();
   pick();
+  showSample();
+  /** @type {[string, string, string][]} */
+  const modes = [['db_field', t('field.simple'), t('field.simpleAbout')], ['json_path', t('field.path'), t('field.pathAbout')]];
   openDialog(id ? t('edit.title', { name: id }) : t('field.new'), [{
     body: () => [
-      choices(t('field.mode'), [['db_field', t('field.simple'), t('field.simpleAbout')], ['json_path', t('field.path'), t('field.pathAbout')]], type, (chosen) => {
+      choices(t('field.mode'), modes, type, (chosen) => {
         type = chosen;
         draw();
+        showSample();
       }),
       matching, h('div', 'columns', field(t('category'), category), restore.who), restore.scopes, trying,
     ],
-    next: (overwrite) => update(patch(), overwrite ? null : seen),
+    label: () => t(warned === entered() ? 'check.saveAnyway' : 'save'),
+    next: async (overwrite) => {
+      await warnOnce();
+      if (overwrite) return rpc('field_rules.upsert', { id, rule: rule(state.settings.rules[id ?? ''] ?? old) });
+      return rpc('field_rules.upsert', { id, rule: rule(), expect: id && old });
+    },
   }]);
 }

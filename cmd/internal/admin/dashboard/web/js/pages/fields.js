@@ -1,16 +1,34 @@
 // The rules that mask whole columns, and any other rule that the config itself holds.
 import { h } from '../dom.js';
 import { t } from '../i18n.js';
-import { categoryName, listOf, sourceName, sourceOf, state, update } from '../state.js';
-import { badge, button, card, empty, page } from '../ui/blocks.js';
+import { rpc } from '../rpc.js';
+import { categoryName, inForce, listOf, sourceName, sourceOf, state, update } from '../state.js';
+import { badge, button, card, empty, load, page } from '../ui/blocks.js';
 import { openDialog, removeButton } from '../ui/dialog.js';
 import { dryRun } from '../ui/dry-run.js';
 import { toggle } from '../ui/inputs.js';
 import { act } from '../ui/toast.js';
+import { encodings } from './column-picker.js';
+import { checkSummary } from './field-check.js';
 import { fieldForm } from './field-form.js';
 
 /** @param {Api.Rule} rule */
 const isFieldRule = (rule) => rule.type === 'db_field' || rule.type === 'json_path';
+
+let checking = Promise.resolve();
+
+/** Says what a rule does to the real source. Rules are checked one by one, while the page is shown. @param {string} id @param {Api.Rule} rule */
+function status(id, rule) {
+  if (!inForce(id, '')) return h('div', 'row', badge(t('rule.notInForce'), rule.enabled === false ? '' : 'warn'));
+  if (!isFieldRule(rule)) return false;
+  const area = h('div');
+  load(area, () => new Promise((resolve, reject) => {
+    setTimeout(() => {
+      checking = checking.then(async () => resolve(area.isConnected && checkSummary((await rpc('field_rules.check', { id, encodings })).entries))).catch(reject);
+    });
+  }));
+  return area;
+}
 
 /** @param {[string, Api.Rule]} entry */
 function item([id, rule]) {
@@ -20,8 +38,9 @@ function item([id, rule]) {
   return h('li', 'spread',
     rule.type && toggle(id, rule.enabled !== false, (on) => act(() => update({ rules: { [id]: { ...rule, enabled: on ? null : false } } }, seen))),
     h('div', 'stack tight grow',
-      h('div', 'row', h('h3', '', id), kind && badge(String(kind)), rule.category && badge(categoryName(rule.category), 'good')),
-      h('p', 'muted', covers.length > 0 && h('code', '', rule.match_tool ? `${rule.match_tool} → ` : '', covers.slice(0, 8).join(', '), covers.length > 8 && ' …'))),
+      h('div', 'row', h('h3', '', id), kind && badge(String(kind)), rule.category && badge(categoryName(rule.category))),
+      h('p', 'muted', covers.length > 0 && h('code', '', rule.match_tool ? `${rule.match_tool} → ` : '', covers.slice(0, 8).join(', '), covers.length > 8 && ' …')),
+      status(id, rule)),
     h('div', 'row',
       isFieldRule(rule) && button(t('edit'), () => fieldForm(id), 'quiet', id),
       removeButton(id, t('rule.removeAbout'), (overwrite) => update({ rules: { [id]: null } }, overwrite ? null : seen))));
@@ -39,7 +58,7 @@ export async function fieldsPage(source) {
   const others = all.filter(([, rule]) => !source && !isFieldRule(rule));
   const add = () => button(t('field.new'), () => fieldForm(undefined, source), 'primary');
   return page('fields', [button(t('try.title'), trySample), add()],
-    source && h('div', 'row small', badge(t('field.only', { name: sourceName(source) }), 'good'), h('a', { href: '#/fields' }, t('field.all'))),
+    source && h('div', 'row small', badge(t('field.only', { name: sourceName(source) })), h('a', { href: '#/fields' }, t('field.all'))),
     card({}, shown.length ? h('ul', 'list', shown.map(item)) : empty('fields', t('field.empty'), t('field.emptyAbout'), add())),
     others.length > 0 && card({ title: t('field.others'), about: t('field.othersAbout') }, h('ul', 'list', others.map(item))));
 }

@@ -52,7 +52,7 @@ export async function modelCard() {
   const downloading = model.state === 'downloading';
   const action = downloading
     ? button(t('cancel'), () => order('redaction.model.cancel'))
-    : model.platform_supported && !model.installed && button(t(model.progress ? 'model.resume' : 'model.download'), () => order('redaction.model.install'), 'primary');
+    : model.platform_supported && !model.installed && button(t(model.error ? 'retry' : model.progress ? 'model.resume' : 'model.download'), () => order('redaction.model.install'), 'primary');
   const remove = !downloading && !model.own_model && (model.installed || model.progress)
     && removeButton(t('model.title'), t('model.removeAbout'), () => rpc('redaction.model.remove'));
   return card({ title: t('model.title'), about: t('model.about'), actions: [remove, action] },
@@ -60,6 +60,6 @@ export async function modelCard() {
       !model.installed && model.platform_supported && t('model.size', { size: megabytes(model.size_bytes) }),
       model.p50_latency_ms !== null && t('model.latency', { ms: Math.round(model.p50_latency_ms) })),
     model.progress && progressBar(model),
-    model.error && failure(model.error),
+    model.error && notice('danger', h('strong', '', t('model.cause')), h('p', '', model.error), h('p', '', t('model.causeAbout'))),
     !model.platform_supported && notice('warn', t('model.unsupported'), h('p', '', model.reason)));
 }

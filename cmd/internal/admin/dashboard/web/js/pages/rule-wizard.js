@@ -6,13 +6,13 @@ import { state } from '../state.js';
 import { badge, load, notice } from '../ui/blocks.js';
 import { openDialog } from '../ui/dialog.js';
 import { hitTable } from '../ui/dry-run.js';
-import { choices, field, input, Invalid, lines, textarea } from '../ui/inputs.js';
+import { choices, field, input, Invalid, lines, termLines, terms, textarea } from '../ui/inputs.js';
 
 /** @param {Api.Suggestion} suggestion */
 const verdict = ({ pattern, engine, checks, notes = [] }) => h('div', 'notice',
   pattern && h('p', '', h('code', '', pattern)),
   h('div', 'row', checks.map(({ value, kind, ok }) => badge(`${ok ? '✓' : '✗'} ${kind === 'example' ? value : t('rule.not', { value })}`, ok ? 'good' : 'danger'))),
-  pattern && h('p', 'small muted', [t(`engine.${engine}`), ...notes].join('\n')));
+  h('p', 'small muted', [...(pattern ? [t(`engine.${engine}`)] : []), ...notes].join('\n')));
 
 /** @param {Api.CustomRule} [rule] the one to edit */
 export function ruleWizard(rule) {
@@ -22,7 +22,9 @@ export function ruleWizard(rule) {
   let suggestion;
   let asked = '';
   const label = input(rule?.label, { placeholder: t('rule.labelSample') });
-  const keywords = textarea(rule?.keywords.join('\n'), { rows: 8 });
+  const keywords = textarea(termLines(rule?.keywords ?? []), { rows: 8 });
+  const keywordList = h('div', 'row');
+  keywords.oninput = () => fill(keywordList, terms(keywords).slice(0, 30).map((term) => badge(term)));
   const pattern = input(rule?.pattern ?? '', { className: 'mono', placeholder: 'EMP-\\d{4}-\\d{4}' });
   const examples = textarea('', { className: 'mono', rows: 5, placeholder: 'EMP-2024-0133\nEMP-2025-0007' });
   const counters = textarea('', { className: 'mono', rows: 5, placeholder: 'INV-2024-0133' });
@@ -32,7 +34,7 @@ export function ruleWizard(rule) {
   const result = h('div', 'stack');
 
   const matcher = () => (way === 'keyword'
-    ? { kind: 'keyword', keywords: lines(keywords) }
+    ? { kind: 'keyword', keywords: terms(keywords) }
     : { kind: 'regex', pattern: way === 'regex' ? pattern.value : suggestion?.pattern });
   const id = rule?.id ?? 'this_rule';
   const draft = () => ({ id, label: label.value, category: rule?.category, ...matcher() });
@@ -63,7 +65,7 @@ export function ruleWizard(rule) {
   const forms = {
     examples: () => [h('div', 'columns', field(t('rule.examples'), examples, t('rule.examplesHint')), field(t('rule.counters'), counters, t('rule.countersHint'))),
       misfit, notice(sentTo === 'remote' ? 'warn' : '', t(`rule.sent.${sentTo}`))],
-    keyword: () => field(t('rule.keywords'), keywords, t('rule.keywordsHint')),
+    keyword: () => [field(t('rule.keywords'), keywords, t('rule.keywordsHint')), keywordList],
     regex: () => field(t('rule.pattern'), pattern, t('rule.patternHint')),
   };
 
@@ -81,18 +83,18 @@ export function ruleWizard(rule) {
     body: () => forms[way](),
     next: async () => {
       if (way === 'examples') await suggest();
-      if (way === 'keyword' && (!lines(keywords).length || lines(keywords).some((term) => [...term].length < 2))) throw new Invalid(keywords, t('rule.keywordsHint'));
+      if (way === 'keyword' && (!terms(keywords).length || terms(keywords).some((term) => [...term].length < 2))) throw new Invalid(keywords, t('rule.keywordsHint'));
       await rpc('redaction.dry_run', { sample_text: '', draft_rules: [draft()] });
     },
   }, {
     name: t('rule.try'),
     body: () => {
-      const value = { examples: lines(examples)[0], keyword: lines(keywords)[0], regex: rule?.example }[way];
+      const value = { examples: lines(examples)[0], keyword: terms(keywords)[0], regex: rule?.example }[way];
       if (sample.value === proposedSample) sample.value = proposedSample = value ? t('rule.sentence', { value }) : '';
       fill(result);
       if (sample.value) trial();
       return [way === 'examples' && suggestion && verdict(suggestion), field(t('rule.sample'), sample, t('try.private')), result];
     },
-    next: (overwrite) => rpc('redaction.custom_rules.upsert', { id: rule?.id, label: label.value, ...matcher(), expect: overwrite ? undefined : rule }),
+    next: (overwrite) => rpc('redaction.custom_rules.upsert', { id: rule?.id, label: label.value, ...matcher(), keep_off: Boolean(rule), expect: overwrite ? undefined : rule }),
   }]);
 }

@@ -4,20 +4,24 @@ import { t } from '../i18n.js';
 import { rpc } from '../rpc.js';
 import { state } from '../state.js';
 import { badge, button, card, empty, notice, page, table } from '../ui/blocks.js';
-import { confirm } from '../ui/dialog.js';
+import { confirm, removeButton } from '../ui/dialog.js';
 import { checkbox, choices, field, select } from '../ui/inputs.js';
 import { act } from '../ui/toast.js';
 import { agentForm, agentName, departmentForm } from './agent-form.js';
 import { departmentBadge, orgChart } from './org-chart.js';
 
 /** @param {Api.Agent[]} agents @param {Api.Delegation} settings */
-function delegationCard(agents, { policy, allow, findings }) {
+function delegationCard(agents, { enforced, policy, allow, findings }) {
+  if (!enforced) {
+    const turnOn = button(t('delegation.turnOn'), () => act(() => rpc('delegation.set', { policy, expect: { policy, allow } })), 'primary');
+    return card({ title: t('delegation.title'), actions: badge(t('delegation.off'), 'warn') }, notice('warn', h('p', '', t('delegation.offAbout')), turnOn));
+  }
   /** @param {string[][]} pairs */
   const savePairs = (pairs) => act(() => rpc('delegation.set', { allow: pairs, expect: { allow } }));
   /** An arrow key is enough to land on "open", so that one asks first. @param {string} chosen */
   async function savePolicy(chosen) {
-    const save = () => rpc('delegation.set', { policy: chosen });
-    if (chosen !== 'open') return act(save);
+    const save = (overwrite = false) => rpc('delegation.set', { policy: chosen, expect: overwrite ? undefined : { policy } });
+    if (chosen !== 'open') return act(() => save());
     await state.refresh();
     confirm(t('policy.confirm'), t('policy.risk'), t('policy.do'), save);
   }
@@ -26,9 +30,13 @@ function delegationCard(agents, { policy, allow, findings }) {
     const agent = agents.find((known) => known.id === id);
     return [h('strong', '', agent ? agentName(agent) : id), agent ? departmentBadge(agents, agent) : badge(t('agent.gone'), 'warn')];
   };
-  const [first, second] = [0, 1].map((i) => select(agents.map((agent) => [agent.id, agentName(agent)]), agents[i]?.id));
+  /** @type {[string, string][]} */
+  const options = [['', t('pair.choose')], ...agents.map((agent) => /** @type {[string, string]} */ ([agent.id, agentName(agent)]))];
+  const first = select(options);
+  const second = select(options);
   const add = button(t('pair.add'), () => savePairs([...allow, [first.value, second.value]]));
-  first.onchange = second.onchange = () => { add.disabled = first.value === second.value; };
+  add.disabled = true;
+  first.onchange = second.onchange = () => { add.disabled = !first.value || !second.value || first.value === second.value; };
   return card({ title: t('delegation.title'), about: t('delegation.about'), actions: [badge(t(`policy.${policy}`), policy === 'open' ? 'danger' : 'good'), badge(t('pair.count', { n: allow.length }))] },
     // The finding about an open policy has its own, translated, notice below.
     findings.filter(({ message }) => !message.startsWith('the policy is "open"')).map(({ fails, message }) => notice(fails ? 'danger' : 'warn', message)),
@@ -63,7 +71,8 @@ function rosterCard(agents, databases) {
       names.get(agent.reports_to) ?? (agent.reports_to || '—'),
       departmentBadge(agents, agent),
       agent.problem ? badge(t('broken'), 'danger') : h('div', 'row', agent.db_sources.length ? agent.db_sources.map(grant) : '—'),
-      h('div', 'row end', button(t('edit'), () => agentForm(agents, databases, agent), 'quiet', agentName(agent))),
+      h('div', 'row end', button(t('edit'), () => agentForm(agents, databases, agent), 'quiet', agentName(agent)),
+        removeButton(agentName(agent), t('agent.removeAbout'), () => rpc('agents.remove', { id: agent.id }))),
     ] }))));
 }
 

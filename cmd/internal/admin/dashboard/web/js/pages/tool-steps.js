@@ -1,18 +1,21 @@
 // An MCP tool's steps of the wizard: which tools, a dry run, and the write-back policy.
 import { h } from '../dom.js';
-import { t } from '../i18n.js';
+import { listed, t } from '../i18n.js';
 import { rpc } from '../rpc.js';
 import { listOf, state } from '../state.js';
 import { disclosure, notice } from '../ui/blocks.js';
 import { dryRun } from '../ui/dry-run.js';
 import { check, field, input, lines, pairLines, pairs, select, textarea, words } from '../ui/inputs.js';
-import { policyOf, writeBackControls } from './write-back.js';
+import { writeBackControls } from './write-back.js';
 
 /** @param {string} [name] the source to edit @returns {import('../ui/dialog.js').Step[]} */
 export function toolSteps(name) {
   const old = name ? state.settings.data_sources[name] : undefined;
   let freeForm = old?.free_form_names ?? false;
-  const policy = policyOf(state.settings.write_back_keys[name ?? ''] ?? []);
+  /** What each tool gets now. @type {Record<string, Api.WriteBack>} */
+  let policies = {};
+  /** Only what the operator changes is saved. @type {Record<string, Api.Egress>} */
+  let changes = {};
   const label = input(old?.label ?? name, { required: true, placeholder: t('tool.labelSample') });
   const tools = textarea(listOf(old?.tools).join('\n'), { className: 'mono', required: true, placeholder: 'erp.select\nerp.search' });
   const told = { table_arg: old?.table_arg ?? 'table', table: old?.table ?? '', table_result: old?.table_result ?? '/table' };
@@ -41,7 +44,10 @@ export function toolSteps(name) {
       disclosure(t('advanced'), h('div', 'columns', field(t('tool.records'), records), field(t('tool.aliases'), aliases)),
         check(t('tool.freeForm'), freeForm, (on) => { freeForm = on; }), name && field(t('source.id'), input(name, { readOnly: true }))),
     ],
-    next: () => rpc('redaction.dry_run', { sample_text: '', draft: draft() }),
+    next: async () => {
+      await rpc('redaction.dry_run', { sample_text: '', draft: draft() });
+      policies = (await rpc('write_back.get', { tools: words(tools) })).tools;
+    },
   }, {
     body: () => {
       trial.tool.value ||= words(tools)[0].replace('*', '');
@@ -49,9 +55,13 @@ export function toolSteps(name) {
     },
     label: () => t(trial.ran() ? 'next' : 'skipStep'),
   }, {
-    body: () => [h('h3', '', t('write.ask')), writeBackControls(label.value, policy, (change) => Object.assign(policy, change)), notice('', t('write.scope'))],
-    next: (overwrite) => rpc('data_sources.upsert', {
-      name, source: source(), write_back: { restore_args: policy.restore_args, audit_reveal: policy.audit_reveal }, expect: overwrite ? undefined : old,
-    }),
+    body: () => {
+      changes = {};
+      const controls = Object.entries(policies).map(([tool, policy]) =>
+        writeBackControls(tool, policy, (change) => { changes[tool] = { ...changes[tool], ...change }; }, name));
+      const dropped = listOf(old?.tools).filter((tool) => !policies[tool] && state.settings.tool_egress[tool]);
+      return [h('h3', '', t('write.ask')), h('div', 'columns', controls), dropped.length > 0 && notice('', t('write.dropped', { names: listed(dropped) }))];
+    },
+    next: (overwrite) => rpc('data_sources.upsert', { name, source: source(), write_back_tools: changes, expect: overwrite ? undefined : old }),
   }];
 }

@@ -1,28 +1,28 @@
-// What a tool gets when a model hands it a token.
+// What a tool gets when an LLM hands it a token. The server says which entry of the config decides.
 import { h } from '../dom.js';
 import { listed, t } from '../i18n.js';
-import { categoryName, listOf, state } from '../state.js';
+import { categoryName, listOf, sourceName } from '../state.js';
 import { check, select } from '../ui/inputs.js';
 
-/** @param {Api.Egress} [rule] */
-const modeOf = (rule) => ({ true: 'restore', false: 'passthrough' })[String(rule?.restore_args)] ?? String(rule?.restore_args ?? 'deny');
-
-/** Keys that were set apart by hand show as the most that any of them allows. @param {string[]} keys @returns {Api.Egress} */
-export function policyOf(keys) {
-  const rules = keys.map((key) => state.settings.tool_egress[key]);
-  return {
-    restore_args: ['restore', 'passthrough'].find((mode) => rules.some((rule) => modeOf(rule) === mode)) ?? 'deny',
-    audit_reveal: rules.length > 0 && rules.every((rule) => rule?.audit_reveal),
-    categories: rules.every((rule) => rule?.categories) ? rules[0]?.categories : undefined,
-  };
-}
-
-/** @param {string} name @param {Api.Egress} policy @param {(change: Api.Egress) => unknown} changed */
-export function writeBackControls(name, policy, changed) {
-  const mode = select([['deny', t('write.deny')], ['passthrough', t('write.passthrough')], ['restore', t('write.restore')]], modeOf(policy), {
-    ariaLabel: `${t('source.writes')}: ${name}`,
+/**
+ * The controls of one tool.
+ * @param {string} tool
+ * @param {Api.WriteBack} policy
+ * @param {(change: Api.Egress) => unknown} changed
+ * @param {string} [source] the one under which the tool is shown
+ */
+export function writeBackControls(tool, policy, changed, source) {
+  const mode = select([['deny', t('write.deny')], ['passthrough', t('write.passthrough')], ['restore', t('write.restore')]], policy.restore_args, {
+    ariaLabel: `${t('source.writes')}: ${tool}`,
     onchange: () => changed({ restore_args: mode.value }),
   });
-  return h('div', 'stack tight', mode, check(t('write.audit'), Boolean(policy.audit_reveal), (on) => changed({ audit_reveal: on })),
-    policy.categories && h('p', 'small muted', t('write.only', { names: listed(listOf(policy.categories).map(categoryName)) })));
+  const others = policy.sources.filter((name) => name !== source);
+  /** @param {string} text @param {string} [tone] */
+  const note = (text, tone = 'muted') => h('p', `small ${tone}`, text);
+  return h('div', 'stack tight', h('code', '', tool), mode, check(t('write.audit'), policy.audit_reveal, (on) => changed({ audit_reveal: on })),
+    tool.endsWith('*') && note(t('write.wildcard', { prefix: tool.slice(0, -1) })),
+    policy.key && policy.key !== tool && note(t('write.inherited', { key: policy.key }), 'caution'),
+    policy.exceptions.length > 0 && note(t('write.exceptions', { keys: listed(policy.exceptions) }), 'caution'),
+    others.length > 0 && note(t('write.shared', { names: listed(others.map(sourceName)) }), 'caution'),
+    policy.categories && note(t('write.only', { names: listed(listOf(policy.categories).map(categoryName)) })));
 }

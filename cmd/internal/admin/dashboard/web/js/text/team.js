@@ -19,8 +19,12 @@ export default {
   'agent.select': ['Select {name}', '選取 {name}', '{name} を選択'],
   'agent.move': ['Set department', '設定部門', '部門を設定'],
   'agent.moveTitle': ['Department for {n} agent|Department for {n} agents', '設定 {n} 位代理人的部門', '{n} 体の部門を設定'],
+  'agent.removeAbout': ['It loses its databases and pairs, and those who report to it will report to its manager. Its folder moves to agents/.removed.', '其資料庫授權與配對會被取消，下屬改為隸屬於它的主管，資料夾會移至 agents/.removed。', 'データベースの権限とペアは取り消され、部下はその上司の直属になります。フォルダーは agents/.removed に移動します。'],
   'delegation.title': ['Delegation', '委派權限', '委任権限'],
   'delegation.about': ['A change applies to the very next call.', '變更會從下一次呼叫開始生效。', '変更は次の呼び出しから反映されます。'],
+  'delegation.off': ['Not enforced', '未啟用', '適用されていません'],
+  'delegation.offAbout': ['The config has no [delegation] table, so mcp-proxy lets any agent hand work to any other.', '設定檔中沒有 [delegation]，mcp-proxy 會允許任何代理人互相委派。', '設定に [delegation] がないため、mcp-proxy はどのエージェント間の委任も通します。'],
+  'delegation.turnOn': ['Enforce it by department', '依部門啟用', '部門ポリシーで有効にする'],
   policy: ['Policy', '政策', 'ポリシー'],
   'policy.department': ['By department', '依部門', '部門'],
   'policy.department.about': ['Along reporting lines, within a department, and in pairs.', '上下級之間、同部門，以及指定的配對。', '上下関係、同じ部門、登録したペア。'],
@@ -37,4 +41,5 @@ export default {
   'pair.first': ['One agent', '代理人', 'エージェント'],
   'pair.second': ['The other', '配對對象', '相手'],
   'pair.add': ['Add the pair', '新增配對', 'ペアを追加'],
+  'pair.choose': ['Choose…', '請選擇…', '選択…'],
 };

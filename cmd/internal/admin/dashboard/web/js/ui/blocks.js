@@ -48,9 +48,17 @@ export async function whileBusy(control, work) {
 /** @param {string} label @param {() => unknown} work @param {string} [className] @param {string} [subject] what it acts on, for a screen reader */
 export function button(label, work, className = '', subject) {
   const control = h('button', { type: 'button', className, ariaLabel: subject ? `${label}: ${subject}` : null }, label);
-  control.onclick = () => whileBusy(control, work);
+  control.onclick = (event) => {
+    // The second click of a double click may land on a button that was drawn in the first one's place.
+    if (event.detail > 1) return;
+    pressed.last = control;
+    whileBusy(control, work);
+  };
   return control;
 }
+
+/** The button that was pressed last, by which a dialog can be opened again. */
+export const pressed = { last: /** @type {HTMLElement | undefined} */ (undefined) };
 
 /** @type {WeakMap<Element, object>} */
 const loads = new WeakMap();

@@ -2,7 +2,8 @@
 import { fill, h } from '../dom.js';
 import { t } from '../i18n.js';
 import { Conflict } from '../rpc.js';
-import { button, failure, whileBusy } from './blocks.js';
+import { state } from '../state.js';
+import { button, failure, pressed, whileBusy } from './blocks.js';
 import { Invalid } from './inputs.js';
 import { saved } from './toast.js';
 
@@ -22,6 +23,7 @@ import { saved } from './toast.js';
  * @returns {() => void} asks the step for its label again
  */
 export function openDialog(title, steps, { first = 0, narrow, danger, disposable } = {}) {
+  const opener = pressed.last;
   let at = first;
   let typed = false;
   /** @type {HTMLElement | undefined} */
@@ -42,6 +44,13 @@ export function openDialog(title, steps, { first = 0, narrow, danger, disposable
   function leave() {
     if (typed && !disposable) confirm(t('discard.title'), t('discard.about'), t('discard'), () => void setTimeout(close));
     else close();
+  }
+  /** Drops this form, and opens a new one from the page as it is now. */
+  async function startAgain() {
+    close();
+    await state.refresh();
+    const nameOf = (/** @type {Element | undefined} */ control) => control?.ariaLabel ?? control?.textContent;
+    if (!danger) [...document.querySelectorAll('main button')].find((control) => nameOf(control) === nameOf(opener))?.dispatchEvent(new MouseEvent('click'));
   }
   function relabel() {
     submit.textContent = steps[at].label?.() ?? t(at === steps.length - 1 ? 'save' : 'next');
@@ -66,7 +75,9 @@ export function openDialog(title, steps, { first = 0, narrow, danger, disposable
       close();
       if (outcome) await saved(outcome);
     } catch (error) {
-      fill(problem, failure(error, error instanceof Conflict && button(t('overwrite'), () => advance(true))));
+      if (error instanceof Conflict) await state.refresh();
+      fill(problem, failure(error, error instanceof Conflict && h('div', 'row', button(t('reload'), startAgain), button(t('overwrite'), () => advance(true)))));
+      relabel();
       if (error instanceof Invalid) {
         mistaken = error.control;
         error.control.ariaInvalid = 'true';
@@ -83,6 +94,7 @@ export function openDialog(title, steps, { first = 0, narrow, danger, disposable
   form.oninput = (event) => {
     const control = /** @type {HTMLInputElement} */ (event.target);
     typed ||= control.type !== 'radio';
+    relabel();
     if (mistaken) {
       mistaken.ariaInvalid = null;
       mistaken = undefined;

@@ -37,6 +37,7 @@ export function field(label, control, hint) {
 export function checkbox(checked, changed, props = {}) {
   const box = h('input', { type: 'checkbox', checked, ...props });
   box.onchange = () => changed(box.checked);
+  box.onclick = (event) => event.detail < 2; // a double click flips it once
   return box;
 }
 
@@ -44,7 +45,7 @@ export function checkbox(checked, changed, props = {}) {
 export const toggle = (label, checked, changed) => checkbox(checked, changed, { role: 'switch', ariaLabel: label });
 
 /** @param {import('../dom.js').Child} label @param {boolean} checked @param {(checked: boolean) => unknown} changed */
-export const check = (label, checked, changed) => h('label', 'check', checkbox(checked, changed), h('span', '', label));
+export const check = (label, checked, changed) => h('label', { className: 'check', onclick: (event) => event.detail < 2 }, checkbox(checked, changed), h('span', '', label));
 
 /**
  * Boxes that add their values to a set, and take them out.
@@ -77,6 +78,16 @@ export const lines = (control) => control.value.split('\n').map((line) => line.t
 
 /** A list of names, which may also be typed with commas. @param {{ value: string }} control */
 export const words = (control) => control.value.normalize('NFKC').split(/[\s,、]+/).filter(Boolean);
+
+/**
+ * Terms that stand one to a line, or between commas. A term in double quotes keeps its commas.
+ * @param {{ value: string }} control
+ */
+export const terms = (control) => (control.value.match(/\s*"[^\n]+?"[ ]*(?=[,，、;；\t\n]|$)|[^,，、;；\t\n]+/g) ?? [])
+  .map((term) => term.trim().replace(/^"(.+)"$/, '$1')).filter(Boolean);
+
+/** Writes terms as {@link terms} reads them. @param {string[]} list */
+export const termLines = (list) => list.map((term) => (/[,，、;；\t]|^".+"$/.test(term) ? `"${term}"` : term)).join('\n');
 
 /** Reads "name = value" lines. @param {Control} control @param {string} problem */
 export function pairs(control, problem) {

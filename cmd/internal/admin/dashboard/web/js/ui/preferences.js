@@ -12,8 +12,8 @@ export function applyPreferences() {
   document.documentElement.dataset.theme = theme();
 }
 
-/** @param {() => void} changed */
-export function preferences(changed) {
+/** @param {() => void} changed @param {HTMLElement} [more] */
+export function preferences(changed, more) {
   /** @param {'language' | 'theme'} name @param {[string, string][]} options @param {string} value */
   const menu = (name, options, value) => select(options, value, {
     name,
@@ -26,5 +26,5 @@ export function preferences(changed) {
   });
   return h('div', 'preferences',
     menu('language', Object.entries(languages), language()),
-    menu('theme', [['auto', t('theme.auto')], ['light', t('theme.light')], ['dark', t('theme.dark')]], theme()));
+    menu('theme', [['auto', t('theme.auto')], ['light', t('theme.light')], ['dark', t('theme.dark')]], theme()), more);
 }

@@ -20,7 +20,8 @@ let queue = Promise.resolve();
 
 /** Saves from a control on the page, after the saves before it. If that fails, the page goes back to what is stored. @param {() => Promise<object>} work */
 export function act(work) {
-  queue = queue.then(work).then(saved, async (error) => {
+  state.saving++;
+  queue = queue.then(work).finally(() => state.saving--).then(saved, async (error) => {
     await state.refresh();
     fill(toasts, failure(error, dismiss()));
   });
