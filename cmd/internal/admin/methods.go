@@ -43,6 +43,11 @@ func (s *Server) table() map[string]method {
 		"delegation.get": takes(s.getDelegation),
 		"delegation.set": takes(s.setDelegation),
 
+		"sessions.list": takes(s.listSessions),
+		"values.list":   takes(s.listValues),
+		"values.allow":  takes(s.allowValue),
+		"values.erase":  takes(s.eraseValues),
+
 		"activity.get":    takes(s.activity),
 		"activity.events": takes(s.listEvents),
 		"config.check":    takes(s.checkFiles),

@@ -29,7 +29,7 @@ func Values(ctx context.Context, session *redact.Session, reader redact.Recipien
 	for i, value := range known {
 		tokens[i] = value.Token
 	}
-	texts, err := restoreEach(ctx, session, reader, tokens)
+	texts, err := RestoreEach(ctx, session, reader, tokens)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +40,8 @@ func Values(ctx context.Context, session *redact.Session, reader redact.Recipien
 	return values, nil
 }
 
-// restoreEach returns the value of each token, or "" for one that is not restored.
-func restoreEach(ctx context.Context, session *redact.Session, reader redact.Recipient, tokens []string) ([]string, error) {
+// RestoreEach returns the value of each token, or "" for one that is not restored.
+func RestoreEach(ctx context.Context, session *redact.Session, reader redact.Recipient, tokens []string) ([]string, error) {
 	// One call keeps the audit log to one write. The separator is random, so no value holds it.
 	separator := "\n" + rand.Text() + "\n"
 	joined, err := session.Restore(ctx, strings.Join(tokens, separator), reader)
@@ -74,7 +74,7 @@ func (e *Editor) Allow(
 			return Outcome{}, ErrNotAToken
 		}
 	}
-	values, err := restoreEach(ctx, session, reader, tokens)
+	values, err := RestoreEach(ctx, session, reader, tokens)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -68,6 +68,7 @@ declare namespace Api {
     by_category: Record<string, number>; by_tool: Record<string, number>
     reveals: LogEvent[]; denials: LogEvent[]; damaged_lines: number
   }
+  interface KnownValue { token: string; category: string; rule_id: string; value: string }
   interface TextFile { name: string; text: string; revision: string }
 
   interface Results {
@@ -105,6 +106,10 @@ declare namespace Api {
     'agents.remove': object
     'delegation.get': Delegation
     'delegation.set': object
+    'sessions.list': { sessions: string[] }
+    'values.list': { values: KnownValue[]; total: number }
+    'values.allow': Outcome
+    'values.erase': { erased: number }
     'activity.get': Activity
     'activity.events': { events: LogEvent[]; total: number }
     'config.check': { mistakes: Mistake[] }

@@ -135,14 +135,43 @@ func TestDashboardActivity(t *testing.T) {
 	b.see("Denials\n231", "Tokens not found\n1", "Call refused: 230", "1 to 100 of")
 	b.choose("Show", "Denials")
 	b.see("1 to 100 of 231")
-	b.click("Older")
+	b.click("Next page")
 	b.see("101 to 200 of 231")
-	b.click("Older")
+	b.click("Next page")
 	b.see("201 to 231 of 231", "agent-229")
 	b.fill("Search by agent, tool or code", "ledger")
 	b.see("1 to 1 of 1", "helpdesk\tledger", "They are in different departments")
 	b.choose("Language", "繁體中文")
 	b.see("雙方屬於不同部門")
+}
+
+func TestDashboardStoredValues(t *testing.T) {
+	t.Parallel()
+	h := e2e.NewHome(t, "")
+	masked, _ := h.Run("support@example.com and mei@example.com", e2e.RedactkitPath, "redact")
+	b := openDashboard(t, h).signIn()
+	b.visit("Stored values")
+	b.see("1 to 2 of 2", "<REDACT:EMAIL:")
+	e2e.Lacks(t, b.text()+h.Read("redaction", "audit.jsonl"), "@example.com", "restore_ok")
+	b.click("Show these values")
+	b.see("mei@example.com")
+	b.shoot("values")
+	e2e.Contains(t, h.Read("redaction", "audit.jsonl"), "restore_ok")
+
+	b.click("Release: support@example.com")
+	b.save("Release")
+	again, _ := h.Run("support@example.com and mei@example.com", e2e.RedactkitPath, "redact")
+	e2e.Contains(t, again, "support@example.com and <REDACT:EMAIL:")
+
+	b.click("Erase a person")
+	b.fill("Their values", "MEI@example.com")
+	b.shoot("erase")
+	b.click("Erase")
+	b.see("1 token can no longer be restored")
+	b.save("Close")
+	restored, _ := h.Run(masked, e2e.RedactkitPath, "restore")
+	e2e.Contains(t, restored, "support@example.com")
+	e2e.Lacks(t, restored, "mei@")
 }
 
 // outOfReach lists the controls that no scrolling brings into the window.

@@ -29,6 +29,7 @@ const icons = {
   sources: 'M5 6c0-4 14-4 14 0s-14 4-14 0v12c0 4 14 4 14 0V6M5 12c0 4 14 4 14 0',
   team: 'M9 4h6v5H9zM3 15h6v5H3zM15 15h6v5h-6zM12 9v3M6 15v-3h12v3',
   playground: 'M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12zM9 12a3 3 0 106 0 3 3 0 10-6 0',
+  values: 'M6 11h12v9H6zM9 11V7a3 3 0 016 0v4M12 15v2',
   activity: 'M5 20v-8M12 20V4M19 20V9',
 };
 

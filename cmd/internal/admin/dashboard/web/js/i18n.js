@@ -5,9 +5,10 @@ import reasons from './text/reasons.js';
 import rules from './text/rules.js';
 import sources from './text/sources.js';
 import team from './text/team.js';
+import values from './text/values.js';
 import watch from './text/watch.js';
 
-const texts = { ...common, ...fields, ...reasons, ...rules, ...sources, ...team, ...watch };
+const texts = { ...common, ...fields, ...reasons, ...rules, ...sources, ...team, ...values, ...watch };
 
 /** @typedef {keyof typeof texts} Key */
 
@@ -21,11 +22,11 @@ export function language() {
 /**
  * Fills in a text's {names}. English may give "one|many", chosen by n.
  * @param {Key} key
- * @param {Record<string, string | number>} [values]
+ * @param {Record<string, string | number>} [given]
  */
-export function t(key, values = {}) {
+export function t(key, given = {}) {
   const forms = texts[key][Object.keys(languages).indexOf(language())].split('|');
-  return forms[values.n === 1 ? 0 : forms.length - 1].replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString(language()));
+  return forms[given.n === 1 ? 0 : forms.length - 1].replace(/\{(\w+)\}/g, (_, name) => given[name].toLocaleString(language()));
 }
 
 /** Looks up a key that is made from data. @param {string} key @param {string} fallback */

@@ -10,6 +10,7 @@ import { modelCard } from './pages/model.js';
 import { playgroundPage } from './pages/playground.js';
 import { sourcesPage } from './pages/sources.js';
 import { teamPage } from './pages/team.js';
+import { valuesPage } from './pages/values.js';
 import { rpc, signOut } from './rpc.js';
 import { state } from './state.js';
 import { button, card, empty, page } from './ui/blocks.js';
@@ -20,7 +21,7 @@ import { toasts } from './ui/toast.js';
 /** @type {Record<PageName, (argument: string) => Promise<HTMLElement>>} */
 const pages = {
   detection: detectionPage, custom: customPage, fields: fieldsPage, sources: sourcesPage,
-  team: teamPage, playground: playgroundPage, activity: activityPage,
+  team: teamPage, playground: playgroundPage, values: valuesPage, activity: activityPage,
 };
 const names = /** @type {PageName[]} */ (Object.keys(pages));
 

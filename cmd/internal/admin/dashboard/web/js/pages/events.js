@@ -3,10 +3,9 @@ import { h } from '../dom.js';
 import { listed, t, tOr, when } from '../i18n.js';
 import { rpc } from '../rpc.js';
 import { categoryName } from '../state.js';
-import { badge, button, card, load, table } from '../ui/blocks.js';
+import { badge, card, table } from '../ui/blocks.js';
 import { field, input, select } from '../ui/inputs.js';
-
-const pageSize = 100;
+import { pager } from '../ui/pager.js';
 
 /** The filter outlasts a redrawing of the page. */
 const filter = { kind: '', search: '' };
@@ -34,42 +33,23 @@ function row(event) {
 
 /** @param {number} hours @param {string} until the end of the period, which keeps the pages from shifting */
 export async function eventsCard(hours, until) {
-  const results = h('div', 'stack');
-  const position = h('p', { className: 'small muted', ariaLive: 'polite' });
-  let offset = 0;
-  const newer = button(t('events.newer'), () => show(offset - pageSize));
-  const older = button(t('events.older'), () => show(offset + pageSize));
-
-  let asked = 0;
-  /** @param {number} from */
-  const show = (from) => load(results, async () => {
-    const mine = ++asked;
-    const { events, total } = await rpc('activity.events', { hours, until, ...filter, offset: from });
-    if (mine === asked) {
-      offset = from;
-      newer.disabled = from === 0;
-      older.disabled = from + events.length >= total;
-      position.textContent = total ? t('events.position', { first: from + 1, last: from + events.length, total }) : '';
-    }
-    const headings = [t('activity.time'), t('activity.event'), t('activity.who'), t('activity.target'), t('activity.what')];
-    return total ? table(headings, events.map(row)) : h('p', 'muted', t('activity.none'));
+  const headings = [t('activity.time'), t('activity.event'), t('activity.who'), t('activity.target'), t('activity.what')];
+  const pages = pager(async (offset) => {
+    const { events, total } = await rpc('activity.events', { hours, until, ...filter, offset });
+    return { total, body: total ? table(headings, events.map(row)) : h('p', 'muted', t('activity.none')) };
   });
-
   const kinds = /** @type {const} */ (['reveal', 'denial', 'miss', 'config', 'masked', 'other']);
   const kind = select([['', t('events.all')], ...kinds.map((name) => /** @type {[string, string]} */ ([name, t(`events.${name}`)]))], filter.kind);
   const search = input(filter.search, { placeholder: 'helpdesk' });
-  let timer = 0;
   kind.onchange = () => {
     filter.kind = kind.value;
-    show(0);
+    pages.restart();
   };
   search.oninput = () => {
     filter.search = search.value;
-    clearTimeout(timer);
-    timer = setTimeout(show, 250, 0);
+    pages.restartSoon();
   };
-  await show(0);
+  await pages.restart();
   return card({ title: t('events.title'), about: t('events.about') },
-    h('div', 'columns', field(t('events.kind'), kind), field(t('events.search'), search)),
-    h('div', 'spread', position, h('div', 'row', newer, older)), results);
+    h('div', 'columns', field(t('events.kind'), kind), field(t('events.search'), search)), pages.element);
 }

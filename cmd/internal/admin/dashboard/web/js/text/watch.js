@@ -1,10 +1,10 @@
 // The playground and the activity page.
 export default {
   'play.input': ['Your text', '您的文字', '入力'],
-  'play.output': ['What the model sees', '模型看到的內容', 'モデルに届く内容'],
+  'play.output': ['What the LLM sees', 'LLM 看到的內容', 'LLM に届く内容'],
   'play.found': ['Found', '偵測結果', '検出結果'],
   'play.about': ['Nothing here is stored or logged. Field rules need a tool’s result, so try those under Field rules.', '這裡的內容不會被儲存或記錄。欄位規則需要工具的回傳結果，請到「欄位規則」試跑。', 'ここでの入力は保存も記録もされません。フィールドルールは「フィールドルール」のドライランで試せます。'],
-  'play.nothing': ['Nothing: the model would get this text as it is.', '沒有偵測到任何項目，模型會收到原文。', '該当なし。この文章はそのままモデルに届きます。'],
+  'play.nothing': ['Nothing: the LLM would get this text as it is.', '沒有偵測到任何項目，LLM 會收到原文。', '該当なし。この文章はそのまま LLM に届きます。'],
   'play.clear': ['Clear', '清除', 'クリア'],
   'play.sample': ['Hello, my name is Ada Quill.\n\nI was charged twice on card 4111 1111 1111 1111. Please call me on +1 415 555 0132, or write to ada.quill@example.com.\n\nThe receipt went to ada.quill@example.com on Monday.', '您好，我的信用卡 4111 1111 1111 1111 被重複扣款。\n\n姓名：林雅婷\n身分證字號：A123456789\n手機：0912-345-678\n\n收據請寄到 yating@example.com，謝謝。', 'お世話になっております。佐藤花子と申します。\n\nカード 4111 1111 1111 1111 で二重に請求されています。090-1234-5678 までお電話いただくか、hanako@example.com へご連絡ください。'],
   'play.value': ['Text', '文字', '該当箇所'],
@@ -54,6 +54,7 @@ export default {
   'event.access': ['Source read', '讀取來源', 'ソース読み取り'],
   'event.forget': ['Session erased', '清除工作階段', 'セッション消去'],
   'event.vault_gc': ['Expired values erased', '清除過期的值', '期限切れの値を消去'],
+  'event.erase': ['Person erased', '清除個人資料', '個人のデータを消去'],
   'events.title': ['Events', '事件', 'イベント'],
   'events.about': ['One row for each line of the logs, newest first.', '每行紀錄一列，由新到舊。', 'ログの 1 行が 1 件で、新しい順です。'],
   'events.kind': ['Show', '顯示', '表示'],
@@ -65,7 +66,4 @@ export default {
   'events.config': ['Config broken or mended', '設定損壞或修正', '設定のエラーと復旧'],
   'events.masked': ['New tokens', '新代碼', '新しいトークン'],
   'events.other': ['Reads and upkeep', '讀取與維護', '読み取りと保守'],
-  'events.position': ['{first} to {last} of {total}', '第 {first}–{last} 筆，共 {total} 筆', '{total} 件中 {first}〜{last} 件'],
-  'events.newer': ['Newer', '較新', '新しい方へ'],
-  'events.older': ['Older', '較舊', '古い方へ'],
 };
