@@ -1,9 +1,11 @@
-// Package filesrc reads local text, CSV and spreadsheet files for an agent, so
-// that column rules fire on them however they were saved.
+// Package filesrc reads local files for an agent: text, tables (CSV, workbooks,
+// JSON, Parquet) and documents (mail, PDF, Word, PowerPoint, HTML). Column rules
+// fire on them however they were saved, and what cannot be inspected is withheld.
 //
-// A [Fence] says which folders may be read. [Tools] offers them as file_read,
-// csv_read and xlsx_read, for mcpwire's server or a tool loop of your own. Rules
-// reach them through the data source "files", whose tables are file names:
+// A [Fence] says which folders may be read. [Tools] offers them as file_list,
+// file_read, csv_read and xlsx_read, for mcpwire's server or a tool loop of your
+// own. Package filequery adds SQL across files. Rules reach the tools through
+// the data source "files", whose tables are file names:
 //
 //	[redaction.rules.customers]
 //	type = "db_field"

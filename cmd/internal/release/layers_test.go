@@ -18,7 +18,7 @@ var layers = []string{
 	"cmd/internal/proxycmd",
 	"cmd/internal/clikit",
 	"cmd/internal/admin",
-	"cmd/internal/upkeep cmd/internal/doctor",
+	"cmd/internal/upkeep cmd/internal/doctor cmd/internal/filecopy",
 	"cmd/internal/gateway cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
 	"cmd/internal/edit cmd/internal/agents",
 	"cmd/internal/chat",
@@ -28,13 +28,15 @@ var layers = []string{
 	"cmd/internal/fileutil cmd/internal/secret",
 
 	// The SDK's adapters.
+	"filesrc/filequery",
 	"mcpwire redact/llmhttp dbconn filesrc delegation ner redact/sqlvault redact/vaulttest redact/leaktest",
+	"internal/llmproxy internal/document",
 	"internal/dialect internal/tabular internal/sqlschema internal/child internal/httpserve internal/denylog",
 
 	// The core.
 	"redact",
 	"redact/internal/find redact/internal/ledger redact/internal/restore redact/internal/govalue",
-	"redact/internal/rules redact/internal/fault",
+	"redact/internal/history redact/internal/rules redact/internal/fault",
 	"redact/internal/field redact/internal/spelling redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",
 	"redact/internal/dfa redact/internal/namemodel redact/internal/dict redact/internal/jsonpath internal/textnorm",
@@ -42,9 +44,11 @@ var layers = []string{
 
 	// What any package may use.
 	"internal/envelope",
+	"internal/access internal/dbmask",
 	"registry internal/shape internal/audit internal/sse internal/tomlfile",
 	"internal/vaultlog",
 	"internal/jsontape internal/token internal/names internal/rawjson internal/safeerr internal/version",
+	"internal/unzip",
 }
 
 // within reports whether pkg is the package dir or one below it.
@@ -101,7 +105,8 @@ func TestImportsGoDownOnly(t *testing.T) {
 func TestUnwantedPackagesAreNotLinked(t *testing.T) {
 	deps := importGraph("Deps")
 	for pkg, unwanted := range map[string][]string{
-		"redact": {"internal/dialect", "mcpwire"},
+		"redact":        {"internal/dialect", "mcpwire", "internal/document", "internal/tabular"},
+		"cmd/mcp-proxy": {"internal/document", "internal/tabular"},
 	} {
 		if len(deps[pkg]) == 0 {
 			t.Errorf("go list shows no dependencies of %s", pkg)
