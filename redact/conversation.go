@@ -74,8 +74,9 @@ func (s *Session) redactConversation(ctx context.Context, e *engine, text string
 		return nil, err
 	}
 	found, err := c.read(ctx)
-	if errors.Is(err, find.ErrNeedsEarlierTurns) {
-		for _, part := range c.Parts {
+	// A new result's call is nearly always new too, or else in one of the last turns.
+	for reach := 8; errors.Is(err, find.ErrNeedsEarlierTurns); reach *= 8 {
+		for _, part := range c.Parts[max(len(c.Parts)-reach, 0):] {
 			part.IsSkipped = false
 		}
 		found, err = c.read(ctx)

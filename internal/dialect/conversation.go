@@ -32,13 +32,13 @@ func (c Conversation) wrappedIn(key string) *Conversation {
 }
 
 // FinishRequest makes a masked request acceptable to the provider. With a sentence, it
-// also explains the tokens that the request holds.
-func (e Endpoint) FinishRequest(masked []byte, sentence func(token.Style) string) []byte {
+// also explains the tokens that the request holds. The turns' ranges may be nil.
+func (e Endpoint) FinishRequest(masked []byte, turns []shape.Range, sentence func(token.Style) string) []byte {
+	if e.Conversation != nil && sentence != nil {
+		masked = e.Conversation.explainTokens(masked, turns, sentence)
+	}
 	if e.mendNames != nil && hasMaskedName(masked) {
 		masked = e.mendNames(masked)
-	}
-	if e.Conversation != nil && sentence != nil {
-		masked = e.Conversation.explainTokens(masked, sentence)
 	}
 	return masked
 }

@@ -13,47 +13,77 @@ import (
 // explainTokens adds the sentence where it will stay as the conversation grows, so that a
 // provider's cache and its signed reasoning hold. That is the system prompt if the first
 // request had a token, and otherwise the first turn that has one.
-func (c *Conversation) explainTokens(body []byte, sentenceFor func(token.Style) string) []byte {
+//
+// The turns' ranges, if they are known, spare it from parsing those after that one.
+func (c *Conversation) explainTokens(body []byte, turns []shape.Range, sentenceFor func(token.Style) string) []byte {
 	if !token.MayHoldBytes(body) {
 		return body
 	}
-	tape, err := jsontape.Parse(string(body))
+	unread := turnsAfterFirstToken(body, turns)
+	tape, err := jsontape.Parse(string(body[:unread.Start]) + string(body[unread.End:]))
 	if err != nil {
 		return body
 	}
-	t := &tape
+	at, value := c.placeSentence(&tape, sentenceFor)
+	if at.Start >= unread.Start {
+		at.Start += unread.End - unread.Start
+		at.End += unread.End - unread.Start
+	}
+	return slices.Replace(body, int(at.Start), int(at.End), value...)
+}
+
+// turnsAfterFirstToken returns the range of the turns after the first in which the client
+// has a token. If it has none, those are all but the first turn.
+func turnsAfterFirstToken(body []byte, turns []shape.Range) shape.Range {
+	if len(turns) == 0 {
+		return shape.Range{}
+	}
+	first := slices.IndexFunc(turns, func(turn shape.Range) bool {
+		text := string(body[turn.Start:turn.End])
+		for range token.Exact(text) {
+			tape, err := jsontape.Parse(text)
+			return err != nil || !isReply(&tape, 0)
+		}
+		return false
+	})
+	return shape.Range{Start: turns[max(first, 0)].End, End: turns[len(turns)-1].End}
+}
+
+// placeSentence returns the range of a request to replace, and its new text. Both are empty if nothing is to be added.
+func (c *Conversation) placeSentence(t *jsontape.Tape, sentenceFor func(token.Style) string) (shape.Range, []byte) {
 	request := c.Request(t)
 	if c.onlyWith != "" && t.Member(request, c.onlyWith) == jsontape.None {
-		return body
+		return shape.Range{}, nil
 	}
 	first, style, isOpening := c.firstWithToken(t, request)
 	if first == jsontape.None {
-		return body
+		return shape.Range{}, nil
 	}
 	sentence := sentenceFor(style)
 	if c.explainsAlready(t, request, first, sentence) {
-		return body
+		return shape.Range{}, nil
 	}
 	switch system := c.systemPrompt(t, request); {
 	case !isOpening:
-		return replaceNode(t, first, c.addToTurn(valueOf(t, first), sentence))
+		return rangeOf(t, first), c.addToTurn(valueOf(t, first), sentence)
 	case system != jsontape.None && c.system == "":
-		return replaceNode(t, system, c.addToTurn(valueOf(t, system), sentence))
+		return rangeOf(t, system), c.addToTurn(valueOf(t, system), sentence)
 	case system != jsontape.None:
-		return replaceNode(t, system, c.addToSystem(valueOf(t, system), sentence))
+		return rangeOf(t, system), c.addToSystem(valueOf(t, system), sentence)
 	case c.system != "":
+		inside := t.Nodes[request].Start + 1
 		member := slices.Concat(rawjson.Quote(c.system), []byte(":"), c.addToSystem(nil, sentence), []byte(","))
-		return slices.Insert(body, int(t.Nodes[request].Start)+1, member...)
+		return shape.Range{Start: inside, End: inside}, member
 	}
 	opening := c.firstTurn(t, request)
 	switch {
 	case opening == jsontape.None:
-		return body
+		return shape.Range{}, nil
 	case c.hasDefaultPrompt:
-		return replaceNode(t, opening, c.addToTurn(valueOf(t, opening), sentence))
+		return rangeOf(t, opening), c.addToTurn(valueOf(t, opening), sentence)
 	}
 	turn := `{"role":"system","content":` + string(rawjson.Quote(sentence)) + "},"
-	return replaceNode(t, opening, append([]byte(turn), valueOf(t, opening)...))
+	return rangeOf(t, opening), append([]byte(turn), valueOf(t, opening)...)
 }
 
 func (c *Conversation) firstTurn(t *jsontape.Tape, request int32) int32 {
@@ -75,10 +105,9 @@ func (c *Conversation) systemPrompt(t *jsontape.Tape, request int32) int32 {
 	return jsontape.None
 }
 
-func replaceNode(t *jsontape.Tape, node int32, value []byte) []byte {
+func rangeOf(t *jsontape.Tape, node int32) shape.Range {
 	start, end := shape.Bounds(t, node)
-	out := make([]byte, 0, len(t.Src)+len(value))
-	return append(append(append(out, t.Src[:start]...), value...), t.Src[end:]...)
+	return shape.Range{Start: start, End: end}
 }
 
 // firstWithToken finds the first part of a request that the client wrote and that holds a

@@ -1,6 +1,8 @@
 package jsontape
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -13,11 +15,8 @@ var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f
 // stringEnd returns the offset of the closing quote, or of the first byte that
 // no JSON string could hold.
 func stringEnd(s string, at int) (end int, escaped, closed bool) {
-	for at < len(s) {
-		c := s[at]
-		switch {
-		case c > '"' && c != '\\', c == ' ', c == '!':
-			at++
+	for at = skipPlain(s, at); at < len(s); at = skipPlain(s, at) {
+		switch c := s[at]; {
 		case c == '"':
 			return at, escaped, true
 		case c != '\\':
@@ -32,6 +31,23 @@ func stringEnd(s string, at int) (end int, escaped, closed bool) {
 		}
 	}
 	return at, escaped, false
+}
+
+// skipPlain returns the offset of the next quote, backslash or control byte, or else len(s).
+// It tests eight bytes at a time: subtracting sets the high bit of a byte that was below the amount.
+func skipPlain(s string, at int) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(s); at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
+		special := (word - ' '*ones) | ((word ^ '"'*ones) - ones) | ((word ^ '\\'*ones) - ones)
+		if special &= highBits &^ word; special != 0 {
+			return at + bits.TrailingZeros64(special)/8
+		}
+	}
+	for at < len(s) && s[at] >= ' ' && s[at] != '"' && s[at] != '\\' {
+		at++
+	}
+	return at
 }
 
 // DecodeEscape reads the backslash escape that starts s. A surrogate pair is

@@ -121,9 +121,9 @@ func (x *exchange) maskBody() ([]byte, error) {
 		return nil, err
 	}
 	if x.Instructions && x.Label == nil {
-		return x.endpoint.FinishRequest(masked, instructions), nil
+		return x.endpoint.FinishRequest(masked, x.history.MaskedTurns, instructions), nil
 	}
-	return x.endpoint.FinishRequest(masked, nil), nil
+	return x.endpoint.FinishRequest(masked, nil, nil), nil
 }
 
 func instructions(style token.Style) string {

@@ -14,6 +14,8 @@ type History struct {
 	Audience string
 	// DropAllReasoning is for a request whose reasoning the provider has rejected.
 	DropAllReasoning bool
+	// MaskedTurns may be set by masking, to where each turn stands in the masked request.
+	MaskedTurns []Range
 	// Confirm is set by masking. Call it once the provider has taken the request, to record what was sent.
 	Confirm func(context.Context) error
 }

@@ -268,24 +268,42 @@ func (r *reader) tagCategory() {
 	r.match.Category = string(category)
 }
 
+// The flags beside a digit's value in hexValues.
+const (
+	isHex      = 0x10
+	isUpperHex = 0x20
+)
+
+var hexValues = func() (values [256]byte) {
+	for value := range byte(16) {
+		values["0123456789ABCDEF"[value]] = value | isHex | isUpperHex
+		values["0123456789abcdef"[value]] = value | isHex
+	}
+	return values
+}()
+
 func (r *reader) hexHash() {
-	for i := 0; i < hexDigits && r.status == Found; i++ {
-		if r.rest == "" {
-			r.status = Unfinished
+	if r.status != Found {
+		return
+	}
+	digits := r.rest[:min(len(r.rest), hexDigits)]
+	var hash uint64
+	var seen byte
+	for _, c := range []byte(digits) {
+		value := hexValues[c]
+		if value == 0 {
+			r.status = Absent
 			return
 		}
-		c := r.rest[0]
-		switch {
-		case isDigit(c):
-			r.match.Hash = r.match.Hash<<4 | uint64(c-'0')
-		case (c|0x20)-'a' < 6:
-			r.match.Hash = r.match.Hash<<4 | uint64((c|0x20)-'a'+10)
-			r.match.Altered = r.match.Altered || isUpper(c)
-		default:
-			r.status = Absent
-		}
-		r.rest = r.rest[1:]
+		hash = hash<<4 | uint64(value&15)
+		seen |= value
 	}
+	if len(digits) < hexDigits {
+		r.status = Unfinished
+	}
+	r.match.Hash = hash
+	r.match.Altered = r.match.Altered || seen&isUpperHex != 0
+	r.rest = r.rest[len(digits):]
 }
 
 func (r *reader) compact() {

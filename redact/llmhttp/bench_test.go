@@ -50,8 +50,11 @@ func BenchmarkTurn(b *testing.B) {
 func benchmarkTurn(b *testing.B, session string, count int) {
 	messages := agentTurns(count)
 	bodyOf := func(iteration int) []byte {
-		last := bytes.Replace(messages[len(messages)-1], []byte(`"content":"`), fmt.Appendf(nil, `"content":"%d `, iteration), 1)
-		return fmt.Appendf(nil, `{"model":"m","messages":[%s,%s]}`, bytes.Join(messages[:len(messages)-1], []byte(",")), last)
+		earlier := bytes.Join(messages[:len(messages)-2], []byte(","))
+		last := bytes.Join(messages[len(messages)-2:], []byte(","))
+		last = bytes.Replace(last, []byte("Next"), fmt.Appendf(nil, "Try %d", iteration), 1)
+		last = bytes.Replace(last, []byte(`"content":"`), fmt.Appendf(nil, `"content":"%d `, iteration), 1)
+		return fmt.Appendf(nil, `{"model":"m","messages":[%s,%s]}`, earlier, last)
 	}
 	m := must(redact.New(redact.Config{}, nil))
 	defer func() { _ = m.Close() }()

@@ -88,7 +88,7 @@ func (p *Pass) detect(ctx context.Context, d detection, b *batch) error {
 	if len(b.samples) == 0 {
 		return nil
 	}
-	results, err := d.detector.Detect(ctx, b.samples)
+	results, err := p.entities(ctx, d.detector, b.samples)
 	if err != nil {
 		return &detectorError{err}
 	}

@@ -1,52 +1,126 @@
 package find
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"io"
+	"fmt"
 	"slices"
+	"sync"
+	"unsafe"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/redactkit/redactkit/redact/internal/field"
 	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
-// A history remembers where the rules hit in messages, by the messages' hashes.
-// Every request to an LLM repeats the whole conversation, and only its end is new.
-type history = lru.Cache[[sha256.Size]byte, []scan.Hit]
+// A history remembers what was found in messages, by the messages' hashes. Every request to an LLM
+// repeats the whole conversation, and without a session all of it is read again.
+type history struct {
+	hits     memo[scan.Hit]
+	entities memo[Entity]
+}
 
 const (
-	historyMessages = 8192
-	shortestMessage = 256
-	mostHitsKept    = 128
+	// A message is remembered if hashing it is much quicker than reading it.
+	shortestScanned    = 256
+	shortestRecognised = 24
+
+	maxMemoMessages = 1 << 15
+	maxMemoFindings = 1 << 19
 )
 
-func newHistory() *history {
-	h, _ := lru.New[[sha256.Size]byte, []scan.Hit](historyMessages) // it fails only for a size below 1
-	return h
+func newHistory() *history { return &history{} }
+
+type messageHash = [sha256.Size]byte
+
+// A memo has the findings of the messages that were used last. It is safe for concurrent use.
+type memo[T any] struct {
+	mu       sync.Mutex
+	cache    *simplelru.LRU[messageHash, []T] // nil until the first is added
+	findings int
+}
+
+func (m *memo[T]) get(message messageHash) ([]T, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.cache == nil {
+		return nil, false
+	}
+	return m.cache.Get(message)
+}
+
+func (m *memo[T]) add(message messageHash, found []T) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.cache == nil {
+		// NewLRU fails only for a size below 1.
+		m.cache, _ = simplelru.NewLRU(maxMemoMessages, func(_ messageHash, found []T) { m.findings -= len(found) })
+	}
+	if len(found) > maxMemoFindings/8 || m.cache.Contains(message) {
+		return
+	}
+	m.cache.Add(message, slices.Clone(found))
+	m.findings += len(found)
+	for m.findings > maxMemoFindings {
+		m.cache.RemoveOldest()
+	}
+}
+
+// hashMessage includes the owner, so that a quick answer says nothing of what others have sent.
+func (p *Pass) hashMessage(setting, text string) (sum messageHash) {
+	hash := sha256.New()
+	for _, part := range []string{p.finder.variant, p.Owner, setting, text} {
+		hash.Write(binary.AppendUvarint(sum[:0], uint64(len(part))))
+		hash.Write(unsafe.Slice(unsafe.StringData(part), len(part))) // only read
+	}
+	hash.Sum(sum[:0])
+	return sum
 }
 
 // hits runs the text rules, unless the text is a message that they have seen.
 func (p *Pass) hits(text string, key *keyInfo) ([]scan.Hit, error) {
-	if !p.IsRequest || key != nil || len(text) < shortestMessage {
+	if !p.IsRequest || key != nil || len(text) < shortestScanned {
 		return field.Scan(p.search, text, key.cues())
 	}
-	sum := messageHash(p.finder.variant+p.Owner, text)
-	if hits, ok := p.finder.history.Get(sum); ok {
+	message := p.hashMessage("", text)
+	if hits, ok := p.finder.history.hits.get(message); ok {
 		return hits, nil
 	}
 	hits, err := field.Scan(p.search, text, nil)
-	if err == nil && len(hits) <= mostHitsKept {
-		p.finder.history.Add(sum, slices.Clone(hits))
+	if err == nil {
+		p.finder.history.hits.add(message, hits)
 	}
 	return hits, err
 }
 
-// messageHash includes the owner, so that a quick answer says nothing of what others have sent.
-func messageHash(owner, text string) [sha256.Size]byte {
-	hash := sha256.New()
-	hash.Write(append(binary.AppendUvarint(nil, uint64(len(owner))), owner...))
-	_, _ = io.WriteString(hash, text)
-	return [sha256.Size]byte(hash.Sum(nil))
+// entities runs a detector. The built-in one is spared the messages that it has seen; a host's may change its answers.
+func (p *Pass) entities(ctx context.Context, detector Detector, samples []Sample) ([][]Entity, error) {
+	builtIn, isBuiltIn := detector.(recogniser)
+	if !p.IsRequest || !isBuiltIn {
+		return detector.Detect(ctx, samples)
+	}
+	setting := fmt.Sprintln(builtIn)
+	results := make([][]Entity, len(samples))
+	for i, sample := range samples {
+		var message messageHash
+		isLong := len(sample.Text) >= shortestRecognised
+		if isLong {
+			message = p.hashMessage(setting+sample.Key, sample.Text)
+			if known, ok := p.finder.history.entities.get(message); ok {
+				results[i] = known
+				continue
+			}
+		}
+		found, err := builtIn.Detect(ctx, samples[i:i+1])
+		if err != nil {
+			return nil, err
+		}
+		results[i] = found[0]
+		if isLong {
+			p.finder.history.entities.add(message, found[0])
+		}
+	}
+	return results, nil
 }

@@ -35,6 +35,7 @@ type Part struct {
 	Now Record
 
 	shape.Range
+	isTurn   bool
 	volatile []shape.Range
 	found    []Finding // with offsets as in a Record
 }
@@ -48,7 +49,6 @@ type Request struct {
 
 	text     string
 	history  *shape.History
-	headSize int
 	byOffset []*Part
 }
 
@@ -67,6 +67,7 @@ func Split(text string, request *shape.Request) (*Request, error) {
 	turns := r.partsOf(t, t.Member(body, h.Turns))
 	opening := previous
 	for i, turn := range turns {
+		turn.isTurn = true
 		previous = r.hash(previous, turn)
 		if i == 0 {
 			opening = previous
@@ -80,7 +81,6 @@ func Split(text string, request *shape.Request) (*Request, error) {
 			r.Parts = append(r.Parts, part)
 		}
 	}
-	r.headSize = len(r.Parts)
 	r.Parts = append(r.Parts, turns...)
 	r.byOffset = slices.SortedFunc(slices.Values(r.Parts), func(a, b *Part) int { return cmp.Compare(a.Start, b.Start) })
 	return r, nil
@@ -147,10 +147,10 @@ func (r *Request) ToRead() (text string, lacksParts bool) {
 func (r *Request) Finish(found []Finding) []byte {
 	outside := r.assign(found)
 	isSpoiled := r.history.DropAllReasoning
-	for i, p := range r.Parts {
+	for _, p := range r.Parts {
 		p.decide()
 		isSpoiled = isSpoiled || p.Sent != nil && p.Sent.Digest != p.Now.Digest
-		if i >= r.headSize && r.history.DropReasoning != nil {
+		if p.isTurn && r.history.DropReasoning != nil {
 			p.Now.DropsReasoning = isSpoiled || p.Sent != nil && p.Sent.DropsReasoning
 		}
 	}
@@ -160,7 +160,12 @@ func (r *Request) Finish(found []Finding) []byte {
 		for ; len(outside) > 0 && outside[0].Start < p.Start; outside = outside[1:] {
 			w.apply(outside[0])
 		}
+		w.copyUpTo(p.Start)
+		start := len(w.out)
 		r.write(w, p)
+		if p.isTurn {
+			r.history.MaskedTurns = append(r.history.MaskedTurns, shape.Range{Start: int32(start), End: int32(len(w.out))})
+		}
 	}
 	for _, e := range outside {
 		w.apply(e)
@@ -204,7 +209,6 @@ func (r *Request) write(w *writer, p *Part) {
 	if p.Start < w.done { // the whole list was replaced
 		return
 	}
-	w.copyUpTo(p.Start)
 	start := len(w.out)
 	for _, e := range p.Now.Edits {
 		w.apply(p.inBody(e))
