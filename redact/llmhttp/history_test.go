@@ -14,10 +14,10 @@ import (
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
 
-// lateName is found by no rule in prose, and becomes known from learnsName.
+// lateValue is found by no rule in prose, and becomes known from learnsValue.
 const (
-	lateName   = "Zephyrine Quillfeather"
-	learnsName = `{"customer_name":"` + lateName + `"}`
+	lateValue   = "tangerine-4471-okapi"
+	learnsValue = `{"password":"` + lateValue + `"}`
 )
 
 // A thinker plays both a client that keeps a conversation, and a provider that binds each
@@ -78,7 +78,7 @@ func (c *thinker) answer(r *http.Request) (*http.Response, error) {
 func (c *thinker) say(text string) string {
 	c.Helper()
 	c.messages = append(c.messages, `{"role":"user","content":`+quote(text)+`}`)
-	body := `{"system":"Be like ` + lateName + `.","messages":[` + strings.Join(c.messages, ",") + `]}`
+	body := `{"system":"The door code is ` + lateValue + `.","messages":[` + strings.Join(c.messages, ",") + `]}`
 	if c.Session == nil {
 		c.Session = c.manager.Transient("alice")
 		defer func() { c.Session = nil }()
@@ -95,18 +95,18 @@ func (c *thinker) say(text string) string {
 }
 
 // expect checks the last request.
-func (c *thinker) expect(names, thinkingBlocks, rejections int) {
+func (c *thinker) expect(values, thinkingBlocks, rejections int) {
 	c.Helper()
-	got := [3]int{strings.Count(c.sent, lateName), strings.Count(c.sent, `"signature"`), c.rejections}
-	if want := [3]int{names, thinkingBlocks, rejections}; got != want {
-		c.Errorf("names, thinking blocks and rejections are %v, want %v: %s", got, want, c.sent)
+	got := [3]int{strings.Count(c.sent, lateValue), strings.Count(c.sent, `"signature"`), c.rejections}
+	if want := [3]int{values, thinkingBlocks, rejections}; got != want {
+		c.Errorf("values, thinking blocks and rejections are %v, want %v: %s", got, want, c.sent)
 	}
 }
 
 func TestASentTurnGoesUpTheSameWayInAnyProcess(t *testing.T) {
 	c := newThinker(t)
-	previous := c.say("Ask " + lateName + " at kai@example.org")
-	for i, text := range []string{learnsName, "Thank " + lateName, "Ask " + lateName + " at kai@example.org", "Bye"} {
+	previous := c.say("Ask " + lateValue + " at kai@example.org")
+	for i, text := range []string{learnsValue, "Thank " + lateValue, "Ask " + lateValue + " at kai@example.org", "Bye"} {
 		if i%2 == 1 {
 			c.restart(redact.Config{TokenStyle: "compact"})
 		}
@@ -125,27 +125,27 @@ func TestTextThatWasNotSentGetsAllThatIsKnown(t *testing.T) {
 	r.Base = roundTrip(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusTooManyRequests, Body: http.NoBody}, nil
 	})
-	r.post(chatPath, ask(lateName+" again"))
+	r.post(chatPath, ask(lateValue+" again"))
 	r.Base = nil
-	r.masks(chatPath, ask(lateName))
-	r.learn(lateName)
-	r.masks(chatPath, ask("«"+lateName+"» again"))
-	r.masks(chatPath, ask(lateName))
+	r.masks(chatPath, ask(lateValue))
+	r.learn(lateValue)
+	r.masks(chatPath, ask("«"+lateValue+"» again"))
+	r.masks(chatPath, ask(lateValue))
 	// Another provider has not seen it.
 	r.provider = newRig(t).provider
-	r.masks(chatPath, ask("«"+lateName+"»"))
+	r.masks(chatPath, ask("«"+lateValue+"»"))
 }
 
 func TestMovingACacheMarkChangesNoTurn(t *testing.T) {
 	r := newRig(t)
-	const text = `"Ask ` + lateName + ` at «kai@example.org»"`
+	const text = `"Ask ` + lateValue + ` at «kai@example.org»"`
 	const mark = `"cache_control":{"type":"ephemeral"}`
 	for i, content := range []string{
 		`[{"type":"text","text":` + text + `,` + mark + `}]`, text, `[{` + mark + `,"text":` + text + `,"type":"text"}]`,
 	} {
 		r.masks(messagesPath, `{"messages":[{"role":"user","content":`+content+`}]}`)
 		if i == 0 {
-			r.learn(lateName)
+			r.learn(lateValue)
 		}
 	}
 }
@@ -160,7 +160,7 @@ func TestWithNoSessionSpoiledReasoningIsDroppedAndLaterReasoningKept(t *testing.
 		c.say("Hello")
 		c.say("Go on")
 		c.expect(1, 1, 0)
-		c.say(learnsName)
+		c.say(learnsValue)
 		c.expect(0, 0, 0)
 		c.say("And now")
 		c.expect(0, 1, 0)
@@ -179,7 +179,7 @@ func TestANewRuleChangesOnlyTheTurnsThatItFindsSomethingIn(t *testing.T) {
 	c := newThinker(t)
 	c.say("Hello")
 	c.say("The orca is late")
-	c.say(learnsName)
+	c.say(learnsValue)
 	keyword := func(word string) redact.Config {
 		return redact.Config{Rules: map[string]redact.Rule{"k": {Type: "keyword", Category: "K", Values: []string{word}}}}
 	}
@@ -199,7 +199,7 @@ func TestANewRuleChangesOnlyTheTurnsThatItFindsSomethingIn(t *testing.T) {
 func TestAConversationGoesOnAfterItsSessionIsForgotten(t *testing.T) {
 	c := newThinker(t)
 	c.say("Hello")
-	c.say(learnsName)
+	c.say(learnsValue)
 	must(0, c.Session.Forget(context.Background()))
 	c.say("Go on")
 	c.expect(0, 0, 1)

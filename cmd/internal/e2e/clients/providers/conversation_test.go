@@ -25,10 +25,10 @@ import (
 
 const (
 	mail = "kai@example.org"
-	// No rule finds the name in systemPrompt. It becomes known from toolResult, after the prompt was sent.
-	name         = "Zephyrine Quillfeather"
-	systemPrompt = "Sign off as " + name + " would."
-	toolResult   = `{"customer_name":"` + name + `"}`
+	// No rule finds lateValue in systemPrompt. It becomes known from toolResult, after the prompt was sent.
+	lateValue    = "tangerine-4471-okapi"
+	systemPrompt = "Sign in with " + lateValue
+	toolResult   = `{"password":"` + lateValue + `"}`
 	restoredText = "宛先は" + mail + "です <"
 
 	rules = `
@@ -150,15 +150,15 @@ func testEachSDK(t *testing.T, open func(*testing.T) (*mock, door)) {
 				to := through(s, t.Name())
 				to.streams = streams
 				bodies, verified := talk(t, m, s.newChat(to))
-				// The prompt goes up as it did, and the new turns have the name masked.
-				if strings.Count(bodies[2], name) != 1 || s.isSigned && verified != 2 {
+				// The prompt goes up as it did, and the new turns have the value masked.
+				if strings.Count(bodies[2], lateValue) != 1 || s.isSigned && verified != 2 {
 					t.Errorf("%d signatures came back: %s", verified, bodies[2])
 				}
 			})
 		}
 		t.Run(s.name+"/no session", func(t *testing.T) {
 			bodies, verified := talk(t, m, s.newChat(through(s, "")))
-			if strings.Contains(bodies[2], name) || s.isSigned && s.isBound != (verified == 0) {
+			if strings.Contains(bodies[2], lateValue) || s.isSigned && s.isBound != (verified == 0) {
 				t.Errorf("%d signatures came back: %s", verified, bodies[2])
 			}
 		})
@@ -188,7 +188,7 @@ func testEachSDK(t *testing.T, open func(*testing.T) (*mock, door)) {
 func talk(t *testing.T, m *mock, next chat) (bodies []string, verified int) {
 	t.Helper()
 	m.take()
-	for i, text := range []string{"Write to " + mail, toolResult, "Thank " + name} {
+	for i, text := range []string{"Write to " + mail, toolResult, "Now forget " + lateValue} {
 		got, err := next(t.Context(), text)
 		if err != nil || got.text != restoredText {
 			t.Fatalf("turn %d: got %q, %v", i, got.text, err)
