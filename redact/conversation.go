@@ -12,13 +12,12 @@ import (
 	"github.com/redactkit/redactkit/redact/internal/find"
 	"github.com/redactkit/redactkit/redact/internal/history"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
+	"github.com/redactkit/redactkit/redact/internal/memo"
 )
 
-// maxRememberedParts bounds each of the two caches below. They hold hashes, and no text.
-const maxRememberedParts = 1 << 16
-
 // checkedParts has the records that agree with one engine's rules, so that their parts need no reading.
-type checkedParts = lru.Cache[checkedPart, struct{}]
+// Of each it keeps the tokens.
+type checkedParts = memo.Memo[checkedPart, token.Token]
 
 type checkedPart struct {
 	key    history.Key
@@ -36,8 +35,10 @@ type recentPart struct {
 	key history.Key
 }
 
+const maxRecentParts = 1 << 16
+
 func newPartCache[K comparable, V any]() *lru.Cache[K, V] {
-	cache, _ := lru.New[K, V](maxRememberedParts) // it fails only for a size below 1
+	cache, _ := lru.New[K, V](maxRecentParts) // it fails only for a size below 1
 	return cache
 }
 
@@ -118,14 +119,15 @@ func (c *conversation) loadRecords(ctx context.Context) error {
 
 // judge decides whether a part that was sent must be read again. Reading it renews its tokens.
 func (c *conversation) judge(txn *ledger.Txn, part *history.Part) {
-	_, isChecked := c.engine.checkedParts.Get(c.checked(part, part.Sent))
+	tokens, isChecked := c.engine.checkedParts.Get(c.checked(part, part.Sent))
+	if !isChecked {
+		tokens = part.Sent.Tokens()
+	}
 	part.IsSkipped = isChecked && !part.Sent.HasOneWay
-	for _, edit := range part.Sent.Edits {
-		for _, match := range token.Exact(edit.Text) {
-			isLive, isAging := txn.Standing(match.Token)
-			part.IsOutdated = part.IsOutdated || !isLive
-			part.IsSkipped = part.IsSkipped && isLive && !isAging
-		}
+	for _, tok := range tokens {
+		isLive, isAging := txn.Standing(tok)
+		part.IsOutdated = part.IsOutdated || !isLive
+		part.IsSkipped = part.IsSkipped && isLive && !isAging
 	}
 }
 
@@ -181,7 +183,7 @@ func (c *conversation) storeRecords(ctx context.Context) error {
 			changed = append(changed, part)
 		}
 		if c.isStored && !part.IsSkipped {
-			c.engine.checkedParts.Add(c.checked(part, &part.Now), struct{}{})
+			c.engine.checkedParts.Add(c.checked(part, &part.Now), part.Now.Tokens())
 		}
 	}
 	if !c.isStored || changed == nil {

@@ -34,7 +34,7 @@ func newEngine(cfg Config, opts *Options) (*engine, error) {
 	}
 	e := &engine{rules: set, finder: find.New(set, adaptDetector(opts.Detector))}
 	e.dataSources = maps.Clone(cfg.DataSources)
-	e.checkedParts = newPartCache[checkedPart, struct{}]()
+	e.checkedParts = &checkedParts{}
 	e.withDefaults = sync.OnceValues(func() (*engine, error) {
 		if full, changed := cfg.withDefaults(); changed {
 			return newEngine(full, opts)

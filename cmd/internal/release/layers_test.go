@@ -40,7 +40,7 @@ var layers = []string{
 	"redact/internal/field redact/internal/spelling redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",
 	"redact/internal/dfa redact/internal/namemodel redact/internal/dict redact/internal/jsonpath internal/textnorm",
-	"redact/internal/slots",
+	"redact/internal/slots redact/internal/memo",
 
 	// What any package may use.
 	"internal/envelope",

@@ -5,68 +5,29 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"slices"
-	"sync"
 	"unsafe"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
 	"github.com/redactkit/redactkit/redact/internal/field"
+	"github.com/redactkit/redactkit/redact/internal/memo"
 	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // A history remembers what was found in messages, by the messages' hashes. Every request to an LLM
 // repeats the whole conversation, and without a session all of it is read again.
 type history struct {
-	hits     memo[scan.Hit]
-	entities memo[Entity]
+	hits     memo.Memo[messageHash, scan.Hit]
+	entities memo.Memo[messageHash, Entity]
 }
 
 const (
 	// A message is remembered if hashing it is much quicker than reading it.
 	shortestScanned    = 256
 	shortestRecognised = 24
-
-	maxMemoMessages = 1 << 15
-	maxMemoFindings = 1 << 19
 )
 
 func newHistory() *history { return &history{} }
 
 type messageHash = [sha256.Size]byte
-
-// A memo has the findings of the messages that were used last. It is safe for concurrent use.
-type memo[T any] struct {
-	mu       sync.Mutex
-	cache    *simplelru.LRU[messageHash, []T] // nil until the first is added
-	findings int
-}
-
-func (m *memo[T]) get(message messageHash) ([]T, bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.cache == nil {
-		return nil, false
-	}
-	return m.cache.Get(message)
-}
-
-func (m *memo[T]) add(message messageHash, found []T) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.cache == nil {
-		// NewLRU fails only for a size below 1.
-		m.cache, _ = simplelru.NewLRU(maxMemoMessages, func(_ messageHash, found []T) { m.findings -= len(found) })
-	}
-	if len(found) > maxMemoFindings/8 || m.cache.Contains(message) {
-		return
-	}
-	m.cache.Add(message, slices.Clone(found))
-	m.findings += len(found)
-	for m.findings > maxMemoFindings {
-		m.cache.RemoveOldest()
-	}
-}
 
 // hashMessage includes the owner, so that a quick answer says nothing of what others have sent.
 func (p *Pass) hashMessage(setting, text string) (sum messageHash) {
@@ -85,12 +46,12 @@ func (p *Pass) hits(text string, key *keyInfo) ([]scan.Hit, error) {
 		return field.Scan(p.search, text, key.cues())
 	}
 	message := p.hashMessage("", text)
-	if hits, ok := p.finder.history.hits.get(message); ok {
+	if hits, ok := p.finder.history.hits.Get(message); ok {
 		return hits, nil
 	}
 	hits, err := field.Scan(p.search, text, nil)
 	if err == nil {
-		p.finder.history.hits.add(message, hits)
+		p.finder.history.hits.Add(message, hits)
 	}
 	return hits, err
 }
@@ -108,7 +69,7 @@ func (p *Pass) entities(ctx context.Context, detector Detector, samples []Sample
 		isLong := len(sample.Text) >= shortestRecognised
 		if isLong {
 			message = p.hashMessage(setting+sample.Key, sample.Text)
-			if known, ok := p.finder.history.entities.get(message); ok {
+			if known, ok := p.finder.history.entities.Get(message); ok {
 				results[i] = known
 				continue
 			}
@@ -119,7 +80,7 @@ func (p *Pass) entities(ctx context.Context, detector Detector, samples []Sample
 		}
 		results[i] = found[0]
 		if isLong {
-			p.finder.history.entities.add(message, found[0])
+			p.finder.history.entities.Add(message, found[0])
 		}
 	}
 	return results, nil

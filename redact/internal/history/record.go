@@ -2,8 +2,11 @@ package history
 
 import (
 	"encoding/binary"
-	"hash/fnv"
+	"hash/maphash"
 	"math"
+	"unique"
+
+	"github.com/redactkit/redactkit/internal/token"
 )
 
 // A Record says how a part was sent.
@@ -23,6 +26,17 @@ type Record struct {
 func (r *Record) SameAs(other *Record) bool {
 	return other != nil && r.Digest == other.Digest && r.DropsReasoning == other.DropsReasoning &&
 		r.HasOneWay == other.HasOneWay
+}
+
+// Tokens lists the tokens that the edits write.
+func (r *Record) Tokens() (tokens []token.Token) {
+	for _, e := range r.Edits {
+		for _, match := range token.Exact(e.Text) {
+			match.Category = unique.Make(match.Category).Value() // so that it does not keep the record alive
+			tokens = append(tokens, match.Token)
+		}
+	}
+	return tokens
 }
 
 // recordFormat is the first byte of a stored record. Then come its flags, and for each edit
@@ -58,13 +72,10 @@ func appendEdits(data []byte, edits []Edit) []byte {
 	return data
 }
 
-func digest(edits []Edit) uint64 { return hashOf(appendEdits(nil, edits)) }
+// digestSeed differs from one process to the next. No digest is stored.
+var digestSeed = maphash.MakeSeed()
 
-func hashOf(data []byte) uint64 {
-	hash := fnv.New64a()
-	_, _ = hash.Write(data) // a hash takes anything
-	return hash.Sum64()
-}
+func digest(edits []Edit) uint64 { return maphash.Bytes(digestSeed, appendEdits(nil, edits)) }
 
 // Decode returns a part's stored record, or nil if this release cannot read it. The part is then masked anew.
 func (p *Part) Decode(data []byte) *Record {
@@ -73,22 +84,24 @@ func (p *Part) Decode(data []byte) *Record {
 	}
 	r := &Record{DropsReasoning: data[1]&flagDropsReasoning != 0, HasOneWay: data[1]&flagHasOneWay != 0}
 	data = data[2:]
-	r.Digest = hashOf(data)
+	r.Digest = maphash.Bytes(digestSeed, data)
+	r.Edits = make([]Edit, 0, len(data)/token.MinLen)
+	size := uint64(p.stableOffset(p.End))
 	texts := string(data)
 	for at, done := 0, uint64(0); at < len(data); {
 		var numbers [3]uint64
 		for i := range numbers {
-			number, size := binary.Uvarint(data[at:])
-			if size <= 0 || number > math.MaxInt32 {
+			number, length := binary.Uvarint(data[at:])
+			if length <= 0 || number > math.MaxInt32 {
 				return nil
 			}
 			numbers[i] = number
-			at += size
+			at += length
 		}
 		start := done + numbers[0]
 		done = start + numbers[1]
 		textEnd := at + int(numbers[2])
-		if done > uint64(p.stableOffset(p.End)) || textEnd > len(data) {
+		if done > size || textEnd > len(data) {
 			return nil
 		}
 		r.Edits = append(r.Edits, Edit{Start: int32(start), End: int32(done), Text: texts[at:textEnd]})
