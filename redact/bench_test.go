@@ -121,6 +121,10 @@ func BenchmarkGrowth(b *testing.B) {
 		"letters": "a", "digits": "1", "groups": "1234 ", "at": "a@", "dots": "a.", "mail": "a@b.cd ", "kanji": "東京都港区1", "honorific": "山さん", "names": "Mr. Ab ",
 		"pem": "-----BEGIN PRIVATE KEY-----", "password": "password=", "brackets": `["a"] x`, "members": `"a":"b" `, "quotes": `"`, "escapes": `%41\n&amp;`,
 		"wide": "ａ", "marks": "e\u0301", "table": "email,x\n", "token": "<REDACT:A:", "slashes": `\`, "url": "x://a:", "curl": "curl ", "cookie": "Cookie: a=b; ",
+		"pairs": "last_name=Lee ", "nested": "a={", "list": "last_name=['a',", "block": "password: |\n  a\n", "indents": "a:\n b:\n  ",
+		"tags": "<name><a>x</b>", "cells": "<tr><td>password</td>", "insert": "INSERT INTO t (password) VALUES ('", "flags": "--password ",
+		"wide-rows": "password,", "aligned": "password  x\n", "vcard": "FN:a;b\n", "key-lines": "PRIVATE KEY END ", "colours": "\x1b[1ma",
+		"base64": "YUBiLmNk", "textbox": `textbox "Password" `, "calls": `.password("a", `,
 	} {
 		b.Run(name, func(b *testing.B) {
 			small := strings.Repeat(unit, 50_000/len(unit))

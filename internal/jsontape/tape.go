@@ -97,13 +97,35 @@ func Find(src string) (Tape, error) {
 
 var mayStart = [256]bool{'{': true, '[': true, '"': true}
 
+// indexStart returns the offset of the next bracket or quote, or len(s). Past the first few bytes it searches a
+// window at a time, which is faster than a loop where there are few.
+func indexStart(s string, at int) int {
+	const near, window = 16, 256
+	for end := min(at+near, len(s)); at < end; at++ {
+		if mayStart[s[at]] {
+			return at
+		}
+	}
+	for ; at < len(s); at += window {
+		clean := s[at:min(at+window, len(s))]
+		length := len(clean)
+		for _, c := range []byte(`"[{`) {
+			if found := strings.IndexByte(clean, c); found >= 0 {
+				clean = clean[:found]
+			}
+		}
+		if len(clean) < length {
+			return at + len(clean)
+		}
+	}
+	return len(s)
+}
+
 // nextStart returns the offset of the next bracket or loose member.
 func nextStart(s string, at int) int {
 	previousQuote := -1
 	for {
-		for at < len(s) && !mayStart[s[at]] {
-			at++
-		}
+		at = indexStart(s, at)
 		if at == len(s) || s[at] != '"' {
 			return at
 		}

@@ -3,6 +3,7 @@
 package textnorm
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -72,10 +73,14 @@ type builder struct {
 func (b *builder) put(start, end int, text string) {
 	if b.shifts == nil {
 		b.out = make([]byte, 0, len(b.src))
+		b.shifts = make([]shift, 0, min(len(b.src)/256, 1<<10)+1)
 	}
 	b.out = append(b.out, b.src[b.done:start]...)
 	at := len(b.out)
 	b.out = append(b.out, text...)
+	if len(b.shifts) == cap(b.shifts) { // append would grow a long list by only a quarter, and copy it five times over
+		b.shifts = slices.Grow(b.shifts, len(b.shifts))
+	}
 	b.shifts = append(b.shifts, shift{int32(at), int32(at + len(text)), int32(start), int32(end)})
 	b.done = end
 }

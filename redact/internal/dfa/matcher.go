@@ -54,6 +54,7 @@ type Matcher struct {
 	ends       [][]Range // by pattern
 	candidates []int     // the patterns that have ends
 	starts     []Range   // of the pattern that Each is working on, last first
+	lanes      [laneCount]lane
 }
 
 // NewMatcher returns a Matcher for one goroutine.
@@ -86,18 +87,14 @@ func (m *Matcher) Scan(ctx context.Context, text string) ([]int, error) {
 	m.text = text
 	d := m.shared
 	state := d.start(endOfText)
-	for at := 0; ; {
-		state, at = d.run(state, text, at)
-		r, size := runeAt(text, at)
-		entry := d.next(state, r)
-		state = entry & stateMask
-		if entry < 0 {
-			m.record(d.info(state).matches, int32(at))
+	for at := 0; at < len(text); {
+		end := runeStartFrom(text, at+blockBytes)
+		if end-at >= leastLaneBlock {
+			state = m.scanLanes(state, at, end)
+		} else {
+			state = m.scanRange(state, at, end)
 		}
-		if r == endOfText {
-			break
-		}
-		at += size
+		at = end
 		if d.bytes > sharedCacheBytes {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -105,10 +102,35 @@ func (m *Matcher) Scan(ctx context.Context, text string) ([]int, error) {
 			state = d.restart(state)
 		}
 	}
+	if entry := d.next(state, endOfText); entry < 0 {
+		m.record(d.info(entry&stateMask).matches, int32(len(text)))
+	}
 	if len(m.candidates) > 1 {
 		slices.Sort(m.candidates)
 	}
 	return m.candidates, nil
+}
+
+// scanRange runs the shared automaton over text[at:end], and returns the state that it ends in.
+func (m *Matcher) scanRange(state int32, at, end int) int32 {
+	d := m.shared
+	for {
+		state, at = d.run(state, m.text[:end], at)
+		if at == end {
+			return state
+		}
+		state, at = m.scanRune(state, at)
+	}
+}
+
+// scanRune runs the shared automaton over one character, and records the matches that end before it.
+func (m *Matcher) scanRune(state int32, at int) (int32, int) {
+	r, size := runeAt(m.text, at)
+	entry := m.shared.next(state, r)
+	if entry < 0 {
+		m.record(m.shared.info(entry&stateMask).matches, int32(at))
+	}
+	return entry & stateMask, at + size
 }
 
 // run is the hot loop. It follows cached transitions from text[at], and returns the state and the offset before the
@@ -150,13 +172,20 @@ func (d *automaton) run(state int32, text string, at int) (int32, int) {
 	return state, at
 }
 
+// Once a pattern has manyEnds, those within endGap of each other become one range. An endless run of digit
+// groups would otherwise keep a range for every few bytes and every pattern.
+const (
+	manyEnds = 1 << 10
+	endGap   = 16
+)
+
 // record notes that each of the patterns may have a match that ends at end.
 func (m *Matcher) record(patterns []uint32, end int32) {
 	for _, id := range patterns {
 		ends := m.ends[id]
 		if len(ends) == 0 {
 			m.candidates = append(m.candidates, int(id))
-		} else if last := &ends[len(ends)-1]; last.Last == end-1 {
+		} else if last := &ends[len(ends)-1]; last.Last == end-1 || len(ends) > manyEnds && end-last.Last <= endGap {
 			last.Last = end
 			continue
 		}
@@ -165,7 +194,7 @@ func (m *Matcher) record(patterns []uint32, end int32) {
 }
 
 // Ends returns, in order, where the shortest matches of a pattern may end in
-// the scanned text. They are exact for a pattern without a long repeat.
+// the scanned text. They are exact for a pattern without a long repeat, until there are many.
 func (m *Matcher) Ends(pattern int) []Range { return m.ends[pattern] }
 
 func runeAt(text string, at int) (rune, int) {

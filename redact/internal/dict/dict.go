@@ -28,6 +28,8 @@ type Dict[V comparable] struct {
 	filterLen  int                 // how many hashes the filter holds
 	seed       uint64              // the rolling hash's initial value
 	starts     *bytePairs          // the first two bytes of each term
+	heads      *bytePairs          // each pair among the first headBytes of each term
+	headPairs  int                 // how many pairs heads has
 	minTermLen int                 // the length of the shortest term
 }
 
@@ -38,6 +40,18 @@ func (p *bytePairs) add(first, second byte) {
 	pair := uint(first)<<8 | uint(second)
 	p[pair/64] |= 1 << (pair % 64)
 }
+
+func (p *bytePairs) has(first, second byte) bool {
+	pair := uint(first)<<8 | uint(second)
+	return p[pair/64]>>(pair%64)&1 != 0
+}
+
+// A search steps over most of a text while the terms are few and none is short: if some pair of the text is not
+// among the first headBytes of any term, no term starts in the bytes before it. Past mostHeadPairs, few pairs would be.
+const (
+	headBytes     = 12
+	mostHeadPairs = 512
+)
 
 // addStartOf adds every pair with which an occurrence of term can begin.
 func (p *bytePairs) addStartOf(term string) {
@@ -100,6 +114,7 @@ func (d *Dict[V]) Add(term string, value V) {
 		d.seed = rand.Uint64()
 		d.minTermLen = len(term)
 		d.starts = new(bytePairs)
+		d.heads = new(bytePairs)
 	}
 	index := d.Len()
 	if index%chunkItems == 0 {
@@ -108,6 +123,12 @@ func (d *Dict[V]) Add(term string, value V) {
 	d.chunks[index/chunkItems] = append(d.chunks[index/chunkItems], item[V]{term, value})
 	d.byTerm.Add(uint32(index), func(index uint32) uint64 { return slots.Hash(d.at(index).term) })
 	d.starts.addStartOf(term)
+	for at := 1; at < min(len(term), headBytes) && d.headPairs < mostHeadPairs; at++ {
+		if !d.heads.has(term[at-1], term[at]) {
+			d.heads.add(term[at-1], term[at])
+			d.headPairs++
+		}
+	}
 	d.minTermLen = min(d.minTermLen, len(term))
 	d.addToFilter(term)
 	// At up to four hashes a word, about one probe in a hundred is a false positive.
@@ -187,9 +208,23 @@ func (d *Dict[V]) roll(hash uint64, s string, at int) (uint64, int) {
 
 // skip returns the next offset at which a term could start, or the last byte's.
 func (d *Dict[V]) skip(s string, at int) int {
-	for starts := d.starts; at+1 < len(s); at++ {
-		if pair := uint(s[at])<<8 | uint(s[at+1]); starts[pair/64]>>(pair%64)&1 != 0 {
-			break
+	reach := min(d.minTermLen, headBytes) - 1
+	if reach < 3 || d.headPairs >= mostHeadPairs {
+		reach = 0
+	}
+	for at+1 < len(s) {
+		end := len(s) - 1
+		if reach > 0 && at+reach < len(s) {
+			if !d.heads.has(s[at+reach-1], s[at+reach]) {
+				at += reach
+				continue
+			}
+			end = at + reach
+		}
+		for starts := d.starts; at < end; at++ {
+			if starts.has(s[at], s[at+1]) {
+				return at
+			}
 		}
 	}
 	return at

@@ -146,9 +146,9 @@ func (p *Pass) passageBatch(sample Sample, isWorthReading func(string) bool) *ba
 		if s.key != nil {
 			sample.Key = s.key.name
 		}
-		view := textnorm.Of(s.text())
-		add(s, view)
-		for _, decoded := range view.Unescaped() {
+		views := p.views.Of(s.text())
+		add(s, views.Normal)
+		for _, decoded := range views.Decoded {
 			add(s, decoded)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/safeerr"
 	"github.com/redactkit/redactkit/internal/shape"
+	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/fault"
 	"github.com/redactkit/redactkit/redact/internal/rules"
 	"github.com/redactkit/redactkit/redact/internal/scan"
@@ -92,6 +93,7 @@ type Pass struct {
 	cachedKeys int
 	foldedKeys map[string]string
 	scanCache  map[keyedText][]scan.Hit
+	views      textnorm.Cache
 
 	// documents are where field rules start from.
 	documents []document
@@ -126,6 +128,7 @@ func (f *Finder) Find(ctx context.Context, in Input, known Known) (*Pass, error)
 		scanCache:  map[keyedText][]scan.Hit{},
 	}
 	defer p.search.End()
+	p.search.Views = &p.views
 	err := p.run(ctx)
 	if failure, ok := errors.AsType[*scan.RuleError](err); ok {
 		return nil, fmt.Errorf("rule %s: %w", f.rules.Policies[failure.Rule].Rule, failure.Err)

@@ -37,6 +37,9 @@ type Scanner struct {
 
 // A Search scans texts for one goroutine.
 type Search struct {
+	// Views, if not nil, keeps the normalised texts for the caller.
+	Views *textnorm.Cache
+
 	scanner    *Scanner
 	ctx        context.Context
 	matcher    *dfa.Matcher
@@ -73,6 +76,7 @@ func (s *Search) End() {
 	s.keyMatcher.Release()
 	s.keys.clear()
 	s.ctx = nil
+	s.Views = nil
 	s.slow.credit = 0
 	s.scanner.mu.Lock()
 	defer s.scanner.mu.Unlock()
@@ -106,14 +110,15 @@ func (s *Search) Append(hits []Hit, text string, key *Key, also ViewFunc) ([]Hit
 		return s.appendView(hits, View{Text: text}, key, also)
 	}
 	first := len(hits)
-	view := textnorm.Of(text)
+	views := s.Views.Of(text)
+	view := views.Normal
 	hits, err := s.appendView(hits, View{Text: view.Text}, key, also)
 	if err != nil {
 		return nil, err
 	}
 	undecoded := len(hits)
 	var byEnd map[int][]int
-	for _, decoded := range view.Unescaped() {
+	for _, decoded := range views.Decoded {
 		from := len(hits)
 		hits, err = s.appendView(hits, View{Text: decoded.Text, IsDecoded: true}, key, also)
 		if err != nil {
