@@ -50,3 +50,16 @@ func (c fileCase) check(t *testing.T, s *Session) {
 	}
 	equal(t, must(s.Restore(t.Context(), safe, Recipient{ID: s.Owner()})), c.Text)
 }
+
+// Each line of testdata/marked.txt has « and » around what the rules mask, and ⏎, ⇥ and ␛ for a line's end, a tab
+// and the escape character. The recogniser is left out, so that it hides no rule's miss.
+func TestMarkedLines(t *testing.T) {
+	m := newManager(t, Config{Profiles: []string{"general", "developer", "cues", "japan", "taiwan_strict"}}, nil)
+	controls := strings.NewReplacer("⏎", "\n", "⇥", "\t", "␛", "\x1b")
+	for line := range strings.Lines(string(must(os.ReadFile("testdata/marked.txt")))) {
+		want := controls.Replace(strings.TrimRight(line, "\r\n"))
+		if got := marked(t, m, unmark(want)); got != want {
+			t.Errorf("\n got %q\nwant %q", got, want)
+		}
+	}
+}

@@ -50,6 +50,10 @@ func (c *compiler) pathRule(d declared, by *rules.Policy) {
 		rule.Exclude = append(rule.Exclude, names.Fold(key))
 	}
 	c.set.Paths = append(c.set.Paths, rule)
+	if keys := rule.KeysAnywhere(); len(keys) > 0 {
+		// A key of punctuation alone is an error there, and still counts in JSON.
+		_ = c.builder.AddKeys(c.scannerRule(by), keys, true)
+	}
 }
 
 // matchValues spells the values of match_args or match_result as JSON scalars read.

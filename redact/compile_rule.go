@@ -23,6 +23,7 @@ var ruleTypes = map[string]struct {
 }{
 	"regex":       {"pattern validate context", (*compiler).regexRule},
 	"keyword":     {"values case_sensitive", (*compiler).keywordRule},
+	"key":         {"keys", (*compiler).keyRule},
 	"identity":    {"source", (*compiler).identityRule},
 	"json_path":   {"paths match_tool match_args match_result exclude_keys", (*compiler).pathRule},
 	"db_field":    {"fields source", (*compiler).columnRule},
@@ -48,7 +49,7 @@ func (c *compiler) rule(d declared) {
 	by := c.policy(d)
 	kind, ok := ruleTypes[d.Type]
 	if !ok {
-		c.ruleMistake(d, "type", "must be one of regex, keyword, identity, json_path, db_field, ner, builtin_ner")
+		c.ruleMistake(d, "type", "must be one of regex, keyword, key, identity, json_path, db_field, ner, builtin_ner")
 		return
 	}
 	allowed := strings.Fields(commonKeys + " " + kind.keys)
@@ -136,6 +137,12 @@ func (c *compiler) regexRule(d declared, by *rules.Policy) {
 		for _, problem := range c.builder.AddForm(rule, form) {
 			c.ruleMistake(d, problem.Key, "%s", problem.Problem)
 		}
+	}
+}
+
+func (c *compiler) keyRule(d declared, by *rules.Policy) {
+	if err := c.builder.AddKeys(c.scannerRule(by), d.Keys, false); err != nil {
+		c.ruleMistake(d, "keys", "%v", err)
 	}
 }
 

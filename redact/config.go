@@ -65,7 +65,7 @@ type Config struct {
 
 // A Rule is one [redaction.rules.<id>] table.
 type Rule struct {
-	// Type is regex, keyword, identity, json_path, db_field, ner or builtin_ner.
+	// Type is regex, keyword, key, identity, json_path, db_field, ner or builtin_ner.
 	Type string `toml:"type"`
 	// Category is what tokens show: 1 to 32 of A-Z, 0-9 and _.
 	Category string `toml:"category"`
@@ -90,6 +90,9 @@ type Rule struct {
 	// Validate names a checksum, and Context lists words that must stand near.
 	Validate string   `toml:"validate"`
 	Context  []string `toml:"context"`
+
+	// Keys are a key rule's: the keys, headers and labels whose values it masks, in any notation.
+	Keys []string `toml:"keys"`
 
 	// Values are a keyword rule's terms.
 	Values        []string `toml:"values"`

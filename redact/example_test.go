@@ -56,7 +56,7 @@ func ExampleManager_Scan() {
 		log.Fatal(err)
 	}
 	fmt.Println(m.Scan(context.Background(), "佐藤太郎さん 090-0000-1234"))
-	// Output: [{0 12 PERSON person} {19 32 JP_PHONE jp_phone}] <nil>
+	// Output: [{0 12 PERSON person sure pattern} {19 32 JP_PHONE jp_phone sure pattern}] <nil>
 }
 
 func ExampleParseConfig() {

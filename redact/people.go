@@ -37,6 +37,11 @@ func (c *compiler) identityRule(d declared, by *rules.Policy) {
 			c.options.warn(fmt.Sprintf("rule %s: skipped a file in the people folder that has no display_name in valid front matter", d.id))
 		}
 	}
+	for _, name := range people {
+		if by.Propagation != rules.PropagateNever && !c.set.Allow.Has(name) {
+			c.set.People.Add(rules.Term(name), by)
+		}
+	}
 	if c.builder.AddKeywords(c.scannerRule(by), people, false) == 0 {
 		c.options.warn(fmt.Sprintf("rule %s: the people folder names nobody", d.id))
 	}

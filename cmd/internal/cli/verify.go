@@ -93,9 +93,10 @@ func printReport(w io.Writer, report *redact.Report, asJSON bool) error {
 		return printJSON(w, report)
 	}
 	var out strings.Builder
-	out.WriteString("POINTER\tRULE\tCATEGORY\tTOKEN\tVALUE\n")
+	out.WriteString("POINTER\tRULE\tCATEGORY\tTOKEN\tVALUE\tTIER\tREASON\n")
 	for _, h := range report.Hits {
-		fmt.Fprintf(&out, "%s\t%s\t%s\t%s\t%s\n", cmp.Or(h.Pointer, "-"), h.RuleID, h.Category, h.Token, h.Preview)
+		fmt.Fprintf(&out, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+			cmp.Or(h.Pointer, "-"), h.RuleID, h.Category, h.Token, h.Preview, h.Tier, h.Reason)
 	}
 	outcome := "restore OK"
 	if !report.RestoredOK {

@@ -101,6 +101,8 @@ func keyBeforeString(text string, quote int) string {
 	switch name := text[start:end]; {
 	case strings.EqualFold(name, "like"), strings.EqualFold(name, "ilike"), name == "eq":
 		return wordBefore(text, start)
+	case name == "" && hasAnySuffix(text[:end], " <>", " !=", " !=="):
+		return wordBefore(text, strings.LastIndexByte(text[:end], ' '))
 	case strings.EqualFold(name, "by") && strings.EqualFold(wordBefore(text, start), "identified"):
 		return "password"
 	default:

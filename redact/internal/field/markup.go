@@ -48,7 +48,10 @@ var (
 	labelTags = wordSet("key dt label b strong name Name Key")
 	voidTags  = wordSet("br hr img input meta link col wbr")
 	// namingAttributes may say what an element holds: <field name="last_name">.
-	namingAttributes = []string{"name=", "Name=", "key=", "id=", "class=", "itemprop=", "data-label=", "data-field=", "data-testid="}
+	namingAttributes = []string{
+		"name=", "Name=", "key=", "id=", "class=", "itemprop=", "data-label=",
+		"data-title=", "data-field=", "data-testid=",
+	}
 )
 
 func readMarkup(text string, sink *Sink) {
@@ -110,9 +113,7 @@ func (r *markupReader) addTag(t tag) {
 		r.open[len(r.open)-1].hasTags = true
 	}
 	if strings.HasSuffix(t.attributes, "/") || voidTags[t.name] {
-		if t.name == "input" {
-			r.addInput(t, t.end-1-len(t.attributes))
-		}
+		r.addValueAttribute(t)
 		r.label = nil
 		return
 	}
@@ -125,11 +126,18 @@ func (r *markupReader) addTag(t tag) {
 	})
 }
 
-// addInput reads the value of an input that follows its label.
-func (r *markupReader) addInput(t tag, attributesStart int) {
-	if value := attribute(t.attributes, "value="); r.label != nil && !strings.Contains(t.attributes, "submit") {
-		start := attributesStart + value.start
-		r.sink.Add(Field{Key: r.label, Start: start, End: attributesStart + value.end, Syntax: scan.Quoted})
+// addValueAttribute reads the value of an input that follows its label, or of <birthDate value="…"/>.
+func (r *markupReader) addValueAttribute(t tag) {
+	value := attribute(t.attributes, "value=")
+	if value.start == value.end || strings.Contains(t.attributes, "submit") {
+		return
+	}
+	key := r.label
+	if t.name != "input" {
+		key = r.sink.Key(r.sink.Key(nil, r.innermost()), t.name)
+	}
+	if offset := t.end - 1 - len(t.attributes); key != nil {
+		r.sink.Add(Field{Key: key, Start: offset + value.start, End: offset + value.end, Syntax: scan.Quoted})
 	}
 }
 

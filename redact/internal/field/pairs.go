@@ -44,6 +44,7 @@ func readPairs(text string, sink *Sink) {
 	nextColon := -1
 	nextEquals := -1
 	nextLabel := -1
+	nextArrow := -1
 	for start := 0; start < len(text); {
 		end := indexFrom(text, start, '\n')
 		if nextColon < start {
@@ -53,9 +54,12 @@ func readPairs(text string, sink *Sink) {
 			nextEquals = indexFrom(text, start, '=')
 		}
 		if nextLabel < start {
-			nextLabel = indexLabel(text, start)
+			nextLabel = indexEnd(text, start, closingLabel)
 		}
-		r.readLine(start, end, min(nextColon, nextEquals, nextLabel) < end)
+		if nextArrow < start {
+			nextArrow = indexEnd(text, start, arrow)
+		}
+		r.readLine(start, end, min(nextColon, nextEquals, nextLabel, nextArrow) < end)
 		start = end + 1
 	}
 	for len(r.levels) > 0 {
@@ -63,11 +67,15 @@ func readPairs(text string, sink *Sink) {
 	}
 }
 
-func indexLabel(text string, at int) int {
-	// The last byte is searched for, since the first starts every kana too.
+// arrow parts a key from its value as Scala prints a map.
+const arrow = " ->"
+
+// indexEnd returns the offset of the last byte of the next separator, or the text's length. It searches for that
+// byte, since the first is a space, or starts every kana too.
+func indexEnd(text string, at int, separator string) int {
 	for ; at < len(text); at++ {
-		at = indexFrom(text, at, closingLabel[2])
-		if at < len(text) && strings.HasSuffix(text[:at+1], closingLabel) {
+		at = indexFrom(text, at, separator[len(separator)-1])
+		if at < len(text) && strings.HasSuffix(text[:at+1], separator) {
 			return at
 		}
 	}
@@ -150,6 +158,8 @@ func (r *pairReader) readKeyless(text string, content int) {
 	}
 	switch last := len(line) - 1; {
 	case last == 0:
+	case strings.HasPrefix(line, `variable "`): // Terraform's, whose value is its default
+		r.opener.name, _, _ = strings.Cut(line[len(`variable "`):], `"`)
 	case line[last] == '{' || line[last] == '(':
 		r.opener.typeName = wordBefore(line, last)
 	case line[last] == ']' && line[0] == '[':
@@ -179,7 +189,11 @@ func (r *pairReader) readPairs(text string, content, indent int) {
 	var last pair
 	count := 0
 	for at := pairSigns.find(text, content); at < len(text); at = pairSigns.find(text, at) {
-		switch text[at] {
+		sign := text[at]
+		if sign == '>' && strings.HasSuffix(text[:at+1], arrow) && at > content+1 {
+			sign = '-'
+		}
+		switch sign {
 		case '<':
 			if isLetter(byteAt(text, at+1)) {
 				r.push(level{indent: inBrackets, typeName: text[at+1 : identifierBytes.skip(text, at+1)]})
@@ -269,6 +283,9 @@ func (r *pairReader) addField(text string, p *pair, indent int) int {
 	r.fields = r.sink.appendValue(r.fields, text, *p, key)
 	if isData {
 		r.addData(r.fields[first:]...)
+	}
+	if last := r.fields[len(r.fields)-1]; last.Syntax == scan.Quoted && last.End == len(text) && p.startsLine {
+		r.open = r.unclosedString(last)
 	}
 	// A value may hold further pairs, but a long one is not read again for each.
 	return max(p.value, r.fields[len(r.fields)-1].End-longestUnquoted)

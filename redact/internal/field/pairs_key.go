@@ -41,6 +41,10 @@ func (p *pair) read(text string, content, at int) bool {
 		end = at + 1 - len(closingLabel)
 		after = at + 1
 	}
+	if p.separator == arrow {
+		end = at + 1 - len(arrow)
+		after = at + 1
+	}
 	if p.separator == "==" && byteAt(text, after) == '=' {
 		after++
 	}
@@ -74,10 +78,15 @@ func (p *pair) readKey(text string, content, end int) bool {
 		p.hasBracketedKey = true
 		end--
 		end = len(strings.TrimSuffix(strings.TrimSuffix(text[:end], ":protected"), ":private"))
+		from := max(content, end-longestLabel)
+		if class := strings.LastIndex(text[from:max(from, end)], `":"`); class >= 0 { // ["key":"User":private]
+			end = from + class + 1
+		}
 	case ')': // Key (last_name)=(Lee), or a label with a note: Name (kana):
 		from := max(content, end-longestLabel)
 		opening := strings.LastIndexByte(text[from:end], '(')
-		if byteAt(text, p.value) == '(' {
+		isComparison := p.separator == "=" && p.isSpaced && byteAt(text, p.value) == '\'' // lower(last_name) = 'lee'
+		if byteAt(text, p.value) == '(' || isComparison {
 			end--
 		} else if opening > 0 && p.separator == ":" && (text[from+opening-1] == ' ' || !isASCII(text[from+opening-1])) {
 			end = len(strings.TrimRight(text[:from+opening], " "))
@@ -136,6 +145,9 @@ func separatorAt(text string, at int) string {
 			return "=>"
 		}
 		return "="
+	}
+	if text[at] == '>' && next == ' ' {
+		return arrow
 	}
 	if strings.HasSuffix(text[:at+1], closingLabel) && byteAt(text, skipBlanks(text, at+1)) != ':' {
 		return closingLabel

@@ -44,6 +44,17 @@ func (v *openValue) opens(text string, p *pair) bool {
 	}
 }
 
+// unclosedString returns the open value for a string that runs to the end of its line, if a line soon after closes it.
+func (r *pairReader) unclosedString(f Field) openValue {
+	quote := r.text[f.Start-1]
+	rest := r.text[f.End:min(f.End+longestQuoted/4, len(r.text))]
+	end := strings.IndexByte(rest, quote)
+	if next := byteAt(rest, end+1); !f.Key.IsCue() || end < 0 || next > ' ' || strings.Contains(rest[:end], ": ") {
+		return openValue{}
+	}
+	return openValue{key: f.Key, closer: string(quote)}
+}
+
 var indentBytes = newByteSet(" \t")
 
 // continueValue reads a line as part of the open value, and reports whether that is all there is to it.
@@ -122,12 +133,29 @@ func (r *pairReader) addLine(f Field) {
 	}
 }
 
+// readDotted reads a line in which a row of dots leads from a label to its value, and reports whether it is one.
+func readDotted(text string, at int, sink *Sink) bool {
+	dots := indexFrom(text[:min(len(text), at+longestLabel)], at, '.')
+	if !strings.HasPrefix(text[dots:], "....") {
+		return false
+	}
+	start := len(text) - len(strings.TrimLeft(text[dots:], ". "))
+	// A table of contents has a page's number there.
+	if f, ok := sidewaysField(sink, cell{at, dots}, cell{start, len(text)}); ok && len(text)-start > len("100") {
+		sink.Add(f)
+	}
+	return true
+}
+
 // directiveWords come before a key and its value: ENV DB_PASSWORD x.
 var directiveWords = wordSet("ENV ARG set setenv SetEnv SET setx define env fastcgi_param proxy_set_header")
 
 // readDirective reads a line in which only a space parts a key from its value, as in redis.conf, a
 // Dockerfile or .netrc.
 func readDirective(text string, at int, sink *Sink) {
+	if readDotted(text, at, sink) {
+		return
+	}
 	end := keyBytes.skip(text, at)
 	if end == at || !isBlank(byteAt(text, end)) {
 		return

@@ -39,7 +39,7 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	case p.startsLine:
 		f.Syntax = scan.Setting
 		f.IsTight = p.isTight && p.separator != closingLabel && isASCII(p.name[0]) && f.End < len(text)
-	case p.isTight || p.isSpaced && p.separator == "=>":
+	case p.isTight || p.isSpaced && p.separator == "=>" || p.separator == arrow && !p.startsLine:
 		f.Syntax = scan.Setting
 		f.IsTight = true
 	default:
@@ -51,7 +51,7 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 // wrappers are the types and functions that only box a literal: Some("Lee"), datetime.date(1984, 3, 9).
 var wrappers = wordSet(`some optional just ok string str text secretstr secretstring securestring secret sensitive
 	ptr toptr stringptr strptr pointer byte bytes date datetime localdate naivedate timestamp of parse isodate from_ymd
-	from_ymd_opt decimal numberlong d`)
+	from_ymd_opt decimal numberlong d md5 sha1 sha2 crypt hash lower upper`)
 
 var wrapperBytes = newByteSet(alphanumerics + "_.:&~")
 
@@ -59,12 +59,19 @@ var wrapperBytes = newByteSet(alphanumerics + "_.:&~")
 // It returns the bracket that will close the innermost of them, or 0.
 func unwrap(text string, at int) (int, byte) {
 	closer := byte(0)
+	at = skipNodeProperty(text, at)
 	for range 3 {
 		start := at
-		for _, lead := range [...]string{"new ", "[]string", "[]", "(string) ", "!!str "} {
+		for _, lead := range [...]string{"new ", "[]string", "[]", "(string) "} {
 			if strings.HasPrefix(text[start:], lead) {
 				start += len(lead)
 			}
+		}
+		if strings.HasPrefix(text[start:], "(len=") { // as go-spew prints a string
+			start = skipBlanks(text, min(digits.skip(text, start+len("(len="))+1, len(text)))
+		}
+		if strings.HasPrefix(text[start:], `<<"`) { // Erlang's binary
+			start += len("<<")
 		}
 		end := wrapperBytes.skip(text[:min(len(text), start+longestLabel)], start)
 		word := text[start:end]
@@ -90,6 +97,18 @@ func unwrap(text string, at int) (int, byte) {
 		at = skipBlanks(text, end+1)
 	}
 	return at, closer
+}
+
+// skipNodeProperty steps over YAML's !!str, or an anchor such as &default, if a value follows it.
+func skipNodeProperty(text string, at int) int {
+	if !hasAnyPrefix(text[at:], "!!str ", "&") || hasAnyPrefix(text[at:], "&mut ", "&dyn ") {
+		return at
+	}
+	end := keyBytes.skip(text, at+len("!!"))
+	if next := byteAt(text, end+1); byteAt(text, end) == ' ' && (isAlnum(next) || isQuote(next)) {
+		return end + 1
+	}
+	return at
 }
 
 // afterType returns where the literal starts in `: Optional[str] = "x"`, or else the offset that it was given.
@@ -132,6 +151,10 @@ func appendStrings(fields []Field, text string, p pair, key *scan.Key, opening i
 			f.End = f.Start
 		}
 		fields = append(fields, f)
+		if rest := text[min(f.End+1, len(text)):]; strings.HasPrefix(rest, arrow+` "`) { // a change, in Terraform's plan
+			opening = f.End + 1 + len(arrow+" ")
+			continue
+		}
 		if !isList || byteAt(text, f.End+1) != ',' || !isQuote(byteAt(text, next)) {
 			return fields
 		}
@@ -250,6 +273,8 @@ func startsKey(text string, at int, afterPunctuation bool) bool {
 		switch {
 		case at == start:
 			return false
+		case strings.HasPrefix(text[at:], arrow+" "):
+			return afterPunctuation
 		case next == ':' || next == '=':
 			// In "Ann Lee plan: gold" the label is not "Lee plan".
 			isLabel := next == ':' && byteAt(text, at+1) == ' ' && scan.IsOrdinary(text[first:indexFrom(text, first, ' ')])

@@ -21,7 +21,7 @@ const codeReach = 512
 
 // PlaceAt tells what kind of text stands at an offset. It reads only the lines nearby, so its cost is bounded.
 func PlaceAt(text string, at int) Place {
-	if !isCodeAround(text, at) {
+	if !new(codeMemo).isCodeAround(text, at) {
 		return Prose
 	}
 	start := lineStart(text, at, codeReach)
@@ -50,45 +50,59 @@ func PlaceAt(text string, at int) Place {
 	return Code
 }
 
-// A codeMemo remembers the last answer of isCodeAround, which holds for the rest of that line.
+// A codeMemo remembers the answers of the last [Sink.isCodeAround].
 type codeMemo struct {
-	from, to int
-	isCode   bool
+	lineFrom, lineTo int
+	isCodeLine       bool
+	// amongTo is the end of the stretch of text that isAmongCode was worked out for.
+	amongFrom, amongTo int
+	isAmongCode        bool
 }
 
-func (s *Sink) isCodeAround(at int) bool {
-	if at < s.code.from || at >= s.code.to {
-		s.code.from = lineStart(s.text, at, codeReach)
-		s.code.to = indexFrom(s.text[:min(at+codeReach, len(s.text))], at, '\n')
-		s.code.isCode = isCodeAround(s.text, at)
+// codeStretch is how many bytes share one look at the lines around them.
+const codeStretch = 128
+
+// isCodeAround reports whether the line at an offset, or enough of those around it, are source code.
+func (s *Sink) isCodeAround(at int) bool { return s.code.isCodeAround(s.text, at) }
+
+func (m *codeMemo) isCodeAround(text string, at int) bool {
+	if at < m.amongFrom || at >= m.amongTo {
+		m.amongFrom = at - at%codeStretch
+		m.amongTo = min(m.amongFrom+codeStretch, len(text))
+		if strings.Contains(text[m.amongFrom:m.amongTo], fence[:1]) {
+			m.amongFrom = at
+			m.amongTo = at + 1
+		}
+		m.isAmongCode = isAmongCode(text, (m.amongFrom+m.amongTo)/2)
 	}
-	return s.code.isCode
+	if m.isAmongCode {
+		return true
+	}
+	if at < m.lineFrom || at >= m.lineTo {
+		m.lineFrom = lineStart(text, at, codeReach)
+		m.lineTo = indexFrom(text[:min(at+codeReach, len(text))], at, '\n')
+		m.isCodeLine = isCodeLine(text[m.lineFrom:m.lineTo])
+	}
+	return m.isCodeLine
 }
 
 const fence = "```"
 
-// isCodeAround reports whether the line at an offset, or enough of those around it, are source code.
-func isCodeAround(text string, at int) bool {
+// isAmongCode reports whether enough of the lines around an offset are source code.
+func isAmongCode(text string, at int) bool {
 	before := text[max(at-codeReach, 0):at]
 	if cut := strings.LastIndex(before, fence); cut >= 0 {
 		before = before[cut:]
 	}
 	after, _, _ := strings.Cut(text[at:min(at+codeReach, len(text))], fence)
-	offset := at - len(before)
 	lines := 0
 	codeLines := 0
-	for line := range strings.Lines(text[offset : at+len(after)]) {
-		isOwn := offset <= at && at < offset+len(line)
-		offset += len(line)
-		switch {
-		case isCodeLine(line):
-			if isOwn {
-				return true
-			}
+	for line := range strings.Lines(text[at-len(before) : at+len(after)]) {
+		if len(line) > 2 {
+			lines++
+		}
+		if isCodeLine(line) {
 			codeLines++
-			lines++
-		case len(line) > 2:
-			lines++
 		}
 	}
 	return codeLines >= 2 && 8*codeLines >= lines || codeLines == 1 && lines <= 3

@@ -13,7 +13,8 @@ var (
 var fileSuffixes = wordSet(`csv tsv txt log md json jsonl yaml yml toml ini cfg conf env properties xml html sql pem
 	vcf ldif tf tfvars sh py go js ts rb rs java php`)
 
-// skipToolPrefix returns the length of what a tool put before a line: its number, or grep's file name.
+// skipToolPrefix returns the length of what a tool put before a line: its number, grep's file name, or
+// the time or the service of a container's log.
 func skipToolPrefix(line string) int { return toolPrefix(line, false) }
 
 // toolPrefix is [skipToolPrefix]. Where a prefix is expected, it also takes those that could be data, such as
@@ -28,7 +29,30 @@ func toolPrefix(line string, isExpected bool) int {
 			return end + after
 		}
 	}
+	if length := logPrefix(line); length > 0 {
+		return length
+	}
 	return grepPrefix(line)
+}
+
+var timeBytes = newByteSet("0123456789-:.T")
+
+// logPrefix returns the length of Docker Compose's `web-1  | `, or of a time with more digits than a program's own
+// log gives it, as Docker, Kubernetes and GitHub Actions add one.
+func logPrefix(line string) int {
+	if isDigit(byteAt(line, 0)) {
+		end := timeBytes.skip(line, 0)
+		if end >= len("2006-01-02T15:04:05.0000000") && strings.HasPrefix(line[end:], "Z ") {
+			return end + len("Z ")
+		}
+		return 0
+	}
+	end := keyBytes.skip(line[:min(len(line), longestLabel)], 0)
+	isReplica := isDigit(byteAt(line, end-1)) && (byteAt(line, end-2) == '-' || byteAt(line, end-2) == '_')
+	if bar := skipBlanks(line, end); isReplica && bar > end+1 && strings.HasPrefix(line[bar:], "| ") {
+		return bar + len("| ")
+	}
+	return 0
 }
 
 // numberSeparator returns the length of what parts a line's number from its text.
@@ -59,6 +83,9 @@ const longestPath = 256
 // grepPrefix returns the length of path:12:, path-12- or path:.
 func grepPrefix(line string) int {
 	end := pathBytes.skip(line[:min(len(line), longestPath)], 0)
+	if end < len("a.c") {
+		return 0
+	}
 	path := line[:end]
 	dot := strings.LastIndexByte(path, '.')
 	if dot < 0 && !strings.Contains(path, "/") {

@@ -11,8 +11,7 @@ import (
 // Scan returns the hits in a text, in no order; they may overlap. They come from the text rules, and from
 // the cues of every field that the text holds. The key, if not nil, is what the whole text stood under.
 func Scan(search *scan.Search, text string, key *scan.Key) ([]scan.Hit, error) {
-	mayBeBase64 := len(text) >= 16 && !strings.Contains(text, " ")
-	if signs.find(text, 0) == len(text) && (!mayBeBase64 || textnorm.IsPlain(text)) {
+	if !mayHoldField(text) {
 		return search.Text(text, key)
 	}
 	if !strings.Contains(text, "\x1b") {
@@ -26,9 +25,22 @@ func Scan(search *scan.Search, text string, key *scan.Key) ([]scan.Hit, error) {
 	return hits, err
 }
 
+// mayHoldField is false for most short strings of a JSON document, which are thus spared the readers.
+func mayHoldField(text string) bool {
+	switch {
+	case signs.find(text, 0) < len(text):
+		return true
+	case len(text) < 16:
+		return false
+	case strings.Contains(text, " "): // a command or a directive needs no sign
+		return strings.Contains(text, "_") || strings.Contains(text, "pass")
+	}
+	return !textnorm.IsPlain(text) // it may be base64
+}
+
 // signs has the bytes of which a field needs one, and the first bytes of what may be normalised or decoded to
-// one. Most short strings of a JSON document have none, and are spared the readers.
-var signs = newByteSet(":=\n\t|<\"'-%&\\\x1b" + "："[:1] + closingLabel[2:])
+// one.
+var signs = newByteSet(":=(\n\t|<\"'-%&\\\x1b" + "："[:1] + closingLabel[2:])
 
 var sinks = sync.Pool{New: func() any { return newSink() }}
 

@@ -13,11 +13,12 @@ type sqlReader struct {
 	text   string
 	at     int
 	margin margin
+	record []Field
 	tables map[string][]string // the columns of each table that was created
 }
 
 var (
-	sqlStarts = newByteSet("IiCc")
+	sqlStarts = newByteSet("IiCcK")
 	sqlNames  = func() *byteSet {
 		set := *tagNameBytes
 		set[':'] = false
@@ -35,7 +36,9 @@ func readSQL(text string, sink *Sink) {
 		var read func()
 		switch {
 		case identifierBytes[byteAt(text, start-1)]:
-		case r.accept("into"):
+		case r.accept("key") && byteAt(text, r.at+1) == '(':
+			read = r.readKeyDetail
+		case r.accept("into"), r.accept("insert") && byteAt(text, r.at+1) == '[':
 			read = r.readInsert
 		case r.accept("copy"):
 			read = r.readCopy
@@ -133,20 +136,46 @@ func (r *sqlReader) readInsert() {
 	if r.accept("overriding") && r.accept("system") {
 		r.accept("value")
 	}
+	if r.accept("select") {
+		r.readRow(keys)
+		return
+	}
 	if !r.accept("values") && !r.accept("value") {
 		return
 	}
-	var record []Field
 	for more := true; more && r.accept("("); more = r.accept(")") && r.accept(",") {
-		record = record[:0]
-		for column := 0; column == 0 || r.accept(","); column++ {
-			if column < len(keys) {
-				record = append(record, r.value(keys[column]))
-			} else {
-				r.value(nil)
-			}
+		r.readRow(keys)
+	}
+}
+
+// readRow reads a list of expressions as one record.
+func (r *sqlReader) readRow(keys []*scan.Key) {
+	r.record = r.record[:0]
+	for column := 0; column == 0 || r.accept(","); column++ {
+		if column < len(keys) {
+			r.record = append(r.record, r.value(keys[column]))
+		} else {
+			r.value(nil)
 		}
-		r.sink.Record("", record)
+	}
+	r.sink.Record("", r.record)
+}
+
+// readKeyDetail reads the values that PostgreSQL quotes in an error: Key (id, last_name)=(7, Lee).
+func (r *sqlReader) readKeyDetail() {
+	names := r.columns()
+	if !r.accept("=(") {
+		return
+	}
+	line := r.text[:indexFrom(r.text[:min(len(r.text), r.at+longestQuoted/16)], r.at, '\n')]
+	line = line[:max(strings.LastIndexByte(line[r.at:], ')'), 0)+r.at]
+	for i, name := range names {
+		end := len(line)
+		if length := strings.Index(line[r.at:], ", "); length >= 0 && i < len(names)-1 {
+			end = r.at + length
+		}
+		r.sink.Add(Field{Key: r.sink.Key(nil, name), Start: r.at, End: end, Syntax: scan.Cell})
+		r.at = min(end+len(", "), len(line))
 	}
 }
 

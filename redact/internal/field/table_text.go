@@ -55,11 +55,18 @@ func (r *tableReader) readLine(at int) int {
 		r.inSideways = strings.HasPrefix(line, "-[ RECORD ")
 		r.tried = 0
 		return next
+	case rows.delimiter == ',' && isClauses(line):
+		r.endSideways()
+		r.tried++
+		return next
 	case rows.delimiter == oneColumn && strings.Contains(r.text[next:indexFrom(r.text, next, '\n')], "- -"):
 		rows.delimiter = aligned
 	}
 	r.row, _ = rows.read(r.row[:0], at)
 	rows.text = r.text
+	if strings.HasPrefix(line, "||") && strings.HasSuffix(strings.TrimSpace(line), "||") {
+		r.row = withoutDoubledBars(r.row)
+	}
 	pair, isPair := twoCells(r.row, rows.delimiter)
 	isSideways, mayBeHeader := false, r.tried < titleLines
 	if isPair {
@@ -82,6 +89,21 @@ func (r *tableReader) readLine(at int) int {
 	}
 	r.inSideways = isPair
 	return next
+}
+
+// withoutDoubledBars drops the empty cells that the header of a wiki's table, ||id||name||, seems to have.
+func withoutDoubledBars(row []cell) []cell {
+	kept := row[:1]
+	for i := 2; i < len(row); i += 2 {
+		kept = append(kept, row[i])
+	}
+	return kept
+}
+
+// isClauses reports whether the commas of a line part the clauses of a sentence, which saves splitting it.
+func isClauses(line string) bool {
+	cells := strings.Count(line, ",") + 1
+	return byteAt(line, strings.IndexByte(line, ',')+1) == ' ' && cells < 8 && strings.Count(line, " ") >= 4*cells
 }
 
 var firstCellStops = newByteSet(",;\t| ={:\xe2")

@@ -76,7 +76,7 @@ func (p *Pass) MarkKnown() error {
 	if p.Call != nil && len(p.Call.Restored) > 0 {
 		restored = append(restored, newRestoredMatcher(p.Call.Restored))
 	}
-	if s.learnt.Len()+s.names.Len()+len(s.local)+len(restored) > 0 || p.known.HasKnown() || p.known.HasReplays() {
+	if s.learnt.Len()+s.names.Len()+p.rules.People.Len()+len(s.local)+len(restored) > 0 || p.known.HasKnown() || p.known.HasReplays() {
 		s.clean = map[string]bool{}
 		s.searchLayer(p.top, restored)
 		p.top.each(dropYielding)
@@ -105,7 +105,7 @@ func (s *knownValueSearch) learn(l *layer) {
 		if reach == rules.PropagateAlways {
 			s.learnt.Add(term, m.policy)
 		}
-		if m.policy.IsName() {
+		if m.policy.IsName() && !s.rules.Allow.Has(value) {
 			s.names.Add(term, m.policy)
 		}
 	}
@@ -168,11 +168,10 @@ func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, 
 		s.searchView(&textnorm.View{Text: text}, text, restored, found)
 		return
 	}
-	view := textnorm.Of(text)
-	s.searchView(&view, text, restored, found)
-	decoded := view.Unescaped()
-	for i := range decoded {
-		s.searchView(&decoded[i], text, restored, found)
+	views := s.views.Of(text)
+	s.searchView(&views.Normal, text, restored, found)
+	for i := range views.Decoded {
+		s.searchView(&views.Decoded[i], text, restored, found)
 	}
 }
 
@@ -189,6 +188,11 @@ func (s *knownValueSearch) searchView(view *textnorm.View, text string, restored
 	basis = bySpelling
 	s.check(s.known.EachSpelling(view.Text, foundKnown))
 	s.check(s.names.Each(view.Text, foundKnown))
+	s.check(s.rules.People.Each(view.Text, func(start, end int, by *rules.Policy) {
+		if s.Filter.Admits(by) {
+			foundKnown(start, end, by)
+		}
+	}))
 	for _, matcher := range restored {
 		// No filter or allow list applies: the LLM has never seen these.
 		s.check(matcher.each(view.Text, func(start, end int, by *rules.Policy) {

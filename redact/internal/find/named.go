@@ -1,6 +1,8 @@
 package find
 
 import (
+	"strings"
+
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/field"
 	"github.com/redactkit/redactkit/redact/internal/scan"
@@ -72,18 +74,36 @@ func (p *Pass) readSecretData(l *layer, data int32, key *keyInfo) {
 
 // readList reads an array that is no table.
 func (p *Pass) readList(l *layer, list int32, key *keyInfo, inPerson bool) {
-	named := p.pairKey(l, list)
+	pair := p.pairKey(l, list)
+	var named *keyInfo // what the last element makes of the next
 	for child := range l.Children(list) {
-		if named != nil && child > list+1 {
-			key = named
+		flag := p.flagKey(l, child)
+		if named != nil && flag == nil {
+			p.readData(l, jsontape.None, child, named, inPerson)
+		} else {
+			p.readData(l, jsontape.None, child, key, inPerson)
 		}
-		p.readData(l, jsontape.None, child, key, inPerson)
+		named = pair
+		if flag != nil && flag.key.IsCue() {
+			named = flag
+		}
 	}
+}
+
+// flagKey returns the key of a command's argument such as "--password", or nil.
+func (p *Pass) flagKey(l *layer, node int32) *keyInfo {
+	if !l.Is(node, jsontape.String) || !strings.HasPrefix(l.Raw(node), "--") || strings.Contains(l.Raw(node), "=") {
+		return nil
+	}
+	return p.childKey(nil, l.Raw(node))
 }
 
 // pairKey returns the key of a list such as ["last_name", "Lee"], or nil. A list of two keys has none.
 func (p *Pass) pairKey(l *layer, list int32) *keyInfo {
 	if l.Nodes[list].Next != list+3 || !l.Is(list+1, jsontape.String) || !l.IsScalar(list+2) || !l.Pure {
+		return nil
+	}
+	if strings.HasSuffix(strings.TrimRight(l.Src[:l.Nodes[list].Start], " "), ":") { // as in "enum": ["password", "oauth"]
 		return nil
 	}
 	named := p.childKey(nil, l.Text(list+1))

@@ -87,7 +87,7 @@ func (p *Pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 		})
 	}
 	key.cues().Match(scan.Value{Text: text, InPerson: inPerson}, func(hit scan.Hit) {
-		if by := p.rules.Policies[hit.Rule]; p.masks(by, text) {
+		if by := p.rules.Policies[hit.Rule]; !by.IsField && p.masks(by, text) {
 			l.markLeaf(node, by, hit.Basis)
 		}
 	})
@@ -109,10 +109,19 @@ func (p *Pass) scanText(text string, key *keyInfo, found markFunc) {
 		return
 	}
 	for _, hit := range hits {
-		if by := p.rules.Policies[hit.Rule]; p.masks(by, text[hit.Start:hit.End]) {
+		switch by := p.rules.Policies[hit.Rule]; {
+		case !by.IsField && p.masks(by, text[hit.Start:hit.End]):
 			found(hit.Start, hit.End, by, hit.Basis)
+		case by.IsField && p.appliesPathRule(by):
+			found(hit.Start, hit.End, by, scan.Basis{Tier: hit.Tier, Reason: scan.ByFieldRule})
 		}
 	}
+}
+
+// appliesPathRule reports whether a json_path rule is for the text that is being read.
+func (p *Pass) appliesPathRule(by *rules.Policy) bool {
+	isToolResult := p.UsesFieldRules && !p.IsRequest || p.IsRequest && p.Call != nil
+	return isToolResult && p.Filter.Admits(by) && p.rules.PathRuleApplies(by, p.Call)
 }
 
 func (p *Pass) cachedHits(text string, key *keyInfo) ([]scan.Hit, error) {

@@ -46,3 +46,11 @@ func (p Path) Keys() []string {
 	}
 	return keys
 }
+
+// KeyAnywhere returns the key of a path such as $..salary, which selects it wherever it stands.
+func (p Path) KeyAnywhere() (key string, ok bool) {
+	if len(p) != 1 || p[0].kind != member || !p[0].descend {
+		return "", false
+	}
+	return p[0].key, true
+}

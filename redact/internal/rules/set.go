@@ -10,6 +10,7 @@ import (
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/scan"
+	"github.com/redactkit/redactkit/redact/internal/spelling"
 )
 
 // A Set is one compiled config. It never changes, so a call that holds one is
@@ -24,6 +25,8 @@ type Set struct {
 	// its rule numbers.
 	Scanner  *scan.Scanner
 	Policies []*Policy
+	// People finds the names of the identity rules in their other spellings.
+	People spelling.Index[*Policy]
 	// Paths are the json_path rules, and Bindings hold the db_field rules.
 	Paths    []*PathRule
 	Bindings []*Binding

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -43,6 +44,8 @@ type cue struct {
 	judge  judge                 // may be nil
 	// skipsCells is [Cue.SkipCells].
 	skipsCells bool
+	// isForText leaves JSON and the columns of files to a field rule.
+	isForText bool
 }
 
 // AddCue adds a cue to a rule.
@@ -83,6 +86,33 @@ func (b *Builder) AddCue(rule int, spec Cue) error {
 	}
 	return nil
 }
+
+// AddKeys makes a rule mask every value under some keys. They match in any case, with or without gaps between
+// their words. If isForText is set, the caller sees to JSON and the columns of files itself.
+func (b *Builder) AddKeys(rule int, names []string, isForText bool) error {
+	var choices []string
+	for _, name := range names {
+		words := Words(name)
+		if words == "" || len(name) > longestLabel {
+			return fmt.Errorf("a key needs a letter or a digit, and may have %d bytes", longestLabel)
+		}
+		letters := strings.Split(strings.ReplaceAll(words, " ", ""), "")
+		choices = append(choices, strings.Join(letters, " ?"))
+	}
+	if len(choices) == 0 {
+		return errors.New("needs at least one key")
+	}
+	// The words before a key may be those of a sentence, or a prefix such as DB_.
+	p, err := parse(keyStart + "(?:.* )?(?:" + strings.Join(choices, "|") + ")" + keyEnd)
+	if err != nil {
+		return errors.New("there are too many keys for one rule")
+	}
+	b.addForKeys(p, keyRole{as: cueKey, cue: &cue{rule: rule, trim: trimAny, isForText: isForText}})
+	return nil
+}
+
+// longestLabel is the most of a key that the readers of text take.
+const longestLabel = 64
 
 // compileOnUse checks a pattern now and compiles it when first needed, since most runs meet few cues.
 func compileOnUse(expr string) (func() *regexp.Regexp, error) {

@@ -30,10 +30,7 @@ const (
 // A key runs through its automaton between these two characters.
 const keyStart, keyEnd = "\x01", "\x02"
 
-const (
-	longestKey    = 120
-	maxCachedKeys = 1 << 12
-)
+const longestKey = 120
 
 // A Part is what a key does in the structure of its record, whatever the rules make of it.
 type Part uint8
@@ -64,7 +61,8 @@ var parts = func() map[string]Part {
 		DataPart: "data,string data",
 		wrapperPart: "value,values,val,v,string,str,text,raw,content,string value,some,time,date,int 64,int 32,long," +
 			"number long,integer value,s,n,ss,l,year,month,day,item,element,old,new,before,after,from,to," +
-			"current,previous,old value,new value,plain,plaintext,eq,in,equals,0,1,2,3,4,5,6,7,8,9",
+			"current,previous,old value,new value,plain,plaintext,plain text,rich text,default," +
+			"eq,in,equals,0,1,2,3,4,5,6,7,8,9",
 	} {
 		for words := range strings.SplitSeq(list, ",") {
 			byWords[words] |= part
@@ -90,72 +88,37 @@ type Key struct {
 	exceptions   []int // likewise, of the words that switch a form off
 }
 
-// A keyCache holds the keys that one search has judged.
-type keyCache struct {
-	top    map[string]*Key
-	nested map[nestedName]*Key
-}
-
-type nestedName struct {
-	parent *Key
-	name   string
-}
-
-func (c *keyCache) get(parent *Key, name string) *Key {
-	if parent == nil {
-		return c.top[name]
-	}
-	return c.nested[nestedName{parent, name}]
-}
-
-func (c *keyCache) put(parent *Key, name string, key *Key) {
-	if c.top == nil {
-		c.top = map[string]*Key{}
-		c.nested = map[nestedName]*Key{}
-	}
-	if len(c.top)+len(c.nested) >= maxCachedKeys {
-		c.clear()
-	}
-	if parent == nil {
-		c.top[name] = key
-	} else {
-		c.nested[nestedName{parent, name}] = key
-	}
-}
-
-func (c *keyCache) clear() {
-	clear(c.top)
-	clear(c.nested)
-}
-
 // Key judges a name, alone and after its parent's: "number" under "passport" is a passport number, and
 // "String" under "last_name" is a last name. The parent may be nil.
 func (s *Search) Key(parent *Key, name string) (*Key, error) {
 	if len(name) > longestKey {
 		return &Key{}, nil
 	}
-	if key := s.keys.get(parent, name); key != nil {
-		return key, nil
+	slot := s.keys.slot(parent, name)
+	if slot.key != nil && slot.parent == parent && slot.name == name {
+		return slot.key, nil
 	}
 	key, err := s.judgeKey(parent, name)
 	if err != nil {
 		return nil, err
 	}
-	s.keys.put(parent, name, key)
+	*slot = cachedKey{parent, name, key}
 	return key, nil
 }
 
 func (s *Search) judgeKey(parent *Key, name string) (*Key, error) {
-	k := &Key{words: Words(name)}
-	k.isUpperCase = !strings.ContainsFunc(name, unicode.IsLower)
-	k.isLowerCase = !strings.ContainsFunc(name, unicode.IsUpper)
+	k, spelling := s.keys.newKey(name)
 	k.part = parts[k.words]
-	excepted, err := s.matchKey(k, keyStart+k.words+keyEnd, nil)
+	excepted, err := s.matchKey(k, spelling, nil)
 	if err == nil && parent != nil && parent.words != "" {
 		excepted, err = s.matchKey(k, keyStart+parent.words+" "+k.words+keyEnd, excepted)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(k.cues)+len(k.labelCues)+len(k.personCues) > 0 {
+		k.isUpperCase = !strings.ContainsFunc(name, unicode.IsLower)
+		k.isLowerCase = !strings.ContainsFunc(name, unicode.IsUpper)
 	}
 	isExcepted := func(c *cue) bool { return slices.Contains(excepted, c) }
 	k.cues = slices.DeleteFunc(k.cues, isExcepted)
@@ -233,7 +196,7 @@ func (k *Key) Words() string { return k.words }
 // Rules returns the rules that mask values under this key in any record.
 func (k *Key) Rules() (rules []int) {
 	for _, c := range k.cues {
-		if !c.skipsCells {
+		if !c.skipsCells && !c.isForText {
 			rules = append(rules, c.rule)
 		}
 	}

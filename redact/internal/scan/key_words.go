@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -22,7 +23,9 @@ func classOf(r rune) class {
 	switch {
 	case r >= 'a' && r <= 'z':
 		return lowerCase
-	case r >= 0x4e00 && r <= 0x9fff, r >= 'ぁ' && r <= 'ゖ', r >= 'ァ' && r <= 'ヺ':
+	case r < '0' || r == '_':
+		return gap
+	case isPlainCJK(r):
 		return caseless
 	case unicode.IsUpper(r):
 		return upperCase
@@ -37,16 +40,20 @@ func classOf(r rune) class {
 }
 
 // Words spells a name as key patterns expect it: "HTTPProxy_user2" is "http proxy user 2".
-func Words(name string) string {
-	name = textnorm.String(name)
-	out := make([]byte, 0, 128)
+func Words(name string) string { return string(appendWords(make([]byte, 0, 128), name)) }
+
+func appendWords(out []byte, name string) []byte {
+	if strings.ContainsFunc(name, mayBeRespelled) {
+		name = textnorm.String(name)
+	}
+	start := len(out)
 	previous := gap
 	var last rune
 	for at, r := range name {
 		current := classOf(r)
 		if current != gap {
 			bothCJK := r > 0x2000 && last > 0x2000
-			if len(out) > 0 && !bothCJK && startsWord(previous, current, name[at:]) {
+			if len(out) > start && !bothCJK && startsWord(previous, current, name[at:]) {
 				out = append(out, ' ')
 			}
 			last = r
@@ -57,7 +64,19 @@ func Words(name string) string {
 		}
 		previous = current
 	}
-	return string(out)
+	return out
+}
+
+// mayBeRespelled is false for the characters of most keys, which normalising leaves as they are.
+func mayBeRespelled(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == '<'
+	}
+	return !isPlainCJK(r)
+}
+
+func isPlainCJK(r rune) bool {
+	return r >= 0x4e00 && r <= 0x9fff || r >= 'ぁ' && r <= 'ゖ' || r >= 'ァ' && r <= 'ヺ'
 }
 
 // startsWord reports whether a gap, a change of case, or one between letters and digits starts a word with rest.

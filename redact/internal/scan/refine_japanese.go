@@ -94,7 +94,7 @@ func japaneseName(text string, start, end int) (int, int) {
 	}
 	// In Chinese these are parts of words, and a name has no more than six kanji.
 	first, _ := utf8.DecodeRuneInString(name)
-	weak := !hasAnyPrefix(text[end:], "さん", "様", "さま", "くん", "ちゃん", "と申します")
+	weak := !hasAnyPrefix(strings.TrimPrefix(text[end:], " "), "さん", "様", "さま", "くん", "ちゃん", "と申します")
 	count := utf8.RuneCountInString(name)
 	return keepIf(count >= 2 && (count <= 7 || !isKanji(first)) && (!weak || hasKana(text[end:min(end+9, len(text))])), end-len(name), end)
 }

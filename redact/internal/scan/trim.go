@@ -233,3 +233,11 @@ func trimIdentifier(value Value) (int, int, Tier) {
 	start, end := identifierValue(value.Text, 0, len(value.Text))
 	return start, end, Sure
 }
+
+// trimAny takes all that the reader gave. In a sentence that may be more than the value, so it is a guess.
+func trimAny(value Value) (int, int, Tier) {
+	if value.Syntax == Inline {
+		return 0, len(value.Text), Guess
+	}
+	return 0, len(value.Text), Sure
+}

@@ -137,6 +137,9 @@ func isCaption(value Value) bool {
 	if startsWithCJK(value.Text) {
 		return slices.Contains(captions, strings.TrimRight(value.Text, ": *"))
 	}
+	if slices.Contains(captions, value.Text) {
+		return true
+	}
 	squeeze := func(words string) string { return strings.ReplaceAll(words, " ", "") }
 	words := squeeze(Words(value.Text))
 	return len(words) > 3 && strings.HasSuffix(squeeze(value.key.words), words)
@@ -144,7 +147,8 @@ func isCaption(value Value) bool {
 
 // captions are what a translation file has under keys such as last_name.
 var captions = strings.Fields(`姓 名 氏名 姓名 名前 お名前 名字 苗字 姓氏 フリガナ ふりがな セイ メイ ユーザー名 ユーザ名 顧客名 用戶名 用户名 使用者名稱 客戶名稱
-	住所 地址 	パスワード 暗証番号 密碼 密码 トークン`)
+	住所 地址 パスワード 暗証番号 密碼 密码 トークン Vorname Nachname Benutzername Passwort Kennwort Prénom Nom Nombre Apellido Apellidos
+	Contraseña Nome Sobrenome Cognome Senha`)
 
 // mentionsKey reports whether a value is several words, of which one is the last of its key's.
 func mentionsKey(value Value) bool {
@@ -270,7 +274,8 @@ func isQualifiedName(text string) bool {
 
 // mayBeCaption spares most names the cost of being split into words.
 func mayBeCaption(text string) bool {
-	return strings.Contains(text, "ame") || strings.Contains(text, "AME") || strings.Contains(text, "older")
+	return strings.Contains(text, "ame") || strings.Contains(text, "AME") || strings.Contains(text, "older") ||
+		strings.Contains(text, "om") || strings.HasPrefix(text, "Apellido")
 }
 
 // isTypeName reports whether a word has a capital inside it that McLeod and DeShawn do not explain.
