@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -13,8 +12,6 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-
-	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
 const (
@@ -55,7 +52,8 @@ func (h *Handler) open(ctx context.Context, own bool, sessionName string) (_ *co
 	c := &connection{users: 1, standing: newStream(0)}
 	c.resumable, _ = lru.New[int, *stream](maxBrokenStreams) // fails only for a size below one
 	if own {
-		c.id, c.sessionName = rand.Text(), sessionName
+		c.id = rand.Text()
+		c.sessionName = sessionName
 	}
 	if c.relay, err = newRelay(ctx, h.guard, h.upstream, !own, c.unrelated); err != nil {
 		return nil, err
@@ -87,7 +85,9 @@ func (h *Handler) makeRoom() {
 func (h *Handler) release(c *connection) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if c.users, c.lastUsed = c.users-1, time.Now(); h.connections[c.id] == c {
+	c.users--
+	c.lastUsed = time.Now()
+	if h.connections[c.id] == c {
 		c.expiry.Reset(idleLife)
 	}
 }
@@ -134,8 +134,8 @@ func (c *connection) servePost(w http.ResponseWriter, req *http.Request, body []
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
-	if answer, alone := s.only(req.Context()); alone && answer != nil {
-		writeJSON(w, statusOf(answer, m), answer)
+	if answer, alone := s.only(req.Context()); alone {
+		writeAnswer(w, answer, m)
 		return
 	}
 	if c.id == "" {
@@ -150,24 +150,6 @@ func (c *connection) servePost(w http.ResponseWriter, req *http.Request, body []
 	if s.serve(w, req, 0, ids) {
 		c.resumable.Remove(s.number)
 	}
-}
-
-// statusOf gives an error the HTTP status that its revision prescribes.
-func statusOf(answer []byte, asked message) int {
-	var failure rpcError
-	if len(answer) < maxErrorBody {
-		_ = json.Unmarshal(rawjson.Get(answer, "error"), &failure) // no error leaves the code 0
-	}
-	switch code := failure.Code; {
-	case code == codeParse, code == codeInvalidRequest && asked.method == "":
-		return http.StatusBadRequest
-	case asked.revision() == "":
-	case code == codeNoMethod:
-		return http.StatusNotFound
-	case code == codeHeaderMismatch || code == codeNoCapability || code == codeBadVersion:
-		return http.StatusBadRequest
-	}
-	return http.StatusOK
 }
 
 func (c *connection) serveGet(w http.ResponseWriter, req *http.Request) {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
-	"io"
 	"maps"
 	"mime"
 	"net/http"
@@ -31,6 +30,7 @@ type Handler struct {
 	guard    Guard
 	upstream Upstream
 	token    string
+	load     httpserve.Load
 
 	mu          sync.Mutex
 	connections map[string]*connection // by Mcp-Session-Id; the shared one by ""
@@ -47,9 +47,14 @@ func (g Guard) Handler(upstream Upstream, token string) *Handler {
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	name := strings.TrimSpace(req.Header.Get(redactionSessionHeader))
-	switch {
-	case !h.trusts(req):
+	if !h.trusts(req) {
 		refuseHTTP(w, http.StatusForbidden, "this host or origin is not allowed")
+		return
+	}
+	allowOrigin(w.Header(), req)
+	switch {
+	case isPreflight(req): // which a browser sends without the token
+		w.WriteHeader(http.StatusNoContent)
 	case !h.authorises(req):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		refuseHTTP(w, http.StatusUnauthorized, "the bearer token is missing or wrong")
@@ -84,9 +89,45 @@ func (h *Handler) trusts(req *http.Request) bool {
 	return err == nil && (httpserve.IsLoopback(origin.Host) && httpserve.IsLoopback(req.Host) || strings.EqualFold(origin.Host, req.Host))
 }
 
+func isPreflight(req *http.Request) bool {
+	return req.Method == http.MethodOptions && req.Header.Get("Origin") != ""
+}
+
+// allowOrigin lets a page of a trusted origin send the request and read its answer.
+func allowOrigin(header http.Header, req *http.Request) {
+	origin := req.Header.Get("Origin")
+	if origin == "" {
+		return
+	}
+	header.Set("Vary", "Origin")
+	header.Set("Access-Control-Allow-Origin", origin)
+	header.Set("Access-Control-Expose-Headers", sessionHeader+", Retry-After, WWW-Authenticate")
+	if isPreflight(req) {
+		header.Set("Access-Control-Allow-Methods", "POST, GET, DELETE")
+		header.Set("Access-Control-Allow-Headers", req.Header.Get("Access-Control-Request-Headers"))
+	}
+}
+
+func refuseBusy(w http.ResponseWriter) {
+	w.Header().Set("Retry-After", "1")
+	writeJSON(w, http.StatusServiceUnavailable, errorResponse(nil, &rpcError{Code: codeInternal, Message: httpserve.ErrBusy.Error()}))
+}
+
+// readBody reads a POST's body once there is room for it.
+func readBody(w http.ResponseWriter, req *http.Request, share *httpserve.Share) ([]byte, error) {
+	size := min(max(req.ContentLength, 0), MaxMessageBytes)
+	if err := share.Reserve(req.Context(), size); err != nil {
+		return nil, err
+	}
+	body := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := body.ReadFrom(share.Reader(req.Context(), http.MaxBytesReader(w, req.Body, MaxMessageBytes)))
+	return body.Bytes(), err
+}
+
 func (h *Handler) authorises(req *http.Request) bool {
 	scheme, given, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(h.token))
+	got := sha256.Sum256([]byte(given))
+	want := sha256.Sum256([]byte(h.token))
 	return h.token == "" || strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
@@ -105,7 +146,17 @@ func (h *Handler) post(w http.ResponseWriter, req *http.Request, name string) {
 		refuseHTTP(w, http.StatusUnsupportedMediaType, "the body must be application/json")
 		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, req.Body, MaxMessageBytes))
+	share, err := h.load.Admit(httpserve.DefaultLimits)
+	if err != nil {
+		refuseBusy(w)
+		return
+	}
+	defer share.Release()
+	body, err := readBody(w, req, share)
+	if errors.Is(err, httpserve.ErrBusy) {
+		refuseBusy(w)
+		return
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		id, _ := salvage(sse.Edges(body))
 		writeJSON(w, http.StatusRequestEntityTooLarge, errorResponse(id, errTooLarge))
@@ -115,8 +166,8 @@ func (h *Handler) post(w http.ResponseWriter, req *http.Request, name string) {
 		return
 	}
 	m, _ := parseMessage(bytes.TrimSpace(body))
-	if problem := headerMismatch(req.Header, m); problem != "" {
-		writeJSON(w, http.StatusBadRequest, errorResponse(m.id, &rpcError{Code: codeHeaderMismatch, Message: problem + " does not match the body"}))
+	if problem := checkHeaders(req.Header, m); problem != nil {
+		writeJSON(w, http.StatusBadRequest, errorResponse(m.id, problem))
 		return
 	}
 	serve := func(c *connection) { c.servePost(w, req, body, m, name) }
@@ -134,21 +185,6 @@ func (h *Handler) post(w http.ResponseWriter, req *http.Request, name string) {
 		w.Header().Set(sessionHeader, c.id)
 	}
 	serve(c)
-}
-
-// headerMismatch names a header of a stateless request that disagrees with its body.
-func headerMismatch(header http.Header, m message) string {
-	switch {
-	case m.revision() == "" || m.id == nil:
-		return ""
-	case header.Get(versionHeader) != m.revision():
-		return versionHeader
-	case header.Get(methodHeader) != m.method:
-		return methodHeader
-	case decodeHeader(header.Get(nameHeader)) != subject(m) && (header.Get(nameHeader) != "" || !strings.HasPrefix(m.method, "tasks/")):
-		return nameHeader
-	}
-	return ""
 }
 
 func (h *Handler) inSession(w http.ResponseWriter, req *http.Request, serve func(*connection)) {

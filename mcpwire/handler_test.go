@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/redactkit/redactkit/redact"
@@ -184,4 +187,47 @@ func TestStatelessClientsShareAServer(t *testing.T) {
 	equal(t, receive(t, slow.lines), `data: {"method":"notifications/progress","params":{"progressToken":"p"}}`)
 	slow.leave()
 	equal(t, brief(receive(t, server.got)), `{"method":"notifications/cancelled","params":{"requestId":1}}`)
+}
+
+func TestAServersStatusReachesTheClient(t *testing.T) {
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		status := must(strconv.Atoi(req.Header.Get(methodHeader)))
+		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", error_description="not kai@example.org"`)
+		w.Header().Set("Retry-After", "60")
+		if status == http.StatusOK && asked.Add(1) == 1 {
+			status = http.StatusTooManyRequests
+			w.Header().Set("Retry-After", "0")
+		}
+		w.WriteHeader(status)
+		if status == http.StatusOK {
+			_, _ = io.WriteString(w, `{"id":null,"result":{}}`)
+		}
+	}))
+	defer server.Close()
+	s := listen(t, newGuard(t, ""), Remote{URL: server.URL}, "")
+	for _, status := range []string{"400", "403", "429", "200"} {
+		a := s.post(`{"id":1,"method":"`+status+`","params":{`+stateless+`}}`, versionHeader, firstStateless, methodHeader, status)
+		equal(t, fmt.Sprint(a.status), status)
+		if status != "200" {
+			equal(t, a.header.Get("Retry-After"), "60")
+			contains(t, brief(a.header.Get("WWW-Authenticate")), `error="insufficient_scope"`, "not <EMAIL>")
+			contains(t, a.all(), `"httpStatus":`+status, `"retryAfter":"60"`)
+		}
+	}
+}
+
+func TestHeadersAreChecked(t *testing.T) {
+	s := listen(t, newGuard(t, ""), newFake(), "key")
+	for code, header := range map[string][]string{
+		"-32022": {versionHeader, "1999-01-01"},
+		"-32602": {versionHeader, firstStateless},
+		"-32020": {methodHeader, "tools/call"},
+	} {
+		a := s.post(`{"id":1,"method":"ping"}`, append(header, "Authorization", "Bearer key")...)
+		contains(t, fmt.Sprint(a.status, a.all()), "400", code)
+	}
+	preflight := s.do(http.MethodOptions, "", "Origin", "http://localhost:1", "Access-Control-Request-Headers", "authorization")
+	contains(t, fmt.Sprint(preflight.status, preflight.header), "204", "Allow-Origin:[http://localhost:1]", "authorization")
+	equal(t, fmt.Sprint(s.do(http.MethodOptions, "", "Origin", "https://e.example").status), "403")
 }

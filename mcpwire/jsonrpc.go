@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/internal/sse"
 	"github.com/redactkit/redactkit/redact"
@@ -82,6 +83,31 @@ type rpcError struct {
 func (e *rpcError) Error() string { return e.Message }
 
 var errTooLarge = &rpcError{Code: codeInternal, Message: fmt.Sprintf("the message is larger than %d MiB, or is not readable JSON-RPC, so it was not passed on", MaxMessageBytes>>20)}
+
+var errGrewTooLarge = &rpcError{Code: codeInternal, Message: fmt.Sprintf(
+	"with its values masked the message is larger than %d MiB, so it was not passed on; ask for less", MaxMessageBytes>>20)}
+
+var errTooDeep = &rpcError{Code: codeInvalidRequest, Message: "the message was not passed on: " + jsontape.ErrTooDeep.Error()}
+
+// isTooDeep reports whether brackets outside strings nest past the limit, in JSON that may not be valid.
+func isTooDeep(raw []byte) bool {
+	depth := 0
+	inString := false
+	for i := 0; i < len(raw) && depth <= jsontape.MaxDepth; i++ {
+		switch c := raw[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > jsontape.MaxDepth
+}
 
 func asRPCError(err error) *rpcError {
 	if own, ok := errors.AsType[*rpcError](err); ok {

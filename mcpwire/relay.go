@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 )
 
 // A reply is something for a client.
@@ -11,7 +12,9 @@ type reply struct {
 	// data is nil in a final reply if the request was cancelled.
 	data  []byte
 	event string // the name of a server-sent event that is not a message
-	final bool   // it answers what the sink was given for
+	// refusal is set in a final reply if the server turned the request down with an HTTP status.
+	refusal *httpRefusal
+	final   bool // it answers what the sink was given for
 }
 
 // A sink is where a client waits for the answer to one message or batch.
@@ -26,6 +29,7 @@ type request struct {
 	wireID, wireProgress []byte
 	sessionName          string
 	cancelled            bool
+	refusal              atomic.Pointer[httpRefusal]
 	// ctx ends when the request is answered or abandoned.
 	ctx  context.Context
 	done context.CancelFunc
@@ -103,7 +107,10 @@ func (r *relay) take(wireID []byte) (req *request, known bool) {
 
 // finish gives a request that was taken its answer.
 func (r *relay) finish(req *request, data []byte) {
-	req.out(reply{data: data, final: true})
+	if len(data) > MaxMessageBytes { // a token can be longer than its value
+		data = errorResponse(req.id, errGrewTooLarge)
+	}
+	req.out(reply{data: data, final: true, refusal: req.refusal.Load()})
 	req.done()
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -63,6 +63,9 @@ func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered b
 func (r *relay) one(raw []byte, sessionName string, out sink) (answered bool) {
 	m, err := parseMessage(raw)
 	switch {
+	case err != nil && isTooDeep(raw):
+		m.id, _ = salvage(sse.Edges(raw))
+		err = errTooDeep
 	case err != nil && !json.Valid(raw):
 		err = &rpcError{Code: codeParse, Message: "the message is not valid JSON"}
 	case err != nil:

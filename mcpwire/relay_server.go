@@ -27,6 +27,8 @@ func (r *relay) fromServer(raw []byte, related *request) {
 	}
 	for _, part := range batch {
 		switch m, err := parseMessage(part); {
+		case err != nil && isTooDeep(part):
+			r.drop(sse.Edges(part), related, true, errTooDeep)
 		case err != nil:
 			r.unreadable(sse.Edges(part), related, false)
 		case m.method == "":
@@ -37,21 +39,25 @@ func (r *relay) fromServer(raw []byte, related *request) {
 	}
 }
 
-// unreadable drops a message, and tells whoever would wait for it.
 func (r *relay) unreadable(edges *sse.TooLong, related *request, oversized bool) {
+	r.drop(edges, related, oversized, errTooLarge)
+}
+
+// drop drops a message, and tells whoever would wait for it.
+func (r *relay) drop(edges *sse.TooLong, related *request, oversized bool, why error) {
 	r.logf("dropped a message from the server that is too large or is not JSON-RPC")
 	id, isRequest := salvage(edges)
 	underWay := r.underWay()
 	switch {
 	case id != nil && isRequest:
-		r.refuse(id, errTooLarge)
+		r.refuse(id, why)
 	case id != nil:
-		r.fail(id, errTooLarge)
+		r.fail(id, why)
 	case isRequest || !oversized:
 	case related != nil:
-		r.fail(related.wireID, errTooLarge)
+		r.fail(related.wireID, why)
 	case len(underWay) == 1:
-		r.fail(underWay[0].wireID, errTooLarge)
+		r.fail(underWay[0].wireID, why)
 	}
 }
 
@@ -154,7 +160,12 @@ func (r *relay) pushed(m message, related *request) {
 		params = rawjson.Replace(params, related.progress, "progressToken")
 		out = out.With("params", params)
 	}
-	r.deliver(reply{data: out.Bytes()}, related, underWay)
+	data := out.Bytes()
+	if len(data) > MaxMessageBytes {
+		r.drop(sse.Edges(data), related, false, errGrewTooLarge)
+		return
+	}
+	r.deliver(reply{data: data}, related, underWay)
 }
 
 func (r *relay) redactPushed(m message, underWay []*request) (rawjson.Object, error) {

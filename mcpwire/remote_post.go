@@ -9,12 +9,17 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
-const maxErrorBody = 64 << 10
+const (
+	maxErrorBody = 64 << 10
+	// longestRetryWait is how long a rate limit is waited out, once, before the client is told of it.
+	longestRetryWait = 2 * time.Second
+)
 
 // post sends one message and reads whatever comes back for it.
 func (l *remoteLink) post(m outgoing) {
@@ -79,8 +84,13 @@ func (l *remoteLink) refused(ctx context.Context, m outgoing, state remoteState,
 	isRPC := json.Unmarshal(object, &failure) == nil && failure.Code != 0
 	isModern := failure.Code <= codeHeaderMismatch && failure.Code >= codeBadVersion
 	status := resp.StatusCode
+	wait, hasWait := retryAfter(resp)
 	switch {
 	case !mayRetry:
+	case status == http.StatusTooManyRequests && hasWait && wait <= longestRetryWait:
+		if sleep(ctx, wait) {
+			return l.exchange(ctx, m, false)
+		}
 	case status == http.StatusNotFound && (state.session != "" || state.endpoint != nil) && m.method != "":
 		return l.retry(ctx, m, state)
 	case failure.Code == codeHeaderMismatch && m.method == "tools/call":
@@ -95,12 +105,17 @@ func (l *remoteLink) refused(ctx context.Context, m outgoing, state remoteState,
 	if m.req == nil {
 		return errors.New(summary)
 	}
+	refusal := l.refusalOf(resp, m.req)
+	m.req.refusal.Store(refusal)
 	if !isRPC {
+		if refusal.RetryAfter != "" {
+			summary += ", and asks to wait " + refusal.RetryAfter + " s"
+		}
 		// A body that is cut short could end in half a value, which no rule would know.
 		if text := strings.TrimSpace(string(body)); text != "" && len(body) <= maxErrorBody && utf8.Valid(body) {
 			summary += ": " + text
 		}
-		object, _ = json.Marshal(rpcError{Code: codeInternal, Message: summary})
+		object, _ = json.Marshal(rpcError{Code: codeInternal, Message: summary, Data: refusal})
 	}
 	l.relay.fromServer(response(m.id, "error", object), m.req)
 	return nil

@@ -51,13 +51,16 @@ func (s *stream) put(r reply) {
 	if s.ended {
 		return
 	}
-	if s.ended = r.final; r.data != nil {
-		s.events, s.bytes = append(s.events, r), s.bytes+len(r.data)
+	s.ended = r.final
+	if r.data != nil {
+		s.events = append(s.events, r)
+		s.bytes += len(r.data)
 	}
 	for len(s.events) > 1 && (s.bytes > keptUnsentBytes || s.bytes > keptSentBytes && s.dropped < s.sent) {
 		s.bytes -= len(s.events[0].data)
 		s.events[0] = reply{}
-		s.events, s.dropped = s.events[1:], s.dropped+1
+		s.events = s.events[1:]
+		s.dropped++
 	}
 	s.wake()
 }
@@ -69,7 +72,7 @@ func (s *stream) isRead() bool {
 }
 
 // only waits a little for the first event, and reports whether it is the last.
-func (s *stream) only(ctx context.Context) (answer []byte, alone bool) {
+func (s *stream) only(ctx context.Context) (answer reply, alone bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if changed := s.changed; len(s.events) == 0 && !s.ended {
@@ -82,9 +85,9 @@ func (s *stream) only(ctx context.Context) (answer []byte, alone bool) {
 		s.mu.Lock()
 	}
 	if len(s.events) == 1 && s.events[0].final && s.dropped == 0 {
-		return s.events[0].data, true
+		return s.events[0], true
 	}
-	return nil, false
+	return reply{}, false
 }
 
 type eventIDs uint8
@@ -99,7 +102,8 @@ const (
 // reports whether it got to the end.
 func (s *stream) serve(w http.ResponseWriter, req *http.Request, after int, ids eventIDs) bool {
 	s.mu.Lock()
-	s.reader, s.reading = s.reader+1, true
+	s.reader++
+	s.reading = true
 	me := s.reader
 	if after < 0 || after > s.dropped+len(s.events) {
 		after = s.sent
@@ -127,7 +131,10 @@ func (s *stream) serve(w http.ResponseWriter, req *http.Request, after int, ids 
 	for err == nil {
 		s.mu.Lock()
 		after = max(after, s.dropped)
-		fresh, ended, changed, replaced := slices.Clone(s.events[after-s.dropped:]), s.ended, s.changed, s.reader != me
+		fresh := slices.Clone(s.events[after-s.dropped:])
+		ended := s.ended
+		changed := s.changed
+		replaced := s.reader != me
 		if !replaced {
 			s.sent = after + len(fresh)
 		}

@@ -119,11 +119,12 @@ func (s *Server) activity(ctx context.Context, p period) (*activity, error) {
 }
 
 func (a *activity) addHit(r audit.Record) {
-	a.Hits++
-	a.ByCategory[r.Line.Category]++
-	a.ByTool[r.Line.SourceDetail]++
+	count := max(r.Line.Count, 1)
+	a.Hits += count
+	a.ByCategory[r.Line.Category] += count
+	a.ByTool[r.Line.SourceDetail] += count
 	step := int(r.Time.Sub(a.Since).Hours()) / a.StepHours
-	a.Series[min(step, len(a.Series)-1)]++
+	a.Series[min(step, len(a.Series)-1)] += count
 }
 
 type eventQuery struct {

@@ -8,16 +8,15 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/cmd/internal/stdioserve"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/filesrc"
-	"github.com/redactkit/redactkit/mcpwire"
 )
 
 func serverCommand(c *common) *cobra.Command {
@@ -61,7 +60,7 @@ func (c *common) serveTools(cmd *cobra.Command, live *home.Runtime) error {
 	if err != nil {
 		return err
 	}
-	err = server.Run(ctx, &mcp.StdioTransport{MaxLineLength: mcpwire.MaxMessageBytes})
+	err = server.Run(ctx, stdioserve.Transport{In: cmd.InOrStdin(), Out: cmd.OutOrStdout()})
 	if errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -95,6 +95,9 @@ func (e *Editor) write(ctx context.Context, change func(*Draft) error) error {
 		if err := e.Check(d, d.Config()); err != nil {
 			return nil, fmt.Errorf("nothing was saved, as %w", err)
 		}
+		if len(old) > 0 && !bytes.Equal(old, d.Text) && home.IsBlankConfig(d.Text) {
+			d.Text = append(d.Text, "[redaction]\n"...) // a running process takes a blank config for an accident
+		}
 		return d.Text, d.writeProfiles(ctx)
 	})
 	if err != nil {

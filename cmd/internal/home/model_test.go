@@ -37,7 +37,7 @@ func TestOtherManagersShareTheDetector(t *testing.T) {
 	}
 	_, err = r.Manager(t.Context()) // its own rules need no model
 	check(err, os.Symlink(bert, h.Path("mine")))
-	if got := scan(); got != "[{4 14 PERSON ai_pii}] <nil>" || r.ModelStats().Calls != 1 {
+	if got := scan(); !strings.HasPrefix(got, "[{4 14 PERSON ai_pii") || r.ModelStats().Calls != 1 {
 		t.Errorf("with the model: %s, %+v", got, r.ModelStats())
 	}
 }

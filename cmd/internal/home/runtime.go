@@ -171,7 +171,7 @@ var errClosed = errors.New("the home is closed")
 // holds r.mu.
 func (r *Runtime) read() *Snapshot {
 	s := r.home.snapshot(&r.files)
-	if s.readErr == nil && r.hadConfig && s.isBlank() {
+	if s.readErr == nil && r.hadConfig && IsBlankConfig(s.text) {
 		s.readErr = fmt.Errorf("%s has been removed or emptied; put it back, or restart to use the defaults",
 			r.home.ConfigPath())
 		s.redactionErr = s.readErr
@@ -192,7 +192,7 @@ func (r *Runtime) load(ctx context.Context, s *Snapshot) *state {
 		next.manager = r.manager
 		r.warnOf(s)
 		if isFirst {
-			r.hadConfig = !s.isBlank()
+			r.hadConfig = !IsBlankConfig(s.text)
 		}
 	}
 	r.state.Store(next)

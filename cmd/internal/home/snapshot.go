@@ -45,9 +45,9 @@ func (h Home) snapshot(files *fileutil.Files) *Snapshot {
 	return s
 }
 
-// isBlank reports whether the config sets nothing: it is missing, empty, or all comments.
-func (s *Snapshot) isBlank() bool {
-	for line := range bytes.Lines(bytes.TrimPrefix(s.text, []byte("\ufeff"))) {
+// IsBlankConfig reports whether a config sets nothing: it is missing, empty, or all comments.
+func IsBlankConfig(text []byte) bool {
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
 			return false
 		}

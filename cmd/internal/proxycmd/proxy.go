@@ -5,6 +5,7 @@ package proxycmd
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"os"
 	"os/signal"
@@ -26,6 +27,7 @@ import (
 type proxyFlags struct {
 	clikit.Flags
 	upstreamFlags
+	oauth          oauthFlags
 	server, listen string
 	writeBack      bool
 }
@@ -45,10 +47,14 @@ apply to the next call. A child inherits the environment, less REDACTKIT_* and
 the variables that the config refers to, plus the JSON object in
 $REDACTKIT_MCP_PROXY_ENV.
 
+A server at --url that asks for OAuth gets it: the proxy opens a browser once,
+and keeps the credential sealed in the home. --login does that ahead of time.
+
 If the config has a [delegation] table, a call that gives work to another agent is
 checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN proves.`,
 		Example: `  mcp-proxy --server files -- npx -y @modelcontextprotocol/server-filesystem ~/data
   mcp-proxy --server crm --url https://crm.example/mcp --header Authorization=secret://env/CRM_AUTH
+  mcp-proxy --server crm --url https://crm.example/mcp --login
   mcp-proxy --server crm --listen 127.0.0.1:8080 -- ./crm-server`,
 		Version:               version.String(),
 		Args:                  cobra.ArbitraryArgs,
@@ -57,6 +63,7 @@ checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN prove
 	}
 	f.Register(cmd)
 	f.upstreamFlags.register(cmd)
+	f.oauth.register(cmd)
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&f.server, "server", "", "the server's `NAME`, by which rules know its tools as NAME.tool")
 	cmd.Flags().StringVar(&f.listen, "listen", "",
@@ -86,6 +93,10 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	child.HideSelf()
+	upstream, isDone, err := f.withSignIn(cmd, h, upstream)
+	if isDone || err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A client that leaves mid-write must not kill us before we have stopped the child.
@@ -126,5 +137,12 @@ func (f *proxyFlags) serve(
 	handler := guard.Handler(upstream, token)
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", handler)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		if live.Health(r.Context()) != nil { // anyone may ask, so the cause is not given
+			http.Error(w, "redaction is unavailable: run 'redactkit doctor'", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ok\n")
+	})
 	return httpserve.Serve(ctx, listener, mux, handler, cmd.ErrOrStderr())
 }

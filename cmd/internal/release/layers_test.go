@@ -21,7 +21,7 @@ var layers = []string{
 	"cmd/internal/upkeep cmd/internal/doctor cmd/internal/filecopy",
 	"cmd/internal/gateway cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
 	"cmd/internal/edit cmd/internal/agents",
-	"cmd/internal/chat",
+	"cmd/internal/signin cmd/internal/stdioserve cmd/internal/chat",
 	"cmd/internal/home",
 	"cmd/internal/org",
 	"cmd/internal/edit/tomledit",

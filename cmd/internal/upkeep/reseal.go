@@ -12,6 +12,7 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/fileutil"
 	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/signin"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -46,7 +47,7 @@ func resealCredentials(ctx context.Context, s *home.Snapshot) error {
 			return err
 		}
 	}
-	return nil
+	return signin.Reseal(ctx, s)
 }
 
 // callsUnderWay is how long after a rotation a running process may still seal under the key before.
