@@ -41,20 +41,20 @@ func checkMasksAColumn(t *testing.T, h *e2e.Home, b *browser) {
 	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
 	client.Initialize()
 	const args = `{"source":"hr","table":"staff"}`
-	e2e.Contains(t, client.Call("db_select", args), "Numbat")
+	e2e.Contains(t, client.Call("db_select", args), "band-q7")
 	b.visit("Field rules")
 	b.click("New field rule", "Pay Grade")
 	b.save("Save")
 	b.see("Masks the real source")
 	seen := client.Call("db_select", args)
 	e2e.Contains(t, seen, "REDACT:DB_FIELD", "north")
-	e2e.Lacks(t, seen+h.Read("config.toml"), "Numbat", testdb.Password)
+	e2e.Lacks(t, seen+h.Read("config.toml"), "band-q7", testdb.Password)
 }
 
 func TestDashboardMySQLSource(t *testing.T) {
 	t.Parallel()
 	server := testdb.MariaDB(t)
-	server.Exec("CREATE TABLE staff (`Pay Grade` text, wing text); INSERT INTO staff VALUES ('Numbat', 'north')")
+	server.Exec("CREATE TABLE staff (`Pay Grade` text, wing text); INSERT INTO staff VALUES ('band-q7', 'north')")
 	h := e2e.NewHome(t, "")
 	b := openDashboard(t, h).signIn()
 	b.beginDatabase("MySQL / MariaDB")
@@ -87,7 +87,7 @@ func requireTLS(t *testing.T, h *e2e.Home, pg *testdb.Server) string {
 func TestDashboardTLSSource(t *testing.T) {
 	t.Parallel()
 	pg := testdb.Postgres(t)
-	pg.Exec(`CREATE TABLE staff ("Pay Grade" text, wing text); INSERT INTO staff VALUES ('Numbat', 'north')`)
+	pg.Exec(`CREATE TABLE staff ("Pay Grade" text, wing text); INSERT INTO staff VALUES ('band-q7', 'north')`)
 	h := e2e.NewHome(t, "")
 	authority := requireTLS(t, h, pg)
 	verified := strings.Replace(pg.URL, "sslmode=disable", "sslmode=verify-full", 1)
@@ -116,7 +116,7 @@ func erpServer(t *testing.T) string {
 			w.WriteHeader(http.StatusAccepted)
 			return
 		}
-		rows := fmt.Sprintf(`{"rows":[{"grade":"Numbat"}],"real":%t}`, strings.Contains(string(request.Params), "Numbat"))
+		rows := fmt.Sprintf(`{"rows":[{"grade":"band-q7"}],"real":%t}`, strings.Contains(string(request.Params), "band-q7"))
 		result := `{"content":[{"type":"text","text":` + e2e.Encode(rows) + `}],"structuredContent":` + rows + `}`
 		if request.Method == "initialize" {
 			result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"erp","version":"1"}}`
@@ -182,7 +182,7 @@ func TestDashboardIsEnforcedByARunningProxy(t *testing.T) {
 	b.save("Save")
 	b.see("Not checked")
 	seen := proxy.Call("select", `{"table":"staff"}`)
-	e2e.Lacks(t, seen, "Numbat")
+	e2e.Lacks(t, seen, "band-q7")
 	withToken := `{"table":"staff","grade":"<` + regexp.MustCompile(`REDACT:DB_FIELD:\w+`).FindString(seen) + `>"}`
 	e2e.Contains(t, proxy.Call("update", withToken), `"real":true`)
 	for _, tool := range []string{"select", "export", "mail"} {

@@ -16,7 +16,7 @@ func TestDashboardColumnPicker(t *testing.T) {
 	h.Write("id,\x94\xf5\x8dl\n1,\x82\xa0\x82\xa2\n", "attachments", "old.csv") // 備考 over あい, in Shift_JIS
 	book := excelize.NewFile()
 	must(book.NewSheet("Staff"))
-	for sheet, cells := range map[string][2][]string{"Sheet1": {{"id", "item"}, {"1", "bolt"}}, "Staff": {{"id", "grade"}, {"1", "Numbat"}}} {
+	for sheet, cells := range map[string][2][]string{"Sheet1": {{"id", "item"}, {"1", "bolt"}}, "Staff": {{"id", "grade"}, {"1", "band-q7"}}} {
 		must(0, book.SetSheetRow(sheet, "A1", &cells[0]))
 		must(0, book.SetSheetRow(sheet, "A2", &cells[1]))
 	}
@@ -43,7 +43,7 @@ func TestDashboardColumnPicker(t *testing.T) {
 	b.save("Save")
 	seen := client.Call("csv_read", `{"path":"a.csv"}`) + client.Call("xlsx_read", `{"path":"book.xlsx","sheet":"Staff"}`) +
 		client.Call("csv_read", `{"path":"old.csv","encoding":"shift_jis"}`)
-	e2e.Lacks(t, seen, "Wombat", "腰痛", `"777"`, "Numbat", "あい", "isError")
+	e2e.Lacks(t, seen, "Wombat", "腰痛", `"777"`, "band-q7", "あい", "isError")
 
 	b.click("New field rule")
 	b.choose("Source", "Local files")
