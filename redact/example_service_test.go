@@ -89,16 +89,16 @@ func ExampleManager_SetOwnerRules() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	projects := redact.Rule{Type: "keyword", Category: "PROJECT", Values: []string{"Bluebird"}}
+	projects := redact.Rule{Type: "keyword", Category: "PROJECT", Values: []string{"Project Lantern"}}
 	err = m.SetOwnerRules("acme", map[string]redact.Rule{"projects": projects})
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(m.Transient("acme").ForLogs().Redact(context.Background(), "Bluebird is late"))
-	fmt.Println(m.Transient("globex").ForLogs().Redact(context.Background(), "Bluebird is late"))
+	fmt.Println(m.Transient("acme").ForLogs().Redact(context.Background(), "Project Lantern is late"))
+	fmt.Println(m.Transient("globex").ForLogs().Redact(context.Background(), "Project Lantern is late"))
 	// Output:
 	// [PROJECT] is late <nil>
-	// Bluebird is late <nil>
+	// Project Lantern is late <nil>
 }
 
 func ExampleCallReport() {

@@ -17,15 +17,16 @@ import (
 type recogniser struct {
 	// threshold is the probability that a name needs in prose.
 	threshold float64
+	// isKey reports whether the rules know a word as the name of a field.
+	isKey func(word string) bool
 }
 
 // The probabilities that a name needs elsewhere.
 const (
 	// leastToPropagate makes a full name sure. Any other is a guess.
 	leastToPropagate = 0.9
-	// In a comment or a string of source code, capitalised words are mostly types and products.
-	leastFullInSource = 0.8
-	leastWordInSource = 0.99
+	// leastInSource is for a comment or a string, where capitalised words are mostly types and products.
+	leastInSource = 0.85
 	// leastAgainstContext is for a full name in what looks like code, or under a key such as "city".
 	leastAgainstContext = 0.98
 )
@@ -39,6 +40,7 @@ func (r recogniser) Detect(ctx context.Context, samples []Sample) ([][]Entity, e
 	found := make([][]Entity, len(samples))
 	var spans []namemodel.Span
 	for i, sample := range samples {
+		places := placeFinder{text: sample.Text}
 		for start := 0; start < len(sample.Text); {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -49,14 +51,37 @@ func (r recogniser) Detect(ctx context.Context, samples []Sample) ([][]Entity, e
 			for _, span := range spans {
 				span.Start += start
 				span.End += start
-				if fitsItsPlace(span, sample) {
-					found[i] = append(found[i], entityOf(span))
+				if entity, isLikely := r.judge(span, sample, places.at(span.Start)); isLikely {
+					found[i] = append(found[i], entity)
 				}
 			}
 			start += len(piece)
 		}
 	}
 	return found, nil
+}
+
+// A placeFinder tells prose from source code. It takes what closely follows prose for prose, since asking is dear.
+type placeFinder struct {
+	text               string
+	proseFrom, proseTo int
+}
+
+func (f *placeFinder) at(offset int) field.Place {
+	const reach = 512
+	if offset >= f.proseFrom && offset < f.proseTo {
+		return field.Prose
+	}
+	place := field.PlaceAt(f.text, offset)
+	if place == field.Prose {
+		ahead := f.text[offset:min(offset+reach, len(f.text))]
+		if code := strings.IndexAny(ahead, "{=`#"); code >= 0 {
+			ahead = ahead[:max(strings.LastIndexByte(ahead[:code], '\n'), 0)]
+		}
+		f.proseFrom = offset
+		f.proseTo = offset + len(ahead)
+	}
+	return place
 }
 
 // firstPiece ends a long text's first piece with a line, so that it splits no name.
@@ -71,37 +96,30 @@ func firstPiece(text string) string {
 	return text[:pieceBytes+lineEnd+1]
 }
 
-func entityOf(span namemodel.Span) Entity {
-	entity := Entity{Start: span.Start, End: span.End, Label: rules.Person, Tier: scan.Guess}
+// judge makes an entity of a span, and reports whether the span is likely enough under its key, or in source code.
+func (r recogniser) judge(span namemodel.Span, sample Sample, place field.Place) (entity Entity, isLikely bool) {
+	entity = Entity{Start: span.Start, End: span.End, Label: rules.Person, Tier: scan.Guess}
 	if span.IsAddress {
 		entity.Label = rules.Address
 	}
-	if span.IsFull && span.IsExact && span.Probability >= leastToPropagate {
-		entity.Tier = scan.Sure
-	}
-	return entity
-}
-
-// fitsItsPlace reports whether a span is likely enough under its key, or in source code.
-func fitsItsPlace(span namemodel.Span, sample Sample) bool {
-	isBeyondDoubt := span.IsFull && span.Probability >= leastAgainstContext
-	if isBeyondDoubt {
-		return true
-	}
-	if !span.IsAddress && holdsThing(sample) {
-		return false
-	}
-	place := field.PlaceAt(sample.Text, span.Start)
-	isLatin := sample.Text[span.Start] < utf8.RuneSelf
+	value := sample.Text[span.Start:span.End]
+	isLatin := value[0] < utf8.RuneSelf
 	switch {
+	case strings.HasPrefix(sample.Text[span.End:], ":") && r.isKey(value):
+		return entity, false
+	case !span.IsAddress && holdsThing(sample), place == field.Code && isLatin:
+		return entity, span.IsFull && span.Probability >= leastAgainstContext
 	case place == field.Prose:
-		return true
-	case place == field.Code && isLatin:
-		return false
+		// A name from source code would propagate into identifiers.
+		if span.IsFull && span.IsExact && span.Probability >= leastToPropagate {
+			entity.Tier = scan.Sure
+		}
+		return entity, true
 	case span.IsFull || span.IsAddress || !isLatin:
-		return span.Probability >= leastFullInSource
+		return entity, span.Probability >= leastInSource
 	}
-	return span.Probability >= leastWordInSource
+	isInPath := span.Start > 0 && sample.Text[span.Start-1] == '/'
+	return entity, span.Probability >= leastInSource && namemodel.IsGivenName(value) && !isInPath
 }
 
 // holdsThing reports whether a sample is a short value whose key says that it is no person: Austin under "city", or
@@ -141,8 +159,12 @@ func (p *Pass) runRecogniser(ctx context.Context) error {
 	if len(admitted) == 0 {
 		return nil
 	}
+	isKey := func(word string) bool {
+		key, err := p.search.Key(nil, word)
+		return err == nil && key.HasRules()
+	}
 	d := detection{
-		detector:    recogniser{threshold: p.rules.NameThreshold},
+		detector:    recogniser{threshold: p.rules.NameThreshold, isKey: isKey},
 		policiesFor: func(category string) []rules.Policy { return admitted[category] },
 		allow:       &p.rules.Allow,
 	}

@@ -123,7 +123,8 @@ func mayBeBesideStreet(text string, number int) bool {
 		start--
 	}
 	word := readWord(text, start)
-	return word.shape == shapeTitle || word.shape.isWord() && (streetWords[word.hash]&kindAfter != 0 ||
+	isForces := word.shape == shapeUpper && strings.HasSuffix(text[:start], "PO ")
+	return word.shape == shapeTitle || isForces || word.shape.isWord() && (streetWords[word.hash]&kindAfter != 0 ||
 		hasStreetEnding(text[start:word.end]))
 }
 
@@ -161,6 +162,11 @@ func (r *addressReader) street() (first, last int, ok bool) {
 	case after > n && r.is(r.skipSeparators(end+1), kindUnit) && r.isNumber(r.skipMarks(r.skipSeparators(end+1)+1)):
 		// 86 Allika 46, Suite 5
 		return n, end, true
+	case before < n && r.hasRareWord(before, n-1) && r.followsCorner(before):
+		// the corner of Allika 46 and Pine Grove
+		return before, r.withFraction(n), true
+	case r.isForcesPostcode(n):
+		return r.forcesStart(n), n, true
 	case after > n && r.hasRareWord(n+1, after) && (r.isAnnounced(n) || end > after && r.is(n-1, wordPreposition)):
 		// lives at 86 Allika; at 86 Allika 46
 		return n, end, true

@@ -141,3 +141,22 @@ func (r *addressReader) hasLineBreak(from, to int) bool {
 	}
 	return false
 }
+
+func (r *addressReader) followsCorner(i int) bool {
+	return r.at(i-1).hash == Hash("of") && r.at(i-2).hash == Hash("corner")
+}
+
+// isForcesPostcode recognises the end of an address of the US armed forces: FPO AE 09501.
+func (r *addressReader) isForcesPostcode(i int) bool {
+	return r.is(i-2, wordForcesOffice) && r.at(i-1).end-r.at(i-1).start == 2 && r.at(i).end-r.at(i).start == 5
+}
+
+// forcesStart returns the index of the ship or unit that comes before such a postcode, or else that of the office.
+func (r *addressReader) forcesStart(postcode int) int {
+	for i := postcode - 3; i >= max(postcode-9, 0); i-- {
+		if r.is(i, wordForcesUnit) {
+			return i
+		}
+	}
+	return postcode - 2
+}

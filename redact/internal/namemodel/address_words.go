@@ -18,6 +18,8 @@ const (
 	wordAnnouncing
 	wordMonth
 	wordMeasure
+	wordForcesOffice
+	wordForcesUnit
 )
 
 var streetWords = func() map[uint64]streetRole {
@@ -41,7 +43,9 @@ var streetWords = func() map[uint64]streetRole {
 			ship shipped deliver delivered meet`,
 		wordMonth: `january february march april may june july august september october november december jan feb mar
 			apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday`,
-		wordMeasure: `mile miles km kilometres metres meters feet minute minutes hours days weeks months years bytes ms`,
+		wordForcesOffice: `apo fpo dpo`,
+		wordForcesUnit:   `psc cmr unit uss usns usnv uscgc`,
+		wordMeasure:      `mile miles km kilometres metres meters feet minute minutes hours days weeks months years bytes ms`,
 	} {
 		for word := range strings.FieldsSeq(words) {
 			roles[Hash(word)] |= role

@@ -146,6 +146,9 @@ func (r *cjkReader) leastAdvantage(name *reading) int {
 	return -4
 }
 
+// nearDotCost lets any character spell a name that has a middle dot, as those of Taiwan's indigenous peoples do.
+const nearDotCost = 9
+
 // foreignStep returns what unit i adds to the cost of a name that is spelt by sound.
 func (r *cjkReader) foreignStep(i int) int {
 	u := &r.units[i]
@@ -164,6 +167,9 @@ func (r *cjkReader) foreignStep(i int) int {
 			return 2
 		}
 	case scriptHan:
+		if u.isNearDot {
+			return min(charCost(u.facts.inForeign()), nearDotCost)
+		}
 		return charCost(u.facts.inForeign())
 	}
 	return charCost(0)

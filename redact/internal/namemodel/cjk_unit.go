@@ -1,6 +1,9 @@
 package namemodel
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A script is a class of characters in Japanese or Chinese text.
 type script uint8
@@ -111,6 +114,7 @@ type unit struct {
 	script     script
 	char       rune // its first
 	facts      charEntry
+	isNearDot  bool // the dot that Chinese writes only between the parts of a name
 	// hashes and terms are of the words of one unit, two units and so on that start here.
 	hashes [maxTerm]uint64
 	terms  [maxTerm]termEntry
@@ -140,6 +144,13 @@ func (r *cjkReader) split(start, end int) {
 		i += size
 	}
 	r.pad(end)
+	for i := range r.units {
+		if u := &r.units[i]; u.script == scriptDot && strings.ContainsAny(r.text[u.start:u.end], "·‧•") {
+			for j := i - maxPartUnits; j <= i+maxPartUnits; j++ {
+				r.units[j].isNearDot = true
+			}
+		}
+	}
 }
 
 func (r *cjkReader) pad(at int) {

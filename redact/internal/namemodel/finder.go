@@ -8,6 +8,7 @@ package namemodel
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -39,7 +40,19 @@ func Names(found []Span, text string, threshold float64) []Span {
 	f.readCJK(text)
 	f.latin.text = ""
 	f.cjk.text = ""
-	return appendMerged(found, keepLikely(f.found, text, threshold))
+	likely := keepLikely(f.found, text, threshold)
+	likely = slices.DeleteFunc(likely, func(s Span) bool { return isAssistant(text[s.Start:s.End]) })
+	for i := range likely {
+		likely[i].End = withKinship(text, likely[i])
+		likely[i].End = withGeneration(text, likely[i].End)
+	}
+	return appendMerged(found, likely)
+}
+
+// IsGivenName reports whether a word is a common given name, and seldom anything else.
+func IsGivenName(word string) bool {
+	entry := wordEntry(englishLexicon.lookUp(Hash(strings.ToLower(word))))
+	return entry.given() >= 4 && entry.given() >= entry.surname() && entry.personal() >= 6 && entry.capitalised() >= 2
 }
 
 // MayHold is a quick test that is false for most identifiers, dates and numbers, which hold no name and no address.
@@ -111,11 +124,16 @@ func (f *finder) readLatin(text string) {
 func (f *finder) readCJK(text string) {
 	for start, end := nextSentence(text, 0); start < end; start, end = nextSentence(text, end) {
 		isJapanese, isChinese := guessLanguage(text[start:end])
+		before := len(f.found)
 		if isJapanese {
 			f.readSentence(Languages()[japanese], text, start, end)
 		}
 		if isChinese {
 			f.readSentence(Languages()[chinese], text, start, end)
+		}
+		if isJapanese && isChinese {
+			names := slices.DeleteFunc(f.found[before:], func(s Span) bool { return isOnlyJapaneseWord(text[s.Start:s.End]) })
+			f.found = f.found[:before+len(names)]
 		}
 	}
 }

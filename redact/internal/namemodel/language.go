@@ -85,3 +85,10 @@ func charLevel(lexicon Lexicon, r rune) int {
 	facts := charEntry(lexicon.lookUp(extendHash(charPrefix, r)))
 	return max(facts.inText(), facts.inSurname()-3, facts.inGiven()-3) - 3*bit(facts.isVariant())
 }
+
+// isOnlyJapaneseWord reports whether a word is common in Japanese, and no name there. The Chinese model does not
+// know such a word, and may take it for one.
+func isOnlyJapaneseWord(word string) bool {
+	term := termEntry(japaneseLexicon.lookUp(Hash(word)))
+	return len(word) > len("林") && term.frequency() >= 5 && term.surname()+term.given()+term.whole() == 0
+}

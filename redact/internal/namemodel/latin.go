@@ -193,7 +193,7 @@ func (r *latinReader) nextWord(i int) int {
 			continue
 		}
 		switch r.text[word.end:next.start] {
-		case " ", "-":
+		case " ", "-", "+":
 			return j
 		case ". ", ".":
 			if word.end-word.start == 1 || word.shape == shapeInitial {

@@ -170,6 +170,25 @@ func (r *latinReader) describeWord(t token, role int) {
 	}
 	f.add(69, pack(int(word[0]|0x20), int(word[1]|0x20), int(word[2]|0x20)), 0)
 	f.add(70, pack(bit(utf8.RuneCountInString(word) < len(word)), role), 0)
+	f.add(71, pack(role, r.compoundFrequency(word)), 0)
+}
+
+// compoundFrequency says how common the rarer part is of a word such as Subshell, or 0 if it does not join two words.
+func (r *latinReader) compoundFrequency(word string) int {
+	const shortestPart = 3
+	best := 0
+	head := uint64(emptyHash)
+	for i := 0; i+shortestPart < len(word); i++ {
+		head = extendHash(head, rune(word[i]|0x20))
+		if i+1 < shortestPart {
+			continue
+		}
+		if frequency := wordEntry(r.lexicon.lookUp(head)).frequency(); frequency > max(best, 1) {
+			tail := wordEntry(r.lexicon.lookUp(readWord(word, i+1).hash))
+			best = max(best, min(frequency, tail.frequency()))
+		}
+	}
+	return best
 }
 
 // describeSide adds the features of the tokens beyond the candidate's word at index edge, in the direction of step.

@@ -33,3 +33,35 @@ func keepLikely(spans []Span, text string, threshold float64) []Span {
 }
 
 func isNameSeparator(r rune) bool { return r == ' ' || scriptOf(r) == scriptDot }
+
+var generations = hashSet("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi jr sr")
+
+// withGeneration moves the end of a name over what tells its bearer from a namesake: Jr, VIII, 14世 or 二世.
+func withGeneration(text string, end int) int {
+	if byteAt(text, end) == ' ' && byteClass[byteAt(text, end+1)] == classUpper {
+		if word := readWord(text, end+1); generations[word.hash] {
+			return word.end
+		}
+	}
+	next := text[end:min(end+len("二十三世"), len(text))]
+	rest := strings.TrimLeft(next, "0123456789一二三四五六七八九十")
+	if len(rest) < len(next) && strings.HasPrefix(rest, "世") && !strings.HasPrefix(text[end+len(next)-len(rest):], "世紀") {
+		return end + len(next) - len(rest) + len("世")
+	}
+	return end
+}
+
+var kinshipTerms = strings.Fields("爸爸 媽媽 伯伯 阿姨 叔叔 爺爺 奶奶 大哥 大姊 大姐")
+
+// withKinship returns the end of a name such as 林媽媽, in which a Chinese surname and a term of kinship make a nickname.
+func withKinship(text string, name Span) int {
+	if name.End-name.Start != len("林") {
+		return name.End
+	}
+	for _, term := range kinshipTerms {
+		if strings.HasPrefix(text[name.End:], term) {
+			return name.End + len(term)
+		}
+	}
+	return name.End
+}

@@ -21,14 +21,21 @@ def read_templates() -> Templates:
     t.define("native", *["[<pool_surname><given_word>]"] * 8, "[<pool_surname><pool_given_char>]")
     t.define("foreign", "[<part>]", "[<part>{·|·|‧|・}<part>]", "[<part>{·<part>|·<part>·<part>||}]")
     t.define("japanese", "[<pool_japanese_surname><pool_japanese_given>]")
-    t.define("full", *["<native>"] * 24, "[<part>·<part>]", "<japanese>", "[<pool_surname><pool_surname><given_word>]")
+    t.slots["any_part"] = lambda: "".join(
+        t.expand("{<pool_foreign_char>|<pool_given_char>}") for _ in range(chooser.choice([2, 2, 3])))
+    t.define("dotted", "[<part>·<part>]", "[<any_part>{·|‧}<any_part>]")
+    t.define("full", *["<native>"] * 24, "<dotted>", "<dotted>", "<japanese>", "[<pool_surname><pool_surname><given_word>]")
     t.define("person", *["<full>"] * 10, "[<pool_given>]", "{[小<pool_given_char>]|[阿<pool_given_char>]|<foreign>}")
     t.define("anybody", *["<native>"] * 4, *["<foreign>"] * 5, "[<pool_surname><pool_given_char>]", "[<pool_listed>]",
              "<japanese>")
     t.define("latin", "John Smith", "Maria Rossi")
-    for name in ("word", "verb", "brand", "street"):
+    for name in ("word", "verb", "brand", "street", "japanese_word"):
         t.define(name, f"<pool_{name}>")
-    t.define("place", *["<pool_place>"] * 8, "<part>{州|省|市|島|河|郡|縣|鎮|山|地區}")
+    t.define("place", *["<pool_place>"] * 6, *["<pool_foreign_place>"] * 2, "<part>{州|省|市|島|河|郡|縣|鎮|山|地區}")
+    t.define("surname_word", "<pool_surname>")
+    t.define("coined", "<new_foreign>")
+    t.define("town", "<pool_place>", "<pool_foreign_place>", "<pool_foreign_place>", "<new_foreign>")
+    t.define("village", "{<given_word>|<pool_surname><pool_given_char>|<pool_surname>家}{村|鎮|鄉|里|莊|縣|街道}")
     t.define("org", "<brand>", "<brand><body>", "<given_word><body>", "<place><body>", "<part>{公司|大學|隊|集團}")
     t.define("named", "<place><site>", "<given_word><site>", "<part><site>", "<street>")
     return t
@@ -92,7 +99,7 @@ def main() -> None:
         if pronoun and not example.spans:
             made.append(templates.substitute(Example(example.text, [(*pronoun.span(), "PERSON")]), slot_for_pronoun))
     technical = [Example(text) for text in sources.manual("vuejs-translations/docs-zh-hk")]
-    made += [templates.sentence() for _ in range(50_000)]
+    made += [templates.sentence() for _ in range(75_000)]
     japanese = [Example(templates.expand("<pool_japanese_word>{|<pool_japanese_word>}")) for _ in range(4_000)]
     save_examples("chinese", taught + technical + made + japanese)
 

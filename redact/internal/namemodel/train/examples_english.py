@@ -39,6 +39,8 @@ def read_templates() -> Templates:
     t = Templates("english", wordlists.load_pools("english"), chooser)
     t.slots["new_given"] = lambda: invent(t.expand("<pool_given>"), t.expand("<pool_given>"))
     t.slots["new_surname"] = lambda: invent(t.expand("<pool_surname>"), t.expand("<pool_surname>"))
+    t.slots["coined"] = lambda: invent(t.expand("{<Word>|<Word>|<pool_brand>}"), t.expand("{<pool_word>|<pool_brand>}"))
+    t.slots["new_place"] = lambda: invent(t.expand("<pool_place>"), t.expand("<pool_place>"))
     t.slots["Word"] = lambda: t.expand("<pool_word>").title()
     t.slots["upper"] = lambda: t.expand("<pool_brand>").upper()
     t.slots["mail"] = lambda: t.expand("<pool_given>{.|_|}<pool_surname>@<pool_word>.com").lower()
@@ -63,10 +65,14 @@ def read_templates() -> Templates:
     t.define("latin", "<asian>", "<asian>", "<full>", "<given>", "[<han_surname>, <han_given>]")
     t.define("word", "<pool_word>")
     t.define("surname_word", "<pool_surname>")
-    t.define("place", "<pool_place>")
+    t.define("place", *["<pool_place>"] * 9, "<new_place>")
+    t.define("joined", "{<Word>|<Word>|Sub|Multi|Auto|Pre|Non|Ultra|Back|Meta|Re|Un}<pool_word>")
+    t.define("town", "<pool_place>", "<pool_brand>", "<new_place>")
     t.define("org", "<firm>", "<firm>", "<pool_brand>", "<pool_brand> <body>", "<last> <body>", "<Word> <Word> <body>",
-             "<place> <body>", "<last> <Word> <body>", "<last> {&|and} <last> <body>")
-    t.define("thing", "<tech>", "<pool_brand>", "<firm> {<Word>|<pool_brand>|Pro|Max}", "<pool_brand> <Word>")
+             "<place> <body>", "<last> <Word> <body>", "<last> {&|and} <last> <body>", "<coined>",
+             "{<coined> <body>|<last> and Sons|<last>, <last> {&|and} <last> <body>}")
+    t.define("thing", "<tech>", "<pool_brand>", "<firm> {<Word>|<pool_brand>|Pro|Max}", "<pool_brand> <Word>",
+             "<coined>")
     t.define("brandlike", "<tech>", "<firm>", "<pool_brand>", "<thing>")
     t.define("named", "<last> <site>", "<first> <last> <site>", "<place> <site>", "{St.|San|Lake|Fort|Mount|Port} <first>")
     t.define("nonperson", "<place>", "<org>", "<thing>", "<Word>", "<Word> <Word>")
@@ -146,9 +152,10 @@ def main() -> None:
     natural += [doubt(trim(example)) for example in sources.load(WORK / "taught-english.jsonl")]
     with_entities = [example for example in natural if example.spans]
     made = [templates.substitute(example, slot_for) for example in with_entities]
-    made += [templates.sentence() for _ in range(70_000)]
+    made += [templates.sentence() for _ in range(100_000)]
     recased = [recase(example) for example in natural + made if chooser.random() < 0.25]
-    save_examples("english", natural + made + recased + list(code()))
+    technical = [Example(line) for line in sources.manual("vuejs/docs") if not re.search("Evan|John|Jane|Doe", line)]
+    save_examples("english", natural + made + recased + technical + list(code()))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from sources import Example, Span
 from template import Templates, save_examples
 
 chooser = random.Random(1)
-tokenizer = sudachipy.Dictionary().create(fields={"pos"})
+tokenizer = sudachipy.Dictionary().tokenizer(fields={"pos"})
 entries = wordlists.load_entries("japanese")
 HONOURED = re.compile("氏|さん|容疑者|被告")
 TITLED = re.compile("氏|さん|さま|様|君|くん|ちゃん|先生|容疑者|被告|[前元副]?(選手|投手|監督|首相|総理|大統領|社長|会長|知事|議員|教授|代表"
@@ -30,6 +30,9 @@ def read_templates() -> Templates:
     t.slots["new_surname"] = lambda: invent("<pool_surname>")
     t.slots["new_given"] = lambda: invent("<pool_given>")
     t.slots["new_foreign"] = lambda: t.expand("<pool_foreign>")[:3] + t.expand("<pool_foreign>")[-3:]
+    t.slots["new_word"] = lambda: t.expand("<pool_katakana>")[:chooser.randint(2, 4)] + t.expand("<pool_katakana>")[-3:]
+    t.define("coined", "<new_word>", "<new_word>", "<pool_katakana>", "<pool_katakana><pool_katakana>")
+    t.define("surname_word", "<pool_surname>")
     t.slots["hiragana"] = lambda: t.expand("<pool_surname_kana>{ |}<pool_given_kana>").translate(TO_HIRAGANA)
     t.define("last", *["<pool_surname>"] * 20, "<new_surname>")
     t.define("first", *["<pool_given>"] * 12, "<new_given>", "<new_given>", "<pool_given_kana>")
@@ -102,6 +105,17 @@ def is_plain(example: Example) -> bool:
     return all(a[1] <= b[0] for a, b in zip(ordered, ordered[1:]))
 
 
+def coin_noun(example: Example, templates: Templates) -> Example | None:
+    """Puts a word that no list has in the place of a katakana noun. Most such words in real text are no names."""
+    noun = re.search(f"(?<![{KATAKANA}・=])[{KATAKANA}]{{2,}}(?![{KATAKANA}・=])", example.text)
+    if not noun or entries.get(noun[0], 0) & 15 < 4 or not is_plain(example) or TITLED.match(example.text, noun.end()):
+        return None
+    if any(start < noun.end() and noun.start() < end for start, end, _ in example.spans):
+        return None
+    marked = Example(example.text, [*example.spans, (*noun.span(), "NOUN")])
+    return templates.substitute(marked, lambda kind, _: "coined" if kind == "NOUN" else None)
+
+
 def main() -> None:
     templates = read_templates()
 
@@ -119,15 +133,16 @@ def main() -> None:
 
     # The pronouns of these simple sentences make room for names.
     everyday = []
-    for text in list(sources.japanese_everyday())[:20_000]:
+    for text in list(sources.japanese_everyday()):
         example = label(text)
         everyday.append(example)
         pronoun = re.search("(彼女|彼)(?=[はがのにをと])", text)
         if pronoun and not example.spans:
-            slot = chooser.choice(["person", "person", "given"])
+            slot = chooser.choice(["person", "person", "given", "foreign_one"])
             made.append(templates.substitute(Example(text, [(*pronoun.span(), "PERSON")]), lambda *_: slot))
+    made += [renamed for example in news + everyday if (renamed := coin_noun(example, templates))]
     technical = [Example(text) for text in sources.manual("vuejs-translations/docs-ja")]
-    made += [templates.sentence() for _ in range(40_000)]
+    made += [templates.sentence() for _ in range(60_000)]
     chinese = [Example(templates.expand("<pool_chinese_word>{|<pool_chinese_word>}")) for _ in range(4_000)]
     save_examples("japanese", news + everyday + technical + made + chinese)
 

@@ -1,5 +1,6 @@
 """Builds the Chinese lexicon, in traditional characters, and the pools of Chinese templates."""
 import collections
+import json
 import math
 import re
 from pathlib import Path
@@ -69,8 +70,14 @@ def main() -> None:
 
     for _ in range(2):
         foreign = char_chances({word: 1 for word in sorted(tagged) if len(word) > 2 and is_foreign(word)})
-    people = [word for word in spellings if word in tagged and len(word) > 2 and (is_native(word) or is_foreign(word))]
-    others = [word for word in spellings if word not in tagged]
+    taught = json.loads((sources.WORK / "taught-words.json").read_text("utf-8"))
+    kinds = {word.translate(usual): kind for word, kind in taught.items()}
+    towns = {town.translate(usual) for town in wordlists.chinese_places()}
+    towns = {town for town in towns if kinds.get(town) != "PERSON" and (len(town) > 2 or town in counts)}
+    kinds |= dict.fromkeys(towns, "PLACE")
+    people = [word for word in spellings if word in tagged and kinds.get(word) != "PLACE"
+              and (kinds.get(word) == "PERSON" or len(word) > 2 and (is_native(word) or is_foreign(word)))]
+    others = [word for word in spellings if kinds.get(word) == "PLACE" or word not in tagged and kinds.get(word) != "PERSON"]
     levels = vectors.personal_levels((spellings[word] for word in people), (spellings[word] for word in others))
     personal = {word: int(levels[vectors.row(spelling)]) for word, spelling in spellings.items()}
 
@@ -79,9 +86,15 @@ def main() -> None:
     names: Counts = {}
     for word, count in counts.items():
         like_people = personal.get(word, 0)
-        if word in tagged and (like_people >= 5 or like_people in (0, 4) and (is_native(word) or is_foreign(word))):
+        kind = kinds.get(word)
+        has_form = is_native(word) or is_foreign(word)
+        if kind == "PLACE":
+            terms[word] = Term(cjk_entry.PLACE, count * 3 / total / 2.5)
+            if like_people >= 6 and has_form:
+                names[word] = count / 4
+        elif kind == "PERSON" and (like_people >= 5 and has_form or word in tagged and (like_people >= 5 or has_form)):
             names[word] = count
-        elif like_people == 7 and len(word) > 1 and tags[word] in ("ns", "nz") and is_foreign(word):
+        elif word in tagged and (like_people >= 6 or has_form and (like_people in (0, 5) or like_people == 4 and len(word) > 2)):
             names[word] = count
         elif word not in tagged or like_people or count > 10:
             word_class = cjk_entry.PROPER if word in tagged else CLASSES.get(tags[word], CLASSES.get(tags[word][0]))
@@ -96,7 +109,8 @@ def main() -> None:
     places = {name for row in roads for name in (row["city"], row["site_id"][3:], row["site_id"][3:-1])}
     companies = {row["short"] for row in wordlists.taiwan_table("tw_listed_companies")}
     streets = {row["road"] for row in roads if re.fullmatch("[一-鿿]{2,4}[路街]", row["road"])}
-    for words, word_class, chance in ((places, cjk_entry.PLACE, 2e-6), (companies, cjk_entry.ORG, 3e-7)):
+    for words, word_class, chance in ((places, cjk_entry.PLACE, 2e-6), (towns, cjk_entry.PLACE, 1e-7),
+                                      (companies, cjk_entry.ORG, 3e-7)):
         for word in sorted(word.translate(usual) for word in words if len(word) > 1):
             terms[word].ordinary += chance
             terms[word].word_class = terms[word].word_class or word_class
@@ -143,7 +157,8 @@ def main() -> None:
 
     def things(word_class: int) -> Counts:
         return {word: term.ordinary**0.5 for word, term in terms.items()
-                if term.word_class == word_class and 1 < len(word) < 7 and term.personal < 5 and word not in tagged}
+                if term.word_class == word_class and 1 < len(word) < 7 and term.personal < 5
+                and (word not in tagged or kinds.get(word) == "PLACE")}
 
     wordlists.save("chinese", entries, {
         "surname": {name: chance**0.8 for name, chance in surnames.items()},
@@ -155,6 +170,8 @@ def main() -> None:
         "foreign": {name: count**0.4 for name, count in names.items() if is_foreign(name) and len(name) < 7},
         "foreign_char": likely_foreign,
         "place": things(cjk_entry.PLACE),
+        "foreign_place": {word: terms[word].ordinary**0.3 for word in sorted(terms)
+                          if kinds.get(word) == "PLACE" and set(word) <= likely_foreign.keys() and is_foreign(word)},
         "street": dict.fromkeys(sorted(streets), 1),
         "brand": dict.fromkeys(sorted(companies), 1e-3) | things(cjk_entry.ORG) | things(cjk_entry.PROPER),
         "word": things(cjk_entry.NOUN),

@@ -44,7 +44,7 @@ class Uses:
         self.by_use: dict[str | int, Counts] = collections.defaultdict(lambda: collections.defaultdict(float))
 
     def add_text(self, dictionary: sudachipy.Dictionary) -> None:
-        tokenizer = dictionary.create(sudachipy.SplitMode.B, fields={"pos", "split_b"})
+        tokenizer = dictionary.tokenizer(sudachipy.SplitMode.B, fields={"pos", "split_b"})
         texts = itertools.chain(itertools.islice(sources.japanese_news(), 0, None, 2), sources.japanese_everyday(),
                                 sources.manual("vuejs-translations/docs-ja"))
         counts = collections.Counter((word.surface(), word.part_of_speech_id())
@@ -55,7 +55,7 @@ class Uses:
 
     def add_web_words(self, dictionary: sudachipy.Dictionary, words: list[str]) -> None:
         """Adds words by their rank on the web, in the use that Sudachi prefers and faintly in its others."""
-        tokenizer = dictionary.create(fields={"pos"})
+        tokenizer = dictionary.tokenizer(fields={"pos"})
         for rank, word in enumerate(words):
             if not re.fullmatch(f"[{HAN}{KATAKANA}ぁ-ゞ]+", word):
                 continue
@@ -166,6 +166,7 @@ def main() -> None:
         "foreign": pool(people, f"[{KATAKANA}]{{2,8}}"),
         "place": things(cjk_entry.PLACE, f"[{HAN}{KATAKANA}]{{2,}}"),
         "brand": things(cjk_entry.PROPER, f"[{HAN}{KATAKANA}]{{2,}}") | things(cjk_entry.ORG, f"[{HAN}{KATAKANA}]{{2,}}"),
+        "katakana": things(cjk_entry.NOUN, f"[{KATAKANA}]{{2,}}") | things(cjk_entry.PLACE, f"[{KATAKANA}]{{2,}}"),
         "word": things(cjk_entry.NOUN, f"[{HAN}]{{2,4}}|[{KATAKANA}]{{2,}}"),
     })
 

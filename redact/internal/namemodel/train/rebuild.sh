@@ -25,6 +25,7 @@ if [ ! -e "$NAMEMODEL_WORK/downloaded" ]; then
 	touch "$NAMEMODEL_WORK/downloaded"
 fi
 
+"$python" teach_words.py
 for language in english japanese chinese; do
 	"$python" "lexicon_$language.py"
 done

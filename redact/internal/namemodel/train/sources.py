@@ -23,6 +23,7 @@ COMMITS = {
     "odashi/small_parallel_enja": "312408a11c5fbcbc09443bebb18121f7efdcd61e",
     "sigpwned/popular-names-by-country-dataset": "eb62e13d4d62dd96cdfae79d293a02066352205f",
     "tm4roon/jawikinews-headline-dataset": "cfdf15830a6bd3f734cd4bdac3b7692e23825988",
+    "vuejs/docs": "01e098a967951ea92d09b100b8e7d82c7a3369a2",
     "vuejs-translations/docs-ja": "c627102bfabf8bc5ecaa6eb763b965a0a5d43a5b",
     "vuejs-translations/docs-zh-hk": "d9144d22eb889a12a3a5f76d8ff8f3dad8bb6f56",
 }
@@ -175,6 +176,6 @@ def chinese_everyday() -> Iterator[str]:
 
 
 def manual(repository: str) -> Iterator[str]:
-    """Yields the lines of a translation of Vue's guide, which names nobody."""
+    """Yields the lines of Vue's guide or of a translation of it, which name hardly anybody."""
     for path in paths(repository, r"src/(guide|api|tutorial|style-guide)/.*\.md"):
         yield from filter(str.strip, normalise(read(repository, path).decode()).splitlines())
