@@ -15,8 +15,8 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 )
 
 var errNoSource = errors.New("no source has that name")

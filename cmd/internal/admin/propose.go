@@ -10,7 +10,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/rawjson"

@@ -16,8 +16,8 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/ner/model"
 )
 

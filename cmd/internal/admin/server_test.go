@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 func must[T any](value T, err error) T {

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/delegation"
 	"github.com/redactkit/redactkit/internal/names"
 )

@@ -227,5 +227,6 @@ func WithoutSession(path string) (names []string, _ error) {
 }
 
 func errSignIn(key string) error {
-	return fmt.Errorf("the client signs in to it (%s), which it would not do for a proxy; give it a static header", key)
+	return fmt.Errorf("the client signs in to it with settings of its own (%s), which a proxy does not get; "+
+		"remove them and mcp-proxy signs in by itself, or give them to it as --oauth-* flags", key)
 }

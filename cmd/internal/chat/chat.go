@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/redact"
 )
 

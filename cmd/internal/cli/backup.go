@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/upkeep"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 func backupCommand(c *common) *cobra.Command {

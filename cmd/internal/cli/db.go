@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/internal/rawjson"
 	"github.com/redactkit/redactkit/redact"

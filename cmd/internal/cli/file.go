@@ -13,7 +13,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/filecopy"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/internal/document"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/tabular/table"

@@ -14,9 +14,9 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/hooks"
+	"github.com/redactkit/redactkit/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 // hookDeadline is shorter than a client's own timeout, after which it would let the call through.

@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/home"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/cmd/internal/stdioserve"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/filesrc"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 func serverCommand(c *common) *cobra.Command {

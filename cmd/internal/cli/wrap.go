@@ -11,7 +11,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 )
 
 func wrapCommand(c *common) *cobra.Command {
@@ -30,7 +30,7 @@ func wrapCommand(c *common) *cobra.Command {
 		opts.Proxy = findProxy(cmd)
 		result, err := agents.Wrap(path, opts)
 		for _, name := range result.Anonymous {
-			clikit.Warn(cmd, name+" has no header or key. If it needs a sign-in, the client can no longer do that for it")
+			clikit.Warn(cmd, name+" has no header or key. If it needs a sign-in, mcp-proxy opens a browser when it first starts")
 		}
 		return result, err
 	})

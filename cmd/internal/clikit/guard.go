@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/org"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/mcpwire"
 	"github.com/redactkit/redactkit/redact"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 // A Level is how a [Finding] should be taken.

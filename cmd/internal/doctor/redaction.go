@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/ner/model"
 	"github.com/redactkit/redactkit/redact"
 )

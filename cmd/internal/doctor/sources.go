@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 )
 
 // checkDatabases connects to each database.

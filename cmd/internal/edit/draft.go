@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit/tomledit"
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 	"github.com/redactkit/redactkit/redact"
 )

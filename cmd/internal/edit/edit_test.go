@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 func TestEditorsTakeTurns(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/redact"
 )
 

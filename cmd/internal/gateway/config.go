@@ -10,7 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/internal/llmproxy"
 	"github.com/redactkit/redactkit/internal/tomlfile"

@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/testutil/fakeprovider"
 )
 

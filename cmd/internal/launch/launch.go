@@ -14,10 +14,10 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/localtool"
 	"github.com/redactkit/redactkit/cmd/internal/localtool/credfile"
 	"github.com/redactkit/redactkit/internal/child"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/llmproxy"
 	"github.com/redactkit/redactkit/internal/shape"
 )

@@ -12,9 +12,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/localtool/credfile"
 	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/llmproxy"
 	"github.com/redactkit/redactkit/redact"
 )

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/localtool/credfile"
 	"github.com/redactkit/redactkit/internal/dialect"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/llmproxy"
 )
 

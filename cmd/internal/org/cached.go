@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 )
 
 const maxFileBytes = 8 << 20

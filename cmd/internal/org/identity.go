@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
 	"github.com/redactkit/redactkit/delegation"
+	"github.com/redactkit/redactkit/internal/fileutil"
 )
 
 const keyBytes = 32

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/signin"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/mcpwire"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/cmd/internal/org"
 	"github.com/redactkit/redactkit/internal/child"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/internal/version"
 	"github.com/redactkit/redactkit/mcpwire"

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/mcpwire"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/cli"
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 

@@ -22,10 +22,14 @@ var layers = []string{
 	"cmd/internal/gateway cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
 	"cmd/internal/edit cmd/internal/agents",
 	"cmd/internal/signin cmd/internal/stdioserve cmd/internal/chat",
-	"cmd/internal/home",
+	"cmd/internal/sources",
 	"cmd/internal/org",
 	"cmd/internal/edit/tomledit",
-	"cmd/internal/fileutil cmd/internal/secret",
+
+	// The operator's home, which the application and the SDK both open.
+	"redact/home",
+	"internal/home",
+	"internal/fileutil",
 
 	// The SDK's adapters.
 	"filesrc/filequery",

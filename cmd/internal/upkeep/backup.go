@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 // A backup is a zip file of these entries.

@@ -9,10 +9,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
-	"github.com/redactkit/redactkit/cmd/internal/home"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
 	"github.com/redactkit/redactkit/cmd/internal/signin"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
+	"github.com/redactkit/redactkit/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/redact"
 )
 

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 // Restore puts a backup's files and vault in a home, which may be in use. It keeps the home's own keys, logs and

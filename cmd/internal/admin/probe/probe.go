@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/delegation"
 	"github.com/redactkit/redactkit/filesrc"

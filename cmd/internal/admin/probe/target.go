@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
-	"github.com/redactkit/redactkit/cmd/internal/home/sources"
+	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/filesrc"
 	"github.com/redactkit/redactkit/internal/names"

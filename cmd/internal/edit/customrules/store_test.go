@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
-	"github.com/redactkit/redactkit/cmd/internal/home"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 func must[T any](value T, err error) T {

@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )
 

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/redactkit/redactkit/cmd/internal/home"
 	"github.com/redactkit/redactkit/dbconn"
+	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 )

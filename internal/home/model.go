@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 	"github.com/redactkit/redactkit/ner"
 	"github.com/redactkit/redactkit/ner/model"
 	"github.com/redactkit/redactkit/redact"

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 )
 
 const keyBytes = 32

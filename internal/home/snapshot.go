@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 	"github.com/redactkit/redactkit/internal/tomlfile"
 	"github.com/redactkit/redactkit/redact"
 )

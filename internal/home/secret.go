@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redactkit/redactkit/cmd/internal/fileutil"
+	"github.com/redactkit/redactkit/internal/fileutil"
 )
 
 const (

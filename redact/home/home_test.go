@@ -1,0 +1,54 @@
+package home
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/redactkit/redactkit/redact"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestAHomeFollowsItsConfig(t *testing.T) {
+	dir := t.TempDir()
+	h := must(Open(t.Context(), &Options{Dir: dir, Logger: slog.New(slog.DiscardHandler)}))
+	defer func() { must(0, h.Close()) }()
+	session := must(h.Manager(t.Context())).Session("alice", "chat")
+	save := func(config string) { must(0, os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600)) }
+
+	save("[redaction.rules.k]\ntype = \"keyword\"\ncategory = \"K\"\nvalues = [\"orca\"]\n")
+	must(h.Manager(t.Context()))
+	if got := must(session.Redact(t.Context(), "orca")); !strings.HasPrefix(got, "<REDACT:K:") {
+		t.Error("after an edit, got", got)
+	}
+	save("[redaction")
+	if _, err := h.Manager(t.Context()); err == nil || h.Health(t.Context()) == nil {
+		t.Error("a broken config refuses nothing")
+	}
+}
+
+func TestKeysCanComeFromAFunction(t *testing.T) {
+	dir := t.TempDir()
+	open := func(fill byte) (*Home, error) {
+		keys := func(context.Context) ([][]byte, error) { return [][]byte{bytes.Repeat([]byte{fill}, 32)}, nil }
+		return Open(t.Context(), &Options{Dir: dir, Keys: keys})
+	}
+	must(0, must(open(1)).Close())
+	if _, err := os.Stat(filepath.Join(dir, "redaction", "master.key")); err == nil {
+		t.Error("a key file was made")
+	}
+	if _, err := open(2); !errors.Is(err, redact.ErrWrongKey) {
+		t.Error("another key got", err)
+	}
+}
