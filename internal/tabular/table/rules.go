@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,7 +37,7 @@ type rules struct {
 	// files are the file's name, and that of a link to it.
 	files []string
 	registry.FileRules
-	// ruled has FileRules.Columns by their loose spelling.
+	// ruled has FileRules.Columns by [names.FoldLabel].
 	ruled map[string][]string
 	// together answers for the columns of the header that was chosen.
 	together     registry.FileMasking
@@ -57,7 +56,7 @@ func newRules(ctx context.Context, masking registry.FileMasking, files []string)
 	for _, file := range files {
 		found := masking.FileRules(file)
 		for _, name := range found.Columns {
-			r.ruled[loose(name)] = append(r.ruled[loose(name)], name)
+			r.ruled[names.FoldLabel(name)] = append(r.ruled[names.FoldLabel(name)], name)
 		}
 		r.Exact = r.Exact || found.Exact
 		r.AllColumns = r.AllColumns || found.AllColumns
@@ -66,26 +65,12 @@ func newRules(ctx context.Context, masking registry.FileMasking, files []string)
 	return r
 }
 
-// loose spells alike "First Name *", "first_name" and "firstname (required)".
-func loose(name string) string {
-	name = names.Fold(name)
-	if open := strings.IndexAny(name, "([【"); open > 0 {
-		name = name[:open]
-	}
-	return cmp.Or(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsNumber(r) {
-			return r
-		}
-		return -1
-	}, name), name)
-}
-
 // ruledAs returns the columns of db_field rules that a cell is a spelling of.
 func (r *rules) ruledAs(cell string) []string {
 	if len(r.ruled) == 0 || cell == "" || len(cell) > longestLabel {
 		return nil
 	}
-	return r.ruled[loose(cell)]
+	return r.ruled[names.FoldLabel(cell)]
 }
 
 func (r *rules) isRuled(cell string) bool { return len(r.ruledAs(cell)) > 0 }

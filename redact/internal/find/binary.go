@@ -45,6 +45,7 @@ func (p *Pass) readBase64(l *layer, object, name int32) bool {
 		l.inner = append(l.inner, inner)
 		l.leaves[value] = leafOpen
 		p.sawPayload = p.sawPayload || text != ""
+		p.noteWholeText(l, value, nil, false)
 		p.readText(inner, text, nil)
 	case !p.allowsBinary():
 		member := shape.TextKey + `":"` + binaryNotice(l.Raw(value))
@@ -61,8 +62,12 @@ func (p *Pass) allowsBinary() bool {
 }
 
 func binaryNotice(encoded string) string {
+	return binaryNoticeOf(len(strings.TrimRight(encoded, "=")) * 3 / 4)
+}
+
+func binaryNoticeOf(size int) string {
 	return fmt.Sprintf("[%d bytes of binary content withheld: it cannot be inspected. "+
-		"The operator can list this tool in redaction.allow_binary.]", len(strings.TrimRight(encoded, "="))*3/4)
+		"The operator can list this tool in redaction.allow_binary.]", size)
 }
 
 // decodeBase64Text returns the text in a base64 value, as UTF-8, and whether it is text.

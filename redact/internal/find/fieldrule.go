@@ -58,6 +58,7 @@ func (p *Pass) applyFieldRules() error {
 			p.applyPlaces(d)
 		}
 	}
+	p.applyFileRules()
 	isReadable := true
 	for i := range selected.Bindings {
 		for _, d := range p.documents {

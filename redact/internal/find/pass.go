@@ -28,13 +28,14 @@ type Finder struct {
 	rules    *rules.Set
 	detector Detector // serves the ner rules
 	history  *history
+	headers  *headerMemory
 	// variant keeps apart the Finders that share a history.
 	variant string
 }
 
 // New returns a Finder. The detector may be nil if the set has no ner rule.
 func New(set *rules.Set, detector Detector) *Finder {
-	return &Finder{rules: set, detector: detector, history: newHistory()}
+	return &Finder{rules: set, detector: detector, history: newHistory(), headers: newHeaderMemory()}
 }
 
 // With returns a Finder for another rule set, which shares f's memory. No two may have one variant.
@@ -101,6 +102,7 @@ type Pass struct {
 	sawPayload bool
 	// sawHeader is set once field rules have found column names apart from the rows.
 	sawHeader bool
+	files     fileTexts
 
 	// passages are the texts for the ner rules.
 	passages []passage

@@ -70,6 +70,10 @@ func (p *Pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 		return
 	}
 	text := l.Text(node)
+	if n.Escaped && p.withholdIfBinary(l, node, text) {
+		return
+	}
+	p.noteWholeText(l, node, key, inData)
 	marksBefore := len(l.marks)
 	hasLayer := n.Escaped || text[0] == '[' || text[0] == '{'
 	switch {

@@ -1,0 +1,35 @@
+package e2e
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/sheettest"
+)
+
+func TestASharedDriveBehindSomeoneElsesServer(t *testing.T) {
+	t.Parallel()
+	drive := sheettest.Drive(t)
+	h := NewHome(t, `redaction.rules.r = { type = "db_field", source = "files", fields = ["customers.jsonl.region"], category = "X" }`)
+	p := h.Pipe(append([]string{ProxyPath, "--server", "fs", "--"}, npmServer(t, "server-filesystem", drive)...)...)
+	p.Initialize()
+	read := func(name string, more object) string {
+		more["path"] = filepath.Join(drive, name)
+		answer := p.Call("read_text_file", Encode(more))
+		sheettest.CheckNothingPlanted(t, name, []byte(answer))
+		return answer
+	}
+	Contains(t, read("customers.csv", object{"tail": 3}), ",45")
+	Contains(t, read("customers.csv", object{"head": 1}), "id,name")
+	Contains(t, read("customers.csv", object{"tail": 3}), ",South,45")
+	Lacks(t, read("customers.jsonl", object{"tail": 2}), "South")
+	must(0, filepath.WalkDir(drive, func(path string, _ fs.DirEntry, err error) error {
+		if slices.Contains(strings.Fields(".pdf .docx .xlsx .pptx .parquet .gz .zip .png .eml .mbox"), filepath.Ext(path)) {
+			Contains(t, read(must(filepath.Rel(drive, path)), object{}), "binary content withheld")
+		}
+		return err
+	}))
+}
