@@ -170,6 +170,11 @@ func TestTranscripts(t *testing.T) {
 		"a sign-in URL stays whole": `
 			s> {"id":"a","method":"elicitation/create","params":{"mode":"url","url":"https://crm.example/in?token=Zk3q9XbT72mPw0LrVe5y"}}
 			>c {"id":"a","method":"elicitation/create","params":{"mode":"url","url":"https://crm.example/in?token=Zk3q9XbT72mPw0LrVe5y"}}`,
+		"an app's script stays valid, and its data is masked": `
+			c> {"id":1,"method":"resources/read","params":{"uri":"ui://form"}}
+			>s {"id":1,…
+			s> {"id":1,"result":{"contents":[{"uri":"ui://form","mimeType":"text/html;profile=mcp-app","text":"<script>const t={password:!0,email:!0},u={token:e.token,secret:n};f('kai@example.org')</script>"}]}}
+			>c {"id":1,"result":{"contents":[{"uri":"ui://form","mimeType":"text/html;profile=mcp-app","text":"<script>const t={password:!0,email:!0},u={token:e.token,secret:n};f('<EMAIL>')</script>"}]}}`,
 		"a null id is refused": `
 			c> {"id":null,"method":"ping"}
 			>c {"id":null,"error":{"code":-32600,…`,

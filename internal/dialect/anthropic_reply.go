@@ -32,7 +32,7 @@ func (r *restorer) messagesBlock(block []byte) []byte {
 		block = editAt(block, r.citation, "citations.*")
 		return editAt(block, r.text, "text")
 	case "tool_use":
-		return editAt(block, r.arguments(messagesCallOf(block)), "input")
+		return r.wholeCall(block, messagesCallOf(block), "input")
 	}
 	return block
 }

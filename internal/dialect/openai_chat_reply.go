@@ -41,7 +41,7 @@ func (r *restorer) chatMessage(message []byte) []byte {
 }
 
 func (r *restorer) chatToolCall(call []byte) []byte {
-	return editAt(call, r.arguments(chatCallOf(call)), chatArgsPaths...)
+	return r.wholeCall(call, chatCallOf(call), chatArgsPaths...)
 }
 
 func chatCallOf(value []byte) Call {

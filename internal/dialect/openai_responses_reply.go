@@ -42,7 +42,7 @@ func (r *restorer) responsesItem(item []byte) []byte {
 		item = editAt(item, r.responsesPart, "content.*", "summary.*")
 		return editAt(item, r.text, "content")
 	case "function_call", "custom_tool_call":
-		return editAt(item, r.arguments(responsesCallOf(item)), "arguments", "input")
+		return r.wholeCall(item, responsesCallOf(item), "arguments", "input")
 	case "function_call_output", "custom_tool_call_output":
 		return editAt(item, r.document, "output")
 	case "shell_call", "local_shell_call", "apply_patch_call":

@@ -110,10 +110,12 @@ type restorer struct {
 	err    error
 	// decided has the arguments that each call was given, since a stream may repeat a call.
 	decided map[Call]string
+	// refused has the ids of the calls that were refused.
+	refused map[string]bool
 }
 
 func newRestorer(ctx context.Context, to Target) *restorer {
-	r := &restorer{ctx: ctx, target: to, person: to.Recipient, decided: map[Call]string{}}
+	r := &restorer{ctx: ctx, target: to, person: to.Recipient, decided: map[Call]string{}, refused: map[string]bool{}}
 	// A client that renders a link or an image would send the value in its URL away.
 	r.person.SkipURLs = true
 	return r
@@ -173,6 +175,7 @@ func (r *restorer) argumentsFor(call Call) string {
 		return call.Args
 	}
 	r.decided[call] = restored.Args
+	r.refused[call.ID] = restored.IsRefused
 	return restored.Args
 }
 

@@ -37,6 +37,7 @@ func (r *Reply) RestoreStream(ctx context.Context, body io.Reader, options Strea
 		options:  options,
 		frames:   r.framing.newCodec(body, options.MaxBytes),
 		calls:    map[string]Call{},
+		awaited:  map[string]bool{},
 	}
 	s.rewrite = r.newRewriter(s)
 	return s
@@ -56,6 +57,12 @@ type stream struct {
 
 	lanes []*lane
 	calls map[string]Call // by the key of the lane that carries the call's arguments
+
+	// awaited has the keys of the lanes that the held events wait for.
+	awaited   map[string]bool
+	announced []Call // by the event in hand
+	held      []heldEvent
+	heldBytes int
 }
 
 // A lane is one text that arrives in deltas, perhaps between those of other
@@ -86,6 +93,7 @@ func (s *stream) Read(p []byte) (int, error) {
 func (s *stream) restoreNextEvent() {
 	e, readErr := s.frames.next()
 	s.eventName = e.name
+	s.announced = nil
 	isDropped := false
 	if data, err := rawjson.Parse(e.data); err == nil {
 		data = s.rewrite(data)
@@ -100,7 +108,7 @@ func (s *stream) restoreNextEvent() {
 	case readErr != nil:
 		s.stop(readErr)
 	case !isDropped:
-		s.frames.write(&s.out, e)
+		s.send(e, s.announced)
 	}
 }
 
@@ -125,6 +133,7 @@ func (s *stream) stop(err error) {
 func (s *stream) announceCall(key string, call Call) {
 	if call.Tool != "" && len(s.calls) < maxLanes {
 		s.calls[key] = call
+		s.await(key, call)
 	}
 }
 
@@ -197,10 +206,12 @@ func (s *stream) flush(prefix string) {
 			return true
 		}
 		if data := l.newDelta(rawjson.Quote(held)); data != nil {
-			s.frames.write(&s.out, event{name: l.eventName, data: data.Bytes()})
+			s.send(event{name: l.eventName, data: data.Bytes()}, nil)
 		}
 		return true
 	})
+	s.stopAwaiting(prefix)
+	s.release()
 }
 
 func (s *stream) flushAll() { s.flush("") }

@@ -16,6 +16,8 @@ type Call struct {
 	// IsJSON is false for a tool that takes free text. Even if it is set, a reply
 	// that was cut short may hold only the start of the JSON.
 	IsJSON bool
+	// IsRefused is set by [Target.RestoreCall] for a call that the client must not run.
+	IsRefused bool
 }
 
 func newCall(id, name, namespace string) Call {

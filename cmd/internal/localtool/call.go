@@ -3,6 +3,7 @@ package localtool
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ func (t *turn) restoreCall(ctx context.Context, call *dialect.Call) (handled boo
 	switch {
 	case isRefused:
 		call.Args = refusedArguments(call.Args, reason, escape.IsBuiltIn(tool))
+		call.IsRefused = true
 	case err == nil:
 		call.Args = args
 	default:
@@ -71,11 +73,29 @@ func (t *turn) withValues(ctx context.Context, call *dialect.Call, tool string) 
 		return "", err
 	}
 	for _, change := range changes {
-		if err := t.journal.add(t.journalID, change); err != nil {
-			return "", err
+		for _, form := range []escape.Change{change, withoutChangeOfFolder(change)} {
+			if err := t.journal.add(t.journalID, form); err != nil {
+				return "", err
+			}
 		}
 	}
 	return args, nil
+}
+
+var changeOfFolder = regexp.MustCompile(`^cd [^&\n]+ && `)
+
+// withoutChangeOfFolder returns a command as Claude Code keeps it, if it is in that folder already.
+func withoutChangeOfFolder(command escape.Change) escape.Change {
+	cut := len(changeOfFolder.FindString(command.Text))
+	rest := escape.Change{Text: command.Text[cut:]}
+	for _, edit := range command.Edits {
+		if edit.Start >= cut {
+			edit.Start -= cut
+			edit.End -= cut
+			rest.Edits = append(rest.Edits, edit)
+		}
+	}
+	return rest
 }
 
 // fill gives values to the slots that have one destination.
@@ -111,7 +131,11 @@ func (t *turn) fill(ctx context.Context, call *dialect.Call, to escape.Destinati
 	denied := tools[0]
 	denied.Args = tokens
 	denied.Scopes = t.scopes
-	return t.session.BeforeCall(ctx, &denied)
+	err := t.session.BeforeCall(ctx, &denied)
+	if denial, ok := errors.AsType[*redact.EgressError](err); ok && to.Kind == escape.Network {
+		denial.Reason = "it talks to another host. Run that part as a call of its own, with no token. Otherwise: " + denial.Reason
+	}
+	return err
 }
 
 // readingsOf returns the names that tool_egress may know a tool by, the likeliest first. Gemini CLI

@@ -3,9 +3,11 @@ package localtool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"hash/maphash"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/redactkit/redactkit/cmd/internal/localtool/credfile"
 	"github.com/redactkit/redactkit/internal/jsontape"
@@ -60,8 +62,8 @@ func (t *turn) maskCredentials(ctx context.Context, edits *editList, exchanges [
 			t.cleanResults.Add(key, struct{}{})
 		}
 	}
-	if t.Project != nil {
-		values = append(values, t.Project.Values(named)...)
+	if err := t.learnProject(ctx, named); err != nil {
+		return err
 	}
 	tokens, err := t.tokensFor(ctx, values)
 	if err != nil {
@@ -71,6 +73,43 @@ func (t *turn) maskCredentials(ctx context.Context, edits *editList, exchanges [
 		edits.setText(node, replaceCredentials(tape.Text(node), format, func(value string) string { return tokens[value] }))
 	}
 	return nil
+}
+
+// relearnAfter is how long the session is trusted to know a project's value. It may expire, or be forgotten.
+const relearnAfter = time.Minute
+
+// learnProject has the session learn the values in the project's credentials files, and in the named ones.
+func (t *turn) learnProject(ctx context.Context, named []string) error {
+	if t.Project == nil {
+		return nil
+	}
+	values := t.Project.Values(named)
+	t.learning.Lock()
+	defer t.learning.Unlock()
+	if time.Since(t.learntAt) > relearnAfter {
+		t.learnt = map[string]bool{}
+		t.learntAt = time.Now()
+	}
+	values = slices.DeleteFunc(values, func(value string) bool { return t.learnt[value] })
+	if err := t.learn(ctx, values); err != nil {
+		return err
+	}
+	for _, value := range values {
+		t.learnt[value] = true
+	}
+	return nil
+}
+
+// learn leaves out a value that a rule blocks. That rule stops a request only if the agent reads the value.
+func (t *turn) learn(ctx context.Context, values []string) error {
+	_, err := t.tokensFor(ctx, slices.Clone(values))
+	switch {
+	case !errors.Is(err, redact.ErrBlocked):
+		return err
+	case len(values) == 1:
+		return nil
+	}
+	return errors.Join(t.learn(ctx, values[:len(values)/2]), t.learn(ctx, values[len(values)/2:]))
 }
 
 // contentKeys hold what a tool writes, where the name of a file is only text.

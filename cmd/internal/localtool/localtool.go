@@ -9,6 +9,8 @@ package localtool
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -28,7 +30,7 @@ const (
 
 // Options configure [Tools].
 type Options struct {
-	// Project, if not nil, is the folder that the agent works in.
+	// Project, if not nil, is the folder that the agent works in. All requests must then be of one session.
 	Project *credfile.Project
 	// IsWrapped, if set, reports whether an MCP tool stands behind mcp-proxy, which takes tokens.
 	IsWrapped func(tool string) bool
@@ -41,6 +43,11 @@ type Tools struct {
 	journal *journal
 	// cleanResults has the hashes of the tools' results that hold no credentials.
 	cleanResults *lru.Cache[resultKey, struct{}]
+
+	learning sync.Mutex
+	// learnt has the project's values that the session has been given since learntAt.
+	learnt   map[string]bool
+	learntAt time.Time
 }
 
 // Tune sets the hooks of one request in the named session.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -38,6 +39,8 @@ type conversation struct {
 	// next is the LLM's next block, and sent is the last request as the LLM got it.
 	next object
 	sent string
+	// isDeaf spares a benchmark the copy.
+	isDeaf bool
 }
 
 func newConversation(t testing.TB, config string) *conversation {
@@ -61,7 +64,9 @@ func (c *conversation) restart() {
 }
 
 func (c *conversation) RoundTrip(r *http.Request) (*http.Response, error) {
-	c.sent = string(must(io.ReadAll(r.Body)))
+	if !c.isDeaf {
+		c.sent = string(must(io.ReadAll(r.Body)))
+	}
 	body := must(json.Marshal(object{"content": []object{c.next}}))
 	header := http.Header{"Content-Type": {"application/json"}}
 	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(bytes.NewReader(body))}, nil
@@ -91,7 +96,7 @@ func (c *conversation) ask(block object) object {
 // call returns the arguments that the client gets, and answers the call.
 func (c *conversation) call(tool string, input object, result string) string {
 	c.t.Helper()
-	id := "toolu_" + strings.Repeat("a", len(c.messages))
+	id := "toolu_" + strconv.Itoa(len(c.messages))
 	block := c.ask(object{"type": "tool_use", "id": id, "name": tool, "input": input})
 	c.messages = append(c.messages, object{"role": "assistant", "content": []object{block}},
 		object{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": id, "content": result}}})
@@ -150,8 +155,14 @@ func TestAnEscapedValueStaysMaskedWithoutTheJournal(t *testing.T) {
 }
 
 func TestTheProjectsValuesAreKnownWithoutTheirKeys(t *testing.T) {
-	c := newConversation(t, "[redaction]\nallow = ['shop-1']")
-	c.put(".env", "TENANT=plum-orchard-77\nDB=shop-1\n")
+	c := newConversation(t, `[redaction]
+allow = ['shop-1']
+[redaction.rules.classified]
+type = "regex"
+pattern = 'TS-\d+'
+category = "CLASSIFIED"
+action = "block"`)
+	c.put(".env", "TENANT=plum-orchard-77\nDB=shop-1\nUNREAD=TS-1234\n")
 	c.call("Bash", object{"command": "./print-config"}, "plum-orchard-77 shop-1")
 	c.sees(`"content":"MASK_SECRET\d+ shop-1"`)
 }
@@ -181,7 +192,8 @@ func TestRefusals(t *testing.T) {
 			Messages []struct{ Content json.RawMessage }
 		}
 		must(0, json.Unmarshal([]byte(c.sent), &sent))
-		if call := sent.Messages[len(sent.Messages)-2].Content; !bytes.Contains(call, must(json.Marshal(refused.input))) {
+		want := string(must(json.Marshal(refused.input))) + `,"name":"` + refused.tool + `"`
+		if call := sent.Messages[len(sent.Messages)-2].Content; !bytes.Contains(call, []byte(want)) {
 			t.Errorf("the LLM sees its call as %s", call)
 		}
 	}

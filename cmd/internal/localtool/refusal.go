@@ -4,7 +4,9 @@ import (
 	"encoding/base64"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/internal/dialect"
 	"github.com/redactkit/redactkit/internal/jsontape"
 )
 
@@ -30,6 +32,11 @@ var refusalPayload = regexp.MustCompile(refusalKey + `\.([\w-]+)\.([\w-]+)\.`)
 // and the reason as its result.
 func (t *turn) undoRefusal(edits *editList, x exchange) bool {
 	tape := edits.tape
+	if name := tape.Member(x.call, "name"); tape.Is(name, jsontape.String) {
+		if own, isRenamed := strings.CutPrefix(tape.Text(name), dialect.RefusedPrefix); isRenamed {
+			edits.setText(name, own)
+		}
+	}
 	raw := tape.Raw(x.args)
 	if !strings.Contains(raw, refusalKey) {
 		return false
@@ -40,7 +47,7 @@ func (t *turn) undoRefusal(edits *editList, x exchange) bool {
 	}
 	reason, badReason := base64.RawURLEncoding.DecodeString(match[1])
 	args, badArgs := base64.RawURLEncoding.DecodeString(match[2])
-	if badReason != nil || badArgs != nil {
+	if badReason != nil || badArgs != nil || !utf8.Valid(reason) || !utf8.Valid(args) {
 		return false
 	}
 	switch _, err := jsontape.Parse(string(args)); {

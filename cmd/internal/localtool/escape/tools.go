@@ -31,6 +31,7 @@ const (
 // that providers define. A client's namespace comes before a dot.
 var roles = tableOf(map[role]string{
 	plain: `read ls list read_file read_many_files list_directory view_image lsp enterworktree
+		wait bashoutput taskoutput read_background_output
 		todowrite write_todos update_plan askuserquestion ask_user question request_user_input
 		request_user_input_async send_message_to_user_async exitplanmode exit_plan_mode save_memory
 		update_topic reportfindings taskcreate taskupdate pushnotification`,
@@ -143,7 +144,11 @@ func (c *Call) readTool(tool string, input any) {
 	case listsFiles:
 		c.each(args.text("pattern"), inGlob)
 	case patches:
-		c.readPatch(file, cmp.Or(whole, args.text("input", "patch", "patchText", "diff")))
+		patch := cmp.Or(whole, args.text("input", "patch", "patchText", "diff"))
+		if patch == "" && file == "" { // another program's tool of that name
+			sendAll(Destination{Tool, tool})
+		}
+		c.readPatch(file, patch)
 	case runsShell:
 		c.readShellTool(tool, whole, args)
 	case runsPowerShell:
