@@ -17,9 +17,9 @@ var layers = []string{
 	"cmd/internal/cli",
 	"cmd/internal/proxycmd",
 	"cmd/internal/clikit",
-	"cmd/internal/admin",
+	"cmd/internal/admin cmd/internal/launch",
 	"cmd/internal/upkeep cmd/internal/doctor cmd/internal/filecopy",
-	"cmd/internal/gateway cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
+	"cmd/internal/gateway cmd/internal/localtool cmd/internal/hooks cmd/internal/tablemask cmd/internal/schemadoc",
 	"cmd/internal/edit cmd/internal/agents",
 	"cmd/internal/signin cmd/internal/stdioserve cmd/internal/chat",
 	"cmd/internal/sources",
@@ -35,7 +35,7 @@ var layers = []string{
 	"filesrc/filequery",
 	"mcpwire redact/llmhttp dbconn filesrc delegation ner redact/sqlvault redact/vaulttest redact/leaktest",
 	"internal/llmproxy internal/document",
-	"internal/dialect internal/tabular internal/sqlschema internal/child internal/httpserve internal/denylog",
+	"internal/dialect internal/tabular internal/sqlschema internal/child internal/httpserve",
 
 	// The core.
 	"redact",
@@ -47,7 +47,6 @@ var layers = []string{
 	"redact/internal/slots redact/internal/memo",
 
 	// What any package may use.
-	"internal/envelope",
 	"internal/access internal/dbmask",
 	"registry internal/shape internal/audit internal/sse internal/tomlfile",
 	"internal/vaultlog",
