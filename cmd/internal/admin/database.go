@@ -44,7 +44,8 @@ type databaseRow struct {
 
 // noCredential reports whether a url is safe to keep and to show as it is.
 func noCredential(driver, url string) bool {
-	return !strings.Contains(url, "@") && (strings.HasPrefix(url, "secret://") || driver == "sqlite" && !strings.Contains(url, "password="))
+	isPlainPath := driver == "sqlite" && !strings.Contains(url, "password=")
+	return !strings.Contains(url, "@") && (strings.HasPrefix(url, "secret://") || isPlainPath)
 }
 
 func (s *Server) rowOf(name string, d sources.Database) *databaseRow {
@@ -111,7 +112,8 @@ func (s *Server) merged(p databaseParams, d sources.Database) (_ sources.Databas
 }
 
 func (s *Server) testDatabase(ctx context.Context, p databaseParams) (object, error) {
-	all, _ := sources.Databases(s.store.Home.Snapshot()) // a new connection can be tried whatever is wrong with the saved ones
+	// A new connection can be tried whatever is wrong with the saved ones.
+	all, _ := sources.Databases(s.store.Home.Snapshot())
 	p.AllowedTables = []string{"*"}
 	d, err := s.merged(p, all[p.Name])
 	if err != nil {

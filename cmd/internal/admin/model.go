@@ -51,10 +51,11 @@ func (s *Server) modelStatus(context.Context, none) (object, error) {
 		state = "error"
 	}
 	ran := stats.Calls > 0
+	hasProgress := state == "downloading" || !status.Installed && status.DoneBytes > 0
 	return object{
 		"installed": status.Installed, "model_revision": status.ModelRevision, "ort_version": status.RuntimeVersion,
 		"size_bytes": status.SizeBytes, "state": state, "own_model": status.OwnModel,
-		"progress":       orNull(state == "downloading" || !status.Installed && status.DoneBytes > 0, object{"done_bytes": status.DoneBytes, "total_bytes": status.SizeBytes}),
+		"progress":       orNull(hasProgress, object{"done_bytes": status.DoneBytes, "total_bytes": status.SizeBytes}),
 		"error":          orNull(status.Error != "", status.Error),
 		"avg_latency_ms": orNull(ran, float64(stats.Mean)/float64(time.Millisecond)),
 		"p50_latency_ms": orNull(ran, float64(stats.Median)/float64(time.Millisecond)),

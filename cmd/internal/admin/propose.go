@@ -6,7 +6,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
@@ -34,8 +33,8 @@ type proposal struct {
 	Rule    object `json:"rule"`
 }
 
-// telltales are tried in order on "<table> <column>", in lower-case words.
-var telltales = []struct {
+// columnNames are tried in order on "<table> <column>", in lower-case words.
+var columnNames = []struct {
 	category string
 	name     *regexp.Regexp
 }{
@@ -48,14 +47,15 @@ var telltales = []struct {
 	{"GOV_ID", regexp.MustCompile(`(\b(ssn|national id|tax id|passport|my number)( number| no)?|マイナンバー|身分證(字號)?)$`)},
 	{"ACCOUNT_NUMBER", regexp.MustCompile(`(\b(iban|(account|card) (number|no))|口座番号|帳號|卡號)$`)},
 	{"PERSON", regexp.MustCompile(`(\b((first|last|full|given|family|middle|nick|user|sur) ?|` +
-		`(customer|client|contact|user|employee|staff|member|patient|student|partner|person|people)s? )name|氏名|名前|フリガナ|姓名|聯絡人)$`)},
+		`(customer|client|contact|user|employee|staff|member|patient|student|partner|person|people)s? )name|` +
+		`氏名|名前|フリガナ|姓名|聯絡人)$`)},
 }
 
 var wordBreaks = regexp.MustCompile(`(\p{Ll})(\p{Lu})|[_. -]+`)
 
 func byName(table, column string) string {
 	words := names.Fold(wordBreaks.ReplaceAllString(table+" "+column, "$1 $2"))
-	for _, t := range telltales {
+	for _, t := range columnNames {
 		if t.name.MatchString(words) {
 			return t.category
 		}
@@ -77,7 +77,8 @@ func (s *Server) propose(ctx context.Context, p named) (object, error) {
 		return nil, err
 	}
 	ids, _ := customrules.Taken(d, "")
-	proposals, unsampled := []proposal{}, []string{}
+	proposals := []proposal{}
+	unsampled := []string{}
 	err = s.store.Try(d, d.Config(), func(m *redact.Manager) error {
 		for i, table := range tables {
 			var rows []map[string]json.RawMessage
@@ -89,11 +90,14 @@ func (s *Server) propose(ctx context.Context, p named) (object, error) {
 				if err != nil {
 					return err
 				}
-				if found.Category != "" && !ruled(ctx, m, p.Name, table.Name, column.Name) {
-					found.RuleID = customrules.NewID(table.Name+" "+column.Name, "field", func(id string) bool { return ids[id] })
-					ids[found.RuleID], found.Rule = true, found.rule()
-					proposals = append(proposals, found)
+				if found.Category == "" || hasFieldRule(ctx, m, p.Name, table.Name, column.Name) {
+					continue
 				}
+				field := table.Name + "." + column.Name
+				found.RuleID = customrules.NewID(field, "field", func(id string) bool { return ids[id] })
+				found.Rule = object{"type": "db_field", "source": "db", "fields": []string{field}, "category": found.Category}
+				ids[found.RuleID] = true
+				proposals = append(proposals, found)
 			}
 		}
 		return nil
@@ -115,44 +119,40 @@ func sampleOf(ctx context.Context, source dbconn.Source, table dbconn.Table, row
 }
 
 // judge goes by the values if half of them are one kind of thing, and otherwise by the name.
-func judge(ctx context.Context, m *redact.Manager, table, column string, rows []map[string]json.RawMessage) (proposal, error) {
-	p, counts := proposal{Table: table, Column: column, Category: byName(table, column)}, map[string]int{}
+func judge(
+	ctx context.Context, m *redact.Manager, table, column string, rows []map[string]json.RawMessage,
+) (proposal, error) {
+	p := proposal{Table: table, Column: column, Category: byName(table, column)}
+	counts := map[string]int{}
 	for _, row := range rows {
 		value := string(row[column])
-		if _ = json.Unmarshal(row[column], &value); value == "" || value == "null" { // all but a string keeps its JSON text
+		_ = json.Unmarshal(row[column], &value) // all but a string keeps its JSON text
+		if value == "" || value == "null" {
 			continue
 		}
 		spans, err := m.Scan(ctx, value)
 		if err != nil {
 			return p, err
 		}
-		if p.Sampled++; len(spans) > 0 && 2*(spans[0].End-spans[0].Start) > len(value) {
+		p.Sampled++
+		if len(spans) > 0 && 2*(spans[0].End-spans[0].Start) > len(value) {
 			counts[spans[0].Category]++
 		}
 	}
 	for _, category := range slices.Sorted(maps.Keys(counts)) {
 		if n := counts[category]; 2*n >= p.Sampled && n > p.Matched {
-			p.Category, p.Matched = category, n
+			p.Category = category
+			p.Matched = n
 		}
 	}
 	return p, nil
 }
 
-// ruled asks the engine whether a field rule has the column: no pattern or cue takes a boolean.
-func ruled(ctx context.Context, m *redact.Manager, source, table, column string) bool {
+// hasFieldRule asks the engine whether a field rule masks the column. No other rule masks a boolean.
+func hasFieldRule(ctx context.Context, m *redact.Manager, source, table, column string) bool {
 	args, _ := json.Marshal(object{"source": source, "table": table})
+	call := &redact.ToolCall{Tool: "db_select", Args: args}
 	sample := `{"rows":[{` + string(rawjson.Quote(column)) + `:true}]}`
-	report, err := m.Session("operator", "proposal").DryRun(ctx, &redact.ToolCall{Tool: "db_select", Args: args}, []byte(sample))
+	report, err := m.Session("operator", "proposal").DryRun(ctx, call, []byte(sample))
 	return err != nil || len(report.Hits) > 0 // the error is a rule that blocks
-}
-
-// rule is a db_field rule, unless the names are not ones that it can spell.
-func (p proposal) rule() object {
-	if names.IsIdentifier(names.FoldTable(p.Table)) && names.IsIdentifier(names.Fold(p.Column)) && !strings.Contains(p.Column, ".") {
-		return object{"type": "db_field", "source": "db", "fields": []string{p.Table + "." + p.Column}, "category": p.Category}
-	}
-	return object{
-		"type": "json_path", "match_tool": "db_select", "category": p.Category,
-		"paths": []string{"$.rows[*]['" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(p.Column) + "']"},
-	}
 }

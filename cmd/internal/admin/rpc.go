@@ -63,9 +63,12 @@ func takes[P, R any](run func(context.Context, P) (R, error)) method {
 		decoder := json.NewDecoder(bytes.NewReader(raw))
 		decoder.DisallowUnknownFields()
 		err := decoder.Decode(&params)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && string(raw) != "[]" {
+		wrong, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
+		switch {
+		case err == nil, errors.Is(err, io.EOF), string(raw) == "[]": // the last two are calls with no parameters
+		case isWrongType:
 			return nil, badParams("%s has the wrong type", strings.TrimSuffix("params."+wrong.Field, "."))
-		} else if !ok && err != nil && !errors.Is(err, io.EOF) {
+		default:
 			return nil, badParams("params: %s", strings.TrimPrefix(err.Error(), "json: "))
 		}
 		return run(ctx, params)
@@ -99,7 +102,8 @@ func (s *Server) serveRPC(w http.ResponseWriter, r *http.Request) {
 	var batch []json.RawMessage
 	switch {
 	case err != nil:
-		refuse(w, http.StatusRequestEntityTooLarge, codeRequest, fmt.Sprintf("a request is at most %d MiB", maxRequestBytes>>20))
+		message := fmt.Sprintf("a request is at most %d MiB", maxRequestBytes>>20)
+		refuse(w, http.StatusRequestEntityTooLarge, codeRequest, message)
 	case !json.Valid(body) || !utf8.Valid(body):
 		refuse(w, http.StatusOK, codeParse, "the request is not JSON in UTF-8")
 	case json.Unmarshal(body, &batch) != nil:
@@ -137,7 +141,8 @@ func (s *Server) call(ctx context.Context, raw json.RawMessage) *response {
 		ID, Params json.RawMessage
 	}
 	if json.Unmarshal(raw, &request) != nil || request.Version != "2.0" || request.Method == "" {
-		return &response{Version: "2.0", ID: request.ID, Error: &rpcError{codeRequest, `a call is an object with "jsonrpc": "2.0" and a method`}}
+		malformed := &rpcError{codeRequest, `a call is an object with "jsonrpc": "2.0" and a method`}
+		return &response{Version: "2.0", ID: request.ID, Error: malformed}
 	}
 	result, err := s.run(ctx, request.Method, request.Params)
 	answer := &response{Version: "2.0", ID: request.ID}

@@ -41,7 +41,8 @@ func (s *Server) suggest(ctx context.Context, examples customrules.Examples) (an
 		return nil, badParams("%v", err)
 	}
 	if wait := s.suggestions.take(time.Now()); wait > 0 {
-		return nil, &rpcError{codeTooOften, fmt.Sprintf("the rate limit is %d suggestions a minute; try again in %d s", suggestionsPerMinute, wait/time.Second+1)}
+		const format = "the rate limit is %d suggestions a minute; try again in %d s"
+		return nil, &rpcError{codeTooOften, fmt.Sprintf(format, suggestionsPerMinute, wait/time.Second+1)}
 	}
 	cfg, err := s.store.Home.LoadConfig()
 	if err != nil {

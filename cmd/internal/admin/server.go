@@ -27,7 +27,7 @@ type Options struct {
 	Token string
 	// Hosts are the names that the server answers to, beside localhost and its own address.
 	Hosts []string
-	// Model says where the model is downloaded from.
+	// Model says where the NER model is downloaded from.
 	Model model.Options
 	// Stderr is told when the config breaks, and when it is valid again.
 	Stderr io.Writer
@@ -94,14 +94,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answersTo(r *http.Request) bool {
 	name := (&url.URL{Host: r.Host}).Hostname()
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	if ip := net.ParseIP(name); ip != nil && (ip.IsLoopback() || ip.IsUnspecified() || local != nil && ip.Equal(local.IP)) {
+	ip := net.ParseIP(name)
+	if ip != nil && (ip.IsLoopback() || ip.IsUnspecified() || local != nil && ip.Equal(local.IP)) {
 		return true
 	}
-	return slices.ContainsFunc(append([]string{"localhost"}, s.options.Hosts...), func(host string) bool { return strings.EqualFold(host, name) })
+	isName := func(host string) bool { return strings.EqualFold(host, name) }
+	return isName("localhost") || slices.ContainsFunc(s.options.Hosts, isName)
 }
 
 func (s *Server) authorised(r *http.Request) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(s.options.Token))
+	got := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	want := sha256.Sum256([]byte(s.options.Token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1 && strings.EqualFold(scheme, "Bearer") && s.options.Token != ""
 }

@@ -81,7 +81,10 @@ func (s *Server) removeAgent(ctx context.Context, p struct{ ID string }) (object
 }
 
 func delegationSettings(cfg delegation.Config) object {
-	return object{"policy": cfg.Policy, "allow": orEmpty(cfg.Allow), "require_identity_token": cfg.RequireIdentityToken, "trust_a2a": cfg.TrustA2A}
+	return object{
+		"policy": cfg.Policy, "allow": orEmpty(cfg.Allow),
+		"require_identity_token": cfg.RequireIdentityToken, "trust_a2a": cfg.TrustA2A,
+	}
 }
 
 func (s *Server) getDelegation(context.Context, none) (object, error) {

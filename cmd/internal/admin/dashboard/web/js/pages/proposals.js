@@ -19,10 +19,10 @@ export function proposeRules(db) {
   /** @param {Api.Proposal} proposal */
   function row(proposal) {
     const column = `${proposal.table}.${proposal.column}`;
-    const action = h('div', { className: 'row end', tabIndex: -1 }, button(t('propose.accept'), () => accept([proposal]).then(() => {
+    const action = h('div', { className: 'row end', tabIndex: -1 }, button(t('propose.accept'), () => accept([proposal]).then(({ applied }) => {
       open.delete(proposal);
       action.focus();
-      fill(action, badge(t('propose.accepted'), 'good'));
+      fill(action, applied ? badge(t('propose.accepted'), 'good') : badge(t('rule.notInForce'), 'warn'));
       relabel();
       return state.refresh();
     }, (error) => fill(problem, failure(error))), '', column));
