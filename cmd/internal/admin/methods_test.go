@@ -94,7 +94,7 @@ func TestADatabasesCredentialStaysHere(t *testing.T) {
 
 	// A stale grant must not reach a new source that happens to get the same name.
 	f.ask("agents.update", `{"changes":[{"id":"mei","create":true,"db_sources":["crm"]}]}`, `"ok":true`)
-	f.write("config.toml", "")
+	f.write("config.toml", "[redaction]\n")
 	f.ask("db_sources.upsert", source+`"url":"secret://env/NOT_SET_HERE"}`, `"name":"crm_2"`)
 	f.ask("agents.list", "{}", `"stale_db_sources":["crm"]`)
 }

@@ -5,7 +5,7 @@ import "testing"
 func TestTheStatusIsTheEngines(t *testing.T) {
 	f := newFixture(t, "")
 	for config, want := range map[string]string{
-		"":                                       `"state":"on"`,
+		"[redaction]":                            `"state":"on"`,
 		"redaction.profiles = []":                `"state":"nothing"`,
 		"redaction.sources.tool_results = 'off'": `"state":"nothing"`,
 		"redaction.enabled = false":              `"state":"off"`,
