@@ -1,6 +1,7 @@
 package localtool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,12 +42,8 @@ func (t *turn) maskCredentials(ctx context.Context, edits *editList, exchanges [
 		if _, isClean := t.cleanResults.Get(key); isClean {
 			continue
 		}
-		files := filesNamedBy(tape, x.args)
+		files, format := filesNamedBy(tape, x.args)
 		named = append(named, files...)
-		format := credfile.None
-		if files != nil {
-			format = credfile.FormatOf(files[0])
-		}
 		before := len(values)
 		for node := range stringsIn(tape, x.result) {
 			count := len(values)
@@ -115,14 +112,16 @@ func (t *turn) learn(ctx context.Context, values []string) error {
 // contentKeys hold what a tool writes, where the name of a file is only text.
 var contentKeys = []string{"content", "new_string", "old_string", "newString", "oldString", "description", "prompt"}
 
-func filesNamedBy(t *jsontape.Tape, args int32) (files []string) {
+func filesNamedBy(t *jsontape.Tape, args int32) (files []string, printed credfile.Format) {
 	for node := range stringsIn(t, args) {
 		isContent := node > args && slices.Contains(contentKeys, t.Raw(node-1))
 		if !isContent && len(t.Raw(node)) <= maxCommandBytes {
-			files = append(files, credfile.Named(t.Text(node))...)
+			named, format := credfile.Named(t.Text(node))
+			files = append(files, named...)
+			printed = cmp.Or(printed, format)
 		}
 	}
-	return files
+	return files, printed
 }
 
 // outputKeys mark JSON in which a tool has wrapped what a command printed.

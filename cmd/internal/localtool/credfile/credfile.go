@@ -3,6 +3,7 @@
 package credfile
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -68,13 +69,27 @@ func FormatOf(file string) Format {
 	return format
 }
 
-// Named returns the credentials files that a path, a command or a script names.
-func Named(text string) (files []string) {
+var (
+	// loaders stand before a file that a command uses, and does not print.
+	loaders      = strings.Fields("source --env-file --envfile --exclude")
+	dotCommand   = regexp.MustCompile(`(?:^|[;&(\n"']) *\. +$`)
+	printsOwnEnv = regexp.MustCompile(`(?m)\b(?:printenv|export -p)\b|[;&] *(?:env|set) *(?:$|[|;&"'])`)
+)
+
+// Named returns the credentials files that a path, a command or a script names, and the
+// format of the first that it may print.
+func Named(text string) (files []string, printed Format) {
 	isSeparator := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=<>|;&(){},:*", r) }
+	previous := ""
 	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `\"`, `"`), isSeparator) {
 		if strings.ContainsAny(word, "./_") && FormatOf(word) != None {
 			files = append(files, word)
+			isLoaded := slices.Contains(loaders, previous) || dotCommand.MatchString(text[:strings.Index(text, word)])
+			if !isLoaded || strings.Count(text, word) > 1 || printsOwnEnv.MatchString(text) {
+				printed = cmp.Or(printed, FormatOf(word))
+			}
 		}
+		previous = word
 	}
-	return files
+	return files, printed
 }

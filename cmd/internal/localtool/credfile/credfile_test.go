@@ -20,21 +20,32 @@ func TestFormatOf(t *testing.T) {
 	}
 }
 
+func TestACommandThatOnlyLoadsAFileDoesNotPrintIt(t *testing.T) {
+	for command, want := range map[string]Format{
+		"cat .env": Dotenv, "grep -r KEY . .env": Dotenv, "source .env && env | sort": Dotenv, "source .env; cat .env": Dotenv,
+		"source .env && pytest": None, "set -a; . ./.env; make": None, "node --env-file=.env app.js": None,
+	} {
+		if files, got := Named(command); got != want || files == nil {
+			t.Errorf("%s names %q, and prints format %d", command, files, got)
+		}
+	}
+}
+
 // In the samples, each value that must be found stands between « and ».
 func TestValues(t *testing.T) {
 	for sample, format := range map[string]Format{
 		"APP_ENV=production\nPORT=8080\nDEBUG=true\nURL=http://localhost:3000\nEMPTY=\nAWS_REGION=eu-west-1\nB=${A}\n": Dotenv,
 		"\ufeffTENANT=«acme»\r\nexport PIN=«1234» # door\r\nA = \"«b # c»\"\r\n# OLD_PASS=«test»\r\n# Some words\r\n":  Dotenv,
 		"     1\tA=«Vq7$kz'91pLm&x»\n     2→B='«it'\\''s»'\n3: C=«db.internal»\n":                                      Dotenv,
-		"Output: A=«x1»\n-B=«y1»\n+B=«z1»\nExit Code: 0\nLIMIT = compute(3)\n":                                         Dotenv,
+		"Output: A=«x1»\n-B=«y1»\n+B=«z1»\nExit Code: 0\nERROR: no host\nLIMIT = compute(3)\n":                         Dotenv,
 		"1\tA=\"«first»\n2\t«second»\"\n3\tB=«third»\n":                                                                Dotenv,
-		"A=\"«open»\nB=\"«closed»\"\n":                                                                                 Dotenv,
-		"[default]\naws_access_key_id = «abc»\nregion = us-east-1\n//registry.example/:_authToken=«npm1»\n":            INI,
-		"db:\n  user: «app»\n  port: 5432\n  \"token\": \"«abc»\",\n":                                                  Colon,
-		"machine a.example login «kai» password «pw»\n":                                                                netrc,
-		"db:5432:shop:kai:«p:w»\n": pgpass,
-		"./.env:3:A=«x1»\napi/.env.local-4-B=«y1»\nmain.py:3:A=x1\n.env.example:A=x1\nC=z1\n":    None,
-		"File: .env\nL1: A=«x1»\n---\nFile: Makefile.in\nL1: A=x1\n/p/.env:\n  Line 2: B=«y1»\n": None,
+		"A=\"«open»\nB=\"«closed»\"\n": Dotenv,
+		"[default]\naws_access_key_id = «abc»\nregion = us-east-1\n//registry.example/:_authToken=«npm1»\n": INI,
+		"db:\n  user: «app»\n  port: 5432\n  \"token\": \"«abc»\",\n":                                       Colon,
+		"machine a.example login «kai» password «pw»\n":                                                     netrc,
+		"db:5432:shop:kai:«p:w»\n":                                                                          pgpass,
+		"./.env:3:A=«x1»\napi/.env.local-4-B=«y1»\nmain.py:3:A=x1\n.env.example:A=x1\nC=z1\n":               None,
+		"File: .env\nL1: A=«x1»\n---\nFile: Makefile.in\nL1: A=x1\n/p/.env:\n  Line 2: B=«y1»\n":            None,
 	} {
 		text := strings.NewReplacer("«", "", "»", "").Replace(sample)
 		for _, value := range slices.Backward(Values(text, format)) {

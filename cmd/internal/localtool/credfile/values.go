@@ -23,7 +23,8 @@ var (
 		`|([^\s=]*[./][^\s=]+?):?)\s*$`)
 
 	keyPatterns = map[Format]*regexp.Regexp{
-		Dotenv: regexp.MustCompile(`^[+<>-]?\s*(?:#\s*)?(?:export\s+)?(?:([A-Za-z_][\w.-]*)=|([A-Z_][A-Z0-9_]*)\s*[=:])[ \t]*`),
+		Dotenv: regexp.MustCompile(`^[+<>-]?\s*(?:#\s*)?(?:export\s+)?` +
+			`(?:([A-Za-z_][\w.-]*)=|([A-Z_][A-Z0-9_]*)\s*=)[ \t]*`),
 		INI:    regexp.MustCompile(`^[+<>-]?\s*(?:[#;]\s*)?([\w@/][\w./:@-]*)[ \t]*=[ \t]*`),
 		Colon:  regexp.MustCompile(`^[+<>]?[\s-]*(?:"([\w.-]+)"\s*:[ \t]*|([\w.-]+):[ \t]+)`),
 		pgpass: regexp.MustCompile(`^[^:#\s]+:(?:\d+|\*):[^:]+:[^:]+:()`),
