@@ -1,12 +1,20 @@
-// Package dbconn gives agents read-only SQL on PostgreSQL, MySQL, MariaDB and
-// SQLite, and a description of the schema that tells them what they may touch.
+// Package dbconn gives an LLM read-only SQL on PostgreSQL, MySQL, MariaDB and SQLite, without
+// showing it the columns that hold personal data.
 //
-// [Tools] offers it all to an MCP server. The methods of [Source] do the same
-// in a program. They return real values: what makes those safe is redaction of
-// the result, and the [registry.Masking] that a method takes is how it keeps
-// aliases, views and expressions from getting round that. With a nil Masking no
-// column counts as masked.
+// Describe a database as a [Source]. Then either give [Tools] to an MCP server, or call
+// [Source.Query], [Source.Select] and [Source.Tables] yourself.
 //
-// Every call makes a connection of its own, in a read-only transaction that is
-// never committed. SQLite needs cgo.
+// The methods return real values. What makes those safe is redaction of the result, and the
+// [registry.Masking] that a method takes is how it tells redaction which stored column each
+// value came from, through any alias, join or view. A query that could spell a masked value out,
+// as LIKE or a substring can, is refused. With a nil Masking no column counts as masked.
+//
+// To see what is masked and why, use [Source.CheckColumns] and [Source.Unmatched]. To have the
+// masked columns' values hidden in other texts too, use [Source.Learn].
+//
+// Every call runs in a read-only transaction that is never committed. [Tools] keep their
+// connections between calls; each method makes its own.
+//
+// SQLite needs cgo, and its driver registers itself with database/sql as "sqlite3". The build tag
+// redactkit_nosqlite leaves it out.
 package dbconn

@@ -20,6 +20,9 @@ const encodingHint = "percent-encode any of # / ? @ % or a space in the user nam
 var errSystemTable = access.Refusal(errors.New(
 	"system tables are not readable, since some hold samples of other tables; use db_tables and describe_table"))
 
+var errDenied = access.Refusal(errors.New(
+	"the query failed: permission denied; describe_table shows what the role may read (SQLSTATE 42501)"))
+
 var errConnectionLost = errors.New("the connection to the database was lost")
 
 var states = map[string]string{
@@ -27,8 +30,7 @@ var states = map[string]string{
 	"22": "a value does not fit its type or its function", "22003": "a number is out of range", "22012": "division by zero",
 	"25": "the source is read-only", "28": "the database refused the account or its password", "3D": "there is no such database",
 	"42": "the statement is not valid here", "42883": "an operator or function does not apply to that type",
-	"42501": "permission denied; describe_table shows what the role may read",
-	"53":    "the database is short of resources", "54": "the statement is too large", "55": "a table is not ready or is locked",
+	"53": "the database is short of resources", "54": "the statement is too large", "55": "a table is not ready or is locked",
 	"57": "the database is shutting down or starting",
 }
 
@@ -37,6 +39,9 @@ func stateText(state string) string { return cmp.Or(states[state], states[state[
 func stateError(state string) error {
 	if state == "57014" {
 		return errTimeout
+	}
+	if state == "42501" {
+		return errDenied
 	}
 	return fmt.Errorf("the query failed: %s (SQLSTATE %s)", cmp.Or(stateText(state), "the database refused it"), state)
 }

@@ -3,8 +3,10 @@ package dbconn_test
 import (
 	"context"
 	"fmt"
+	"log"
 
 	"github.com/redactkit/redactkit/dbconn"
+	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
 
@@ -40,4 +42,22 @@ func ExampleTools() {
 	list, err := tools[0].Run(context.Background(), registry.Call{Agent: "helpdesk"})
 	fmt.Println(tools[0].Name, string(list), err)
 	// Output: db_sources {"sources":[{"name":"crm","driver":"sqlite"}]} <nil>
+}
+
+func ExampleSource_Learn() {
+	ctx := context.Background()
+	manager, err := redact.New(redact.Config{}, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = manager.Close() }()
+	masking, err := manager.Session("alice", "nightly").Masking(&redact.ToolCall{Tool: "db_select"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	crm := dbconn.Source{Driver: "sqlite", URL: "crm.db", AllowedTables: []string{"customers"}}
+	_, err = crm.Learn(ctx, "crm", masking) // on success, all of alice's sessions mask the customers' names
+	fmt.Println(err)
+	// Output: cannot connect to the database: its url is not the path of a file
 }

@@ -50,6 +50,7 @@ type fixture struct {
 	source  Source
 	db      *sql.DB
 	dir     string
+	manager *redact.Manager
 	session *redact.Session
 	// tools share one pool, and read the source from the fixture that is calling.
 	tools []registry.Tool
@@ -103,7 +104,7 @@ func (f fixture) under(t testing.TB, config string) *fixture {
 	f.audit = &bytes.Buffer{}
 	m := must(redact.New(must(redact.ParseConfig("test", []byte(config))), &redact.Options{Audit: f.audit}))
 	t.Cleanup(func() { _ = m.Close() })
-	f.TB, f.session = t, m.Session("alice", "chat")
+	f.TB, f.manager, f.session = t, m, m.Session("alice", "chat")
 	return &f
 }
 
@@ -168,7 +169,7 @@ func TestEngines(t *testing.T) {
 				"select": testSelect, "tokens": testTokens, "views": testViews, "query": testQuery, "dodges": testDodges, "writes": testWrites,
 				"types": testTypes, "caps": testCaps, "errors": testErrors, "describe": testDescribe, "grants": testGrants, "own": testOwnQuirks,
 				"analyst": testAnalyst, "oracles": testOracles, "bound": testBoundTokens, "decided": testDecidedOnce, "documents": testDocuments,
-				"coarse": testCoarse, "allowed": testAllowedTables, "changes": testSchemaChanges, "property": testProperty,
+				"coarse": testCoarse, "allowed": testAllowedTables, "log": testAccessLog, "learn": testLearn, "changes": testSchemaChanges, "property": testProperty,
 			} {
 				t.Run(name, func(t *testing.T) { test(f.under(t, rules)) })
 			}

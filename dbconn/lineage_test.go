@@ -335,6 +335,28 @@ func testAllowedTables(f *fixture) {
 	}
 }
 
+func testAccessLog(f *fixture) {
+	f.gives("db_query", sqlArg("SELECT o.id FROM customers c JOIN orders o ON o.customer_id = c.id WHERE name = 'Mira Stone'"))
+	f.gives("db_select", `"table":"pets"`)
+	f.refuses("db_query", sqlArg("SELECT length(name) FROM customers"), "is masked")
+	f.refuses("db_select", `"source":"Mira Stone","table":"pets"`+`,"limit":"x"`, "wrong type")
+	var got []string
+	for line := range strings.Lines(f.audit.String()) {
+		var entry struct {
+			Event, Source, Outcome string
+			Agent                  string `json:"agent_id"`
+			Tables                 []string
+			Rows                   int `json:"row_count"`
+		}
+		must(0, json.Unmarshal([]byte(line), &entry))
+		got = append(got, fmt.Sprint(entry))
+	}
+	const want = "{access shop ok ann [customers orders] 2} {access shop ok ann [pets] 1} {access shop refused ann [customers] 0} {access  failed ann [] 0}"
+	if strings.Join(got, " ") != want || secrets.MatchString(f.audit.String()) {
+		f.Errorf("got %s", f.audit)
+	}
+}
+
 // A kept connection must not keep an old idea of a table or a view.
 func testSchemaChanges(f *fixture) {
 	f.exec("CREATE VIEW changing AS SELECT city AS x FROM customers WHERE id = 3; CREATE TABLE growing (a TEXT); INSERT INTO growing VALUES ('zed')")

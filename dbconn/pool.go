@@ -101,6 +101,14 @@ func (p *pool) put(conn *connection) bool {
 	return true
 }
 
+// close closes the idle connections.
+func (p *pool) close() {
+	isAny := func(*connection) bool { return true }
+	for conn := p.take(isAny); conn != nil; conn = p.take(isAny) {
+		conn.close()
+	}
+}
+
 // take removes and returns an idle connection that passes a test, or returns nil.
 func (p *pool) take(test func(*connection) bool) *connection {
 	if p == nil {

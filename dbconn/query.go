@@ -118,6 +118,15 @@ func (c *call) result(raw *rawRows, values []lineage.Value) (*Result, error) {
 	return raw.result()
 }
 
+// wholeMask returns the mask of all the columns that a value is made from.
+func (c *call) wholeMask(v lineage.Value) dbmask.Mask {
+	var mask dbmask.Mask
+	for _, source := range v.Masked {
+		mask.Columns = append(mask.Columns, c.places[source].maskedAs...)
+	}
+	return mask
+}
+
 func (c *call) describeKey(raw *rawRows, column int, v lineage.Value) (dbmask.Key, error) {
 	// The alias of a computed column may be the only word on what it holds, so cues still read that.
 	key := dbmask.Key{Name: raw.names[column], CueName: raw.names[column]}
@@ -127,11 +136,7 @@ func (c *call) describeKey(raw *rawRows, column int, v lineage.Value) (dbmask.Ke
 	}
 	switch {
 	case v.IsMasked():
-		var whole dbmask.Mask
-		for _, source := range v.Masked {
-			whole.Columns = append(whole.Columns, c.places[source].maskedAs...)
-		}
-		key.Masks = []dbmask.Mask{whole}
+		key.Masks = []dbmask.Mask{c.wholeMask(v)}
 	case v.IsFigure:
 		key.CueName = ""
 	case stored != nil:

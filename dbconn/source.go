@@ -46,6 +46,8 @@ type Source struct {
 
 	// pool keeps connections between the calls of [Tools]. Without one, each call makes its own.
 	pool *pool
+	// longTimeout, if set, takes the place of TimeoutMS.
+	longTimeout time.Duration
 }
 
 var dialects = map[string]sqltext.Dialect{"postgres": sqltext.Postgres, "mysql": sqltext.MySQL, "sqlite": sqltext.SQLite}
@@ -85,6 +87,9 @@ func isColumnEntry(entry string) bool {
 func (s Source) allowsAll() bool { return slices.Equal(s.AllowedTables, []string{"*"}) }
 
 func (s Source) timeout() time.Duration {
+	if s.longTimeout > 0 {
+		return s.longTimeout
+	}
 	return time.Duration(min(max(cmp.Or(s.TimeoutMS, 10_000), 100), 120_000)) * time.Millisecond
 }
 

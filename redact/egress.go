@@ -129,9 +129,15 @@ func (s *Session) releaseTokens(
 	}
 	defer txn.End()
 	var denials []*EgressError
+	var unquoted []rules.Restored
+	places := restore.SQLPlaces(doc)
 	restorer := restore.New(options)
 	out := restorer.Feed(doc, true, func(tok token.Token) restore.Answer {
 		value, denial := x.lookup(txn, tok)
+		if denial == nil && places != nil {
+			unquoted = append(unquoted, rules.Restored{Value: value})
+			value, denial = quoteForSQL(value, places[tok])
+		}
 		if denial != nil {
 			denials = append(denials, denial)
 		} else {
@@ -150,7 +156,19 @@ func (s *Session) releaseTokens(
 	if err != nil {
 		return nil, nil, err
 	}
-	return out, restored, nil
+	return out, append(restored, unquoted...), nil
+}
+
+// quoteForSQL spells a value for its token's places in a statement, or denies the call.
+func quoteForSQL(value rules.Value, place restore.Place) (rules.Value, *EgressError) {
+	text, ok := place.Quote(value.Text, value.Kind == rules.KindNumber)
+	if !ok {
+		return rules.Value{}, &EgressError{code: "unquotable_value", Reason: "the value of a token for " + value.Policy.Category +
+			" cannot be quoted safely where it stands in the SQL. Put the token in single quotes, with no backslash " +
+			"before it and outside any comment; or pass it as a parameter, or find the row by its key"}
+	}
+	value.Text = text
+	return value, nil
 }
 
 // deny writes the audit lines for a call with count tokens, and returns the first denial.

@@ -37,6 +37,9 @@ func (m *Manager) Erase(ctx context.Context, owner string, values ...string) (in
 		isPhone := strings.Contains(by.Category, "PHONE") || strings.Contains(by.Category, "MOBILE")
 		return slices.ContainsFunc(wanted, func(v *spelling.Value) bool { return v.IsIn(text, by.IsName(), isPhone) })
 	})
+	learnt, learntErr := m.store.EraseLearnt(ctx, owner, values)
+	count += learnt
+	err = errors.Join(err, learntErr)
 	if err != nil && count == 0 {
 		return 0, err
 	}

@@ -4,7 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/redactkit/redactkit/internal/access"
+	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/internal/dbmask"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/redact/internal/rules"
@@ -12,10 +15,11 @@ import (
 	"github.com/redactkit/redactkit/registry"
 )
 
-// These are the methods of [dbmask.Masking], which documents them.
+// These are the methods of [dbmask.Masking] and [access.Log], which document them.
 
 var (
 	_ dbmask.Masking = masking{}
+	_ access.Log     = masking{}
 )
 
 func (m masking) HoldsPeople(ctx context.Context, table string, columns []string) (bool, error) {
@@ -187,4 +191,11 @@ func (m masking) maskPolicies(ctx context.Context, mask dbmask.Mask) ([]*rules.P
 		}
 	}
 	return all, nil
+}
+
+func (m masking) LogAccess(_ context.Context, entry access.Entry) error {
+	return m.session.record(time.Now(), audit.Line{
+		Event: audit.EventAccess, Agent: entry.Agent, Tool: m.state.call.Name, Outcome: entry.Outcome,
+		Source: entry.Source, Tables: entry.Tables, File: entry.File, RowCount: &entry.Rows,
+	})
 }

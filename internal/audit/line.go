@@ -15,6 +15,7 @@ const (
 	EventRestoreDenied = "restore_denied" // the caller may not see a token's value
 	EventEgressAllow   = "egress_allow"   // a tool call's arguments were restored
 	EventEgressDeny    = "egress_deny"    // a tool call was refused
+	EventAccess        = "access"         // an agent queried a database or read a file
 	EventForget        = "forget"         // a session's or an owner's values were deleted
 	EventErase         = "erase"          // one person's values were deleted, and Purged counts their tokens
 	EventVaultGC       = "vault_gc"       // expired values were deleted
@@ -52,6 +53,12 @@ type Line struct {
 	TokensSeen     *int     `json:"tokens_seen,omitempty"`
 	TokensRestored int      `json:"tokens_restored,omitempty"`
 	Tokens         []string `json:"tokens,omitempty"`
+
+	Source   string   `json:"source,omitempty"`
+	Tables   []string `json:"tables,omitempty"`
+	File     string   `json:"file,omitempty"`
+	RowCount *int     `json:"row_count,omitempty"`
+	Outcome  string   `json:"outcome,omitempty"`
 
 	ExpiredMarked *int `json:"expired_marked,omitempty"`
 	Purged        *int `json:"purged,omitempty"`

@@ -104,3 +104,17 @@ func (m basic) DeclareKey(ctx context.Context, key Key) error {
 	}
 	return nil
 }
+
+// A Learner is a [Masking] that can make a database's values known to all of its owner's sessions.
+type Learner interface {
+	Learn() Lesson
+}
+
+// A Lesson gathers the values of one database.
+type Lesson interface {
+	// Table returns a function that takes the rows of some masked columns, with "" for NULL. Each
+	// column has its name as CueName, and one mask.
+	Table(ctx context.Context, columns []Key) (add func(row []string), err error)
+	// Store replaces what was stored under a name, and returns how many spellings it holds.
+	Store(ctx context.Context, name string) (int, error)
+}

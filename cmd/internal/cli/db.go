@@ -10,15 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
+	"github.com/redactkit/redactkit/cmd/internal/doctor/dbcheck"
 	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/dbconn"
-	"github.com/redactkit/redactkit/internal/rawjson"
-	"github.com/redactkit/redactkit/redact"
 )
 
 func dbCommand(c *common) *cobra.Command {
-	db := &cobra.Command{Use: "db", Short: "Describe a database source, or encrypt its connection string"}
-	db.AddCommand(dbDocsCommand(c), dbEncryptCommand(c))
+	db := &cobra.Command{Use: "db", Short: "Check, query, learn from or describe a database"}
+	db.AddCommand(dbCheckCommand(c), dbQueryCommand(c), dbLearnCommand(c), dbDocsCommand(c), dbEncryptCommand(c))
 	return db
 }
 
@@ -43,12 +42,7 @@ respect_privileges what its role is granted.`,
 }
 
 func printSchema(ctx context.Context, w io.Writer, s openSession, name string, onlyReadable bool) error {
-	source, err := sources.Source(s.snapshot, name)
-	if err != nil {
-		return err
-	}
-	args := rawjson.Object{{Key: "source", Value: rawjson.Quote(name)}}
-	masking, err := s.Masking(&redact.ToolCall{Tool: "db_select", Args: args.Bytes()})
+	source, masking, err := dbcheck.Open(s.snapshot, s.Session, name)
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ func wrapCommand(c *common) *cobra.Command {
 		opts.Flags = flags
 		opts.Variables = snapshot.SecretVariables()
 		opts.Proxy = findProxy(cmd)
+		warnOfSQL(cmd, path)
 		result, err := agents.Wrap(path, opts)
 		for _, name := range result.Anonymous {
 			clikit.Warn(cmd, name+" has no header or key. If it needs a sign-in, mcp-proxy opens a browser when it first starts")
@@ -46,6 +47,13 @@ A server that cannot be wrapped is named and left as it is, and the exit is 1.`
 	cmd.Flags().StringArrayVar(&opts.WriteBack, "write-back", nil,
 		"let the tools of `SERVER` receive real values; repeatable")
 	return cmd
+}
+
+func warnOfSQL(cmd *cobra.Command, path string) {
+	servers, _ := agents.SQLServers(path) // wrapping reports what is wrong with the file
+	for _, name := range servers {
+		clikit.Warn(cmd, name+": "+agents.SQLWarning)
+	}
 }
 
 func unwrapCommand() *cobra.Command {

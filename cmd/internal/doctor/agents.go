@@ -34,6 +34,10 @@ func (c *checkup) checkClient(path string) {
 	default:
 		c.add(OK, "client", "%s: every server is wrapped", path)
 	}
+	servers, _ := agents.SQLServers(path) // an error is reported above
+	for _, name := range servers {
+		c.add(Warn, "client", "%s: %s: %s", path, name, agents.SQLWarning)
+	}
 	if sessionless, _ := agents.WithoutSession(path); len(sessionless) > 0 {
 		level := OK
 		if c.snapshot.File().Root["gateway"] != nil {

@@ -58,7 +58,7 @@ func Check(ctx context.Context, h home.Home, options Options) []Finding {
 		c.checkStorage(ctx, options.Owner, options.Session)
 		c.checkGateway()
 	}
-	c.checkDatabases(ctx)
+	c.checkDatabases(ctx, dry)
 	c.checkFiles()
 	c.checkModel(ctx, dry)
 	c.checkOrg()

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/cmd/internal/doctor/dbcheck"
 	"github.com/redactkit/redactkit/cmd/internal/sources"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
-// checkDatabases connects to each database.
-func (c *checkup) checkDatabases(ctx context.Context) {
+// checkDatabases connects to each database, and checks the rules against its columns.
+func (c *checkup) checkDatabases(ctx context.Context, dry *home.Runtime) {
 	all, err := sources.Databases(c.snapshot)
 	if err != nil {
 		c.add(Fail, "database", "%v", err)
@@ -26,6 +28,23 @@ func (c *checkup) checkDatabases(ctx context.Context) {
 		c.add(OK, "database", "%s answers", name)
 		for _, warning := range warnings {
 			c.add(Warn, "database", "%s: %s", name, warning)
+		}
+		c.checkColumnRules(ctx, dry, name)
+	}
+}
+
+func (c *checkup) checkColumnRules(ctx context.Context, dry *home.Runtime, name string) {
+	snapshot, manager, err := dry.Current(ctx)
+	if err != nil { // the config's own check has said why
+		return
+	}
+	problems, err := dbcheck.Unmatched(ctx, snapshot, manager.Session("doctor", "doctor"), name)
+	if err != nil {
+		c.add(Fail, "database", "%s: %v", name, err)
+	}
+	for _, problem := range problems {
+		if !slices.Contains(c.findings, Finding{Level: Fail, Part: "database", Message: problem}) {
+			c.add(Fail, "database", "%s", problem)
 		}
 	}
 }

@@ -15,6 +15,51 @@ fields = ["customers.name"]
 category = "DB_FIELD"
 `
 
+func TestCheckAndLearn(t *testing.T) {
+	t.Parallel()
+	pg := testdb.Postgres(t)
+	pg.Exec(`CREATE TABLE customers (id int, first_name text, last_name text, backup text, meta jsonb);
+		INSERT INTO customers VALUES (1, 'Frank', 'Quillfeather', 'fq@example.com', '{"nick_name": "Quilly"}');
+		CREATE TABLE payroll (ssn text); CREATE ROLE reader; GRANT SELECT ON customers TO reader`)
+	const source = "[db_sources.crm]\ndriver = \"postgres\"\nurl = \"secret://env/DSN\"\nallowed_tables = [\"*\"]\nrole = \"reader\"\n"
+	h := NewHome(t, source+strings.Replace(crmRule, "customers.name", "custmers.backup", 1), "DSN="+pg.URL)
+	failing := func(args ...string) string {
+		out, err := h.Command(append([]string{RedactkitPath}, args...)...).CombinedOutput()
+		if err == nil {
+			t.Errorf("%s succeeded: %s", args, out)
+		}
+		return string(out)
+	}
+	const mistyped = "rule crm_customer_names: custmers.backup matches no column"
+	Contains(t, failing("doctor"), mistyped)
+	report := failing("db", "check", "crm")
+	Contains(t, report, mistyped, "customers.backup is not masked, and looks like EMAIL", "customers.meta.nick_name", "permission denied")
+	Lacks(t, report, "Quill", "fq@")
+
+	_, rules, _ := strings.Cut(report, "add this to config.toml:")
+	rules, _, _ = strings.Cut(rules, "# Or,")
+	h.Configure(source + rules)
+	h.Run("", RedactkitPath, "db", "check", "crm")
+
+	learnt, warnings := h.Run("", RedactkitPath, "db", "learn", "crm")
+	Contains(t, learnt+warnings, "from 1 rows and 3 masked columns", "nothing was learnt from them: payroll")
+	redacted := func() string {
+		out, _ := h.Run("id=frank_quillfeather", RedactkitPath, "redact", "--session", "other", "--profile", "general")
+		return out
+	}
+	Lacks(t, redacted(), "quillfeather")
+	h.Run("", RedactkitPath, "forget", "--all")
+	Contains(t, redacted(), "quillfeather")
+
+	client := h.Write(`{"mcpServers": {"shop": {"command": "npx", "args": ["@bytebase/dbhub"]}, "notes": {"command": "cat"}}}`, "client.json")
+	_, warnings = h.Run("", RedactkitPath, "wrap", client)
+	doctor, _ := h.Run("", RedactkitPath, "doctor", client)
+	for _, said := range []string{warnings, doctor} {
+		Contains(t, said, "shop: it seems to run SQL")
+		Lacks(t, said, "notes: it seems")
+	}
+}
+
 func TestPostgresWalkthrough(t *testing.T) {
 	t.Parallel()
 	pg := testdb.Postgres(t)

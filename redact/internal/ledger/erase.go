@@ -22,6 +22,11 @@ func (s Session) Forget(ctx context.Context) error {
 		}
 		return ledgers.own.erase(ctx)
 	}
+	if s.isShared {
+		if err := s.store.forgetLearnt(ctx, s.id.Owner); err != nil {
+			return err
+		}
+	}
 	if err := s.store.forget(ctx, s.id, func() error { return s.store.vault.Forget(ctx, s.id) }); err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (t *Txn) HasKnown() bool {
 			return true
 		}
 	}
-	return t.lostValues() != nil
+	return len(t.learnt) > 0 || t.lostValues() != nil
 }
 
 // EachKnown reports where in a normalised text the values that propagate stand.
@@ -59,7 +59,7 @@ func (t *Txn) EachKnown(text string, found func(start, end int, by *rules.Policy
 			return err
 		}
 	}
-	return nil
+	return t.eachLearnt(text, found)
 }
 
 // EachSpelling reports where in a normalised text the names that propagate stand, however they are spelled.

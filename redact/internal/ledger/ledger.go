@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redactkit/redactkit/internal/vaultlog"
@@ -42,6 +43,8 @@ type ledger struct {
 	holdings
 	// traces is set for a log of traces, whose holdings stay empty.
 	traces *traces
+	// learnt is set for an owner's own log, once its learnt sets have been read. It needs neither lock.
+	learnt atomic.Pointer[learntSets]
 }
 
 func (s *Store) newLedger(id LogID, vault Vault) *ledger {
@@ -94,6 +97,7 @@ func (l *ledger) change(change func()) {
 // reset drops everything. The caller holds both locks.
 func (l *ledger) reset() {
 	l.holdings = newHoldings()
+	l.learnt.Store(nil)
 	l.at = Position{}
 	l.behind = true
 	l.mark = vaultlog.Mark{}

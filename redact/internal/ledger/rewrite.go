@@ -109,7 +109,7 @@ func (s *Store) Reseal(ctx context.Context) (int, error) {
 		if err != nil {
 			return sessions, fmt.Errorf("session %q of %q: %w", id.Session, id.Owner, err)
 		}
-		if changed && id.Owner != vaultlog.TracesOwner {
+		if changed && id.Owner != vaultlog.TracesOwner && !isLearntLog(id) {
 			sessions++
 		}
 	}
@@ -156,5 +156,5 @@ func (s *Store) Sessions(ctx context.Context, owner string) ([]LogID, error) {
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return nil, vaultError(ctx, "reading the vault", err)
 	}
-	return slices.DeleteFunc(logs, func(id LogID) bool { return vaultlog.IsReserved(id.Owner) }), err
+	return slices.DeleteFunc(logs, func(id LogID) bool { return vaultlog.IsReserved(id.Owner) || isLearntLog(id) }), err
 }

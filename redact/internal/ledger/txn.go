@@ -24,12 +24,15 @@ const maxSessionBytes = 1 << 30
 //	// Every other method may be used.
 //	err = txn.Commit(ctx, writeAudit)
 type Txn struct {
+	// ctx is that of Begin, for the shards of learnt values that a search turns out to need.
+	ctx     context.Context
 	session Session
 	rules   *rules.Set
 	now     time.Time
 	pinned  use
 	// ownerHasStable is set if the owner had cross-session values at Begin.
 	ownerHasStable bool
+	learnt         []*learntSet
 
 	// locked are the ledgers whose turn the Txn has: the session's own, and the
 	// owner's if it matters.
@@ -57,9 +60,13 @@ func (s Session) Begin(ctx context.Context, set *rules.Set) (*Txn, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Txn{session: s, rules: set, now: time.Now(), pinned: pinned}
+	t := &Txn{ctx: ctx, session: s, rules: set, now: time.Now(), pinned: pinned}
 	ledgers := pinned.all()
 	if err := s.store.refresh(ctx, ledgers, t.now.Unix()); err != nil {
+		t.End()
+		return nil, err
+	}
+	if err := t.findLearnt(false); err != nil {
 		t.End()
 		return nil, err
 	}
