@@ -22,7 +22,7 @@ import (
 // error as a result with isError.
 func (g Guard) NewServer(name string, tools ...registry.Tool) (*mcp.Server, error) {
 	server := mcp.NewServer(&mcp.Implementation{Name: name, Version: version.String()}, &mcp.ServerOptions{
-		Instructions: redact.Instructions,
+		Instructions: g.instructions(),
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	scopes := map[string]string{}
@@ -77,4 +77,16 @@ func handlerFor(tool registry.Tool) mcp.ToolHandler {
 		}
 		return &mcp.CallToolResult{StructuredContent: out, Content: []mcp.Content{&mcp.TextContent{Text: string(out)}}}, nil
 	}
+}
+
+// instructions describes tokens in the spelling that the config has as the server starts.
+func (g Guard) instructions() string {
+	manager := g.Manager
+	if g.Current != nil {
+		manager, _ = g.Current(context.Background()) // each call reports a broken config
+	}
+	if manager == nil {
+		return redact.Instructions
+	}
+	return manager.Instructions()
 }

@@ -126,9 +126,7 @@ func (x *exchange) maskBody() ([]byte, error) {
 	return x.endpoint.FinishRequest(masked, nil, nil), nil
 }
 
-func instructions(style token.Style) string {
-	return strings.Replace(redact.Instructions, token.Placeholder(token.Tag), token.Placeholder(style), 1)
-}
+func instructions(style token.Style) string { return style.Explain(redact.Instructions) }
 
 func (x *exchange) mask(request *shape.Request, document []byte) ([]byte, error) {
 	session := x.Session.With(redact.CallOptions{Shape: shape.OfRequest(request), Label: x.Label})

@@ -61,12 +61,12 @@ func (t Token) Spell(style Style) string {
 	return compactKeyword + "_" + t.Category + separator + strings.Repeat("0", decimalDigits-len(digits)) + digits
 }
 
-// Placeholder returns the form of a style's tokens, as instructions to an LLM describe it.
-func Placeholder(style Style) string {
-	if style == Tag {
-		return "<REDACT:CATEGORY:HASH>"
+// Explain returns instructions to an LLM, which describe a [Tag], for this style.
+func (s Style) Explain(instructions string) string {
+	if s == Tag {
+		return instructions
 	}
-	return "MASK_CATEGORY and 20 digits"
+	return strings.Replace(instructions, "<REDACT:CATEGORY:HASH>", "MASK_CATEGORY and 20 digits", 1)
 }
 
 // ValidCategory reports whether s is 1 to 32 of A-Z, 0-9 and _.

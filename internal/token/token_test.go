@@ -86,7 +86,7 @@ func TestAHashIsNeverGuessed(t *testing.T) {
 			t.Errorf("%s: %q %t", text, category, found)
 		}
 	}
-	for _, text := range []string{"MASK_ALL = 0xffffffffff", "NETMASK_BITS32", "mask_2024", Placeholder(Tag), Placeholder(Compact)} {
+	for _, text := range []string{"MASK_ALL = 0xffffffffff", "NETMASK_BITS32", "mask_2024", "<REDACT:CATEGORY:HASH>", Compact.Explain("<REDACT:CATEGORY:HASH>")} {
 		if _, found := Damaged(text); found {
 			t.Errorf("%s counts as damaged", text)
 		}

@@ -33,7 +33,7 @@ func TestEachDialectMasksItsTextAndKeepsWhatIsOpaque(t *testing.T) {
 		"contents":[{"role":"model","parts":[{"functionCall":{"name":"f","args":{"a":` + text + `}},"thought_signature":` + signature + `}]},
 		{"role":"user","parts":[{"function_response":{"name":"f","response":{"output":` + text + `}}}]}]}`
 	for _, request := range [][2]string{
-		{chatPath, `{"messages":[{"role":"assistant","reasoning_content":` + text + `,"novel":{"thought_signature":` + signature + `,"a":` + text + `},
+		{chatPath, `{"messages":[{"role":"assistant","reasoning_content":` + text + `,"novel":{"thought_signature":` + signature + `,"opaque":"v1.AKIAQ7TXM2LW9ZC4RB5N.c2ln","a":` + text + `},
 			"reasoning_details":[{"type":"reasoning.encrypted","data":` + signature + `},{"text":"kai@example.org","signature":` + signature + `}],
 			"thinking_blocks":[{"type":"thinking","thinking":` + text + `,"signature":"x"}],
 			"content":[{"type":"thinking","thinking":[{"type":"text","text":` + text + `}]},{"type":"novel","signature":` + signature + `,"a":` + text + `}]}]}`},

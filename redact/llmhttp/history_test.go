@@ -207,6 +207,27 @@ func TestAConversationGoesOnAfterItsSessionIsForgotten(t *testing.T) {
 	c.expect(0, 1, 1)
 }
 
+func TestAnErasedValueStaysMaskedAndItsTokenStaysDead(t *testing.T) {
+	c := newThinker(t)
+	// Only the session knows this value: no rule finds it in the conversation.
+	const value = "quokka-9082-lantern"
+	token := anyToken.FindString(must(c.Session.Redact(t.Context(), `{"password":"`+value+`"}`)))
+	c.say("Try " + value)
+	mail := anyToken.FindAllString(c.say("Tell kai@example.org"), -1)[1]
+	must(c.manager.Erase(t.Context(), "alice", value))
+	if sent := c.say("Go on"); !strings.Contains(sent, token) {
+		t.Error(sent)
+	}
+	c.expect(1, 2, 0)
+
+	// A rule finds this one again, and gives it a new token.
+	must(c.manager.Erase(t.Context(), "alice", "kai@example.org"))
+	if sent := c.say("Go on"); strings.Contains(sent, mail) || strings.Contains(sent, "kai@") || strings.Contains(sent, value) {
+		t.Error(sent)
+	}
+	c.expect(1, 1, 0)
+}
+
 func TestAOneWayValueInAnEarlierTurnIsMaskedInANewOne(t *testing.T) {
 	c := newThinker(t)
 	c.restart(redact.Config{Rules: map[string]redact.Rule{

@@ -64,13 +64,19 @@ func (p *Pass) judge(l *layer, node int32, layout *shape.Layout, what string) (i
 		}
 	}
 	part := &shape.Unsupported{What: what, Kind: cmp.Or(layout.Kind, ownName), Pointer: pointer}
-	if p.Layout.Request.OnWithheld == nil || layout.Notice == nil && !l.Is(node, jsontape.String) {
+	if p.Layout.Request.OnWithheld == nil || layout.Notice == nil {
 		p.fail(part)
 		return false
 	}
 	p.Layout.Request.OnWithheld(part)
 	l.replace(node, noticeFor(layout, withheldNotice(layout.Kind)))
 	return false
+}
+
+// textOfKind is the layout of a value for which a string can stand.
+func textOfKind(kind string) *shape.Layout {
+	asString := func(text string) string { return noticeFor(shape.Text, text) }
+	return &shape.Layout{RequestRules: shape.RequestRules{Kind: kind, Notice: asString}}
 }
 
 func withheldNotice(kind string) string {
@@ -95,7 +101,7 @@ func (p *Pass) readUninspectable(l *layer, node int32, layout *shape.Layout, wha
 func (p *Pass) unknownBlockLayout(l *layer, block int32, layout *shape.Layout) *shape.Layout {
 	isReply := block < p.request.replyEnd
 	opaque := l.valuesWhere(block, "", func(key string, value int32) bool {
-		return l.isOpaque(key, value) && (!isReply || !signatureKey.MatchString(key))
+		return l.isOpaque(key, value) && (!isReply || !l.isSignature(key, value))
 	})
 	if opaque != nil {
 		p.readUninspectable(l, block, layout, "opaque content in a block of an unknown type")
@@ -115,7 +121,7 @@ func (p *Pass) readIfOpaque(l *layer, name int32, key *keyInfo) bool {
 	isReply := name < p.request.replyEnd
 	hasContent := false
 	opaque := l.valuesWhere(value, l.Text(name), func(key string, value int32) bool {
-		if isReply && signatureKey.MatchString(key) && l.Is(value, jsontape.String) && l.isOpaque(key, value) {
+		if isReply && l.isSignature(key, value) {
 			return true
 		}
 		isContent := l.Is(value, jsontape.String) && l.isEncoded(key, value)
@@ -125,7 +131,7 @@ func (p *Pass) readIfOpaque(l *layer, name int32, key *keyInfo) bool {
 	if opaque == nil {
 		return false
 	}
-	if !hasContent || p.judge(l, value, &shape.Layout{}, inlineBinary+" in an unknown field") {
+	if !hasContent || p.judge(l, value, textOfKind(""), inlineBinary+" in an unknown field") {
 		p.readAround(l, value, key, opaque)
 	}
 	return true
@@ -192,7 +198,17 @@ func (l *layer) isOpaque(key string, value int32) bool {
 	case storedKey.MatchString(key), l.isEncoded(key, value):
 		return true
 	}
-	return len(l.Raw(value)) >= minKeyedBase64 && signatureKey.MatchString(key) && isBase64(l.Text(value))
+	return l.isSignature(key, value)
+}
+
+// isSignature reports whether a value is a provider's signature or ciphertext, which may be several
+// pieces of base64 with dots or colons between them.
+func (l *layer) isSignature(key string, value int32) bool {
+	if !l.Is(value, jsontape.String) || len(l.Raw(value)) < minKeyedBase64 || !signatureKey.MatchString(key) {
+		return false
+	}
+	pieces := strings.FieldsFunc(l.Text(value), func(r rune) bool { return r == '.' || r == ':' })
+	return !slices.ContainsFunc(pieces, func(piece string) bool { return !isBase64(piece) })
 }
 
 var mediaTypeKeys = []string{"media_type", "mime_type", "mimeType", "format"}
@@ -234,7 +250,7 @@ func (p *Pass) withholdDataURLs() {
 		case around >= 0 && p.request.turns[around].isReply:
 		case around >= 0:
 			l.replace(node, noticeFor(shape.Text, withheldNotice(kind)))
-		case p.judge(l, node, &shape.Layout{RequestRules: shape.RequestRules{Kind: kind}}, inlineBinary):
+		case p.judge(l, node, textOfKind(kind), inlineBinary):
 		}
 	}
 }

@@ -142,20 +142,27 @@ func (r *Request) ToRead() (text string, lacksParts bool) {
 	return out.String(), true
 }
 
+// spareBytes leaves the output room for the edits outside the parts, and for a sentence that may be added.
+const spareBytes = 1024
+
 // Finish returns the masked body, given what was found in the text from [Request.ToRead].
 // The reasoning in a turn is dropped, now and from then on, if a part before it has changed.
 func (r *Request) Finish(found []Finding) []byte {
 	outside := r.assign(found)
 	isSpoiled := r.history.DropAllReasoning
+	size := len(r.text) + spareBytes
 	for _, p := range r.Parts {
 		p.decide()
+		for _, e := range p.Now.Edits {
+			size += int(e.growth())
+		}
 		isSpoiled = isSpoiled || p.Sent != nil && p.Sent.Digest != p.Now.Digest
 		if p.isTurn && r.history.DropReasoning != nil {
 			p.Now.DropsReasoning = isSpoiled || p.Sent != nil && p.Sent.DropsReasoning
 		}
 	}
 
-	w := &writer{text: r.text, out: make([]byte, 0, len(r.text)+len(r.text)/4)}
+	w := &writer{text: r.text, out: make([]byte, 0, max(size, 0))}
 	for _, p := range r.byOffset {
 		for ; len(outside) > 0 && outside[0].Start < p.Start; outside = outside[1:] {
 			w.apply(outside[0])

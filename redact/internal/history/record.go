@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math"
 	"unique"
+	"unsafe"
 
 	"github.com/redactkit/redactkit/internal/token"
 )
@@ -78,6 +79,7 @@ var digestSeed = maphash.MakeSeed()
 func digest(edits []Edit) uint64 { return maphash.Bytes(digestSeed, appendEdits(nil, edits)) }
 
 // Decode returns a part's stored record, or nil if this release cannot read it. The part is then masked anew.
+// The data must not change afterwards.
 func (p *Part) Decode(data []byte) *Record {
 	if len(data) < 2 || data[0] != recordFormat {
 		return nil
@@ -87,7 +89,7 @@ func (p *Part) Decode(data []byte) *Record {
 	r.Digest = maphash.Bytes(digestSeed, data)
 	r.Edits = make([]Edit, 0, len(data)/token.MinLen)
 	size := uint64(p.stableOffset(p.End))
-	texts := string(data)
+	texts := unsafe.String(unsafe.SliceData(data), len(data))
 	for at, done := 0, uint64(0); at < len(data); {
 		var numbers [3]uint64
 		for i := range numbers {
