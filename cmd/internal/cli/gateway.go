@@ -26,10 +26,12 @@ func gatewayCommand(c *common) *cobra.Command {
 	var localTools bool
 	cmd := &cobra.Command{
 		Use:   "gateway --listen ADDR",
-		Short: "Mask model API calls, for any client that can change its base URL",
-		Long: `Serve OpenAI's, Anthropic's and AG-UI's routes. Each request is masked before it
-goes to the provider, and by default the reply is restored. [gateway] in the
-config names the providers, and the keys that it needs beyond loopback.
+		Short: "Mask calls to an LLM's API, for any client that can change its base URL",
+		Long: `Serve the APIs of OpenAI, Anthropic, Azure, Gemini, Vertex, Bedrock, Ollama and
+AG-UI. Each request is masked before it goes to the provider, and by default the
+reply is restored. [gateway] in the config names the providers, and the keys that
+it needs beyond loopback. In a named session, earlier turns are sent as they were
+before, so the provider's prompt cache holds.
 
 On SIGTERM it takes no new request, and gives those under way 30 seconds.
 
