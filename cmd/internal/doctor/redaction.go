@@ -17,6 +17,9 @@ import (
 	"github.com/redactkit/redactkit/redact"
 )
 
+// namesProfile has the built-in recogniser. A list of profiles that was written before it existed lacks it.
+const namesProfile = "names_in_text"
+
 // checkConfig reports on a config that compiles, with the warnings that compiling gave.
 func (c *checkup) checkConfig(warnings []string) {
 	path := c.home.ConfigPath()
@@ -29,6 +32,9 @@ func (c *checkup) checkConfig(warnings []string) {
 		c.add(Warn, "config", "%s", warning)
 	}
 	cfg, _ := c.snapshot.Redaction() // it has compiled
+	if len(cfg.Profiles) > 0 && !slices.Contains(cfg.Profiles, namesProfile) {
+		c.add(Warn, "profiles", "add %q to redaction.profiles to mask names in running text; it needs no download", namesProfile)
+	}
 	for _, source := range slices.Sorted(maps.Keys(cfg.Sources)) {
 		mode := cfg.Sources[source].Mode
 		isRedacted := mode == "on" || mode == "selective" && source == redact.SystemPrompt
