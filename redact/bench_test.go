@@ -60,7 +60,7 @@ func defaultPatterns() (patterns []string) {
 // Our side is all of Manager.Scan: normalising, checksums, context, tables,
 // JSON, known values and overlaps. Theirs is the patterns alone.
 func BenchmarkScanAgainstRegexp(b *testing.B) {
-	m := newManager(b, Config{}, nil)
+	m := newManager(b, withoutRecogniser(), nil)
 	var compiled []*regexp.Regexp
 	for _, pattern := range defaultPatterns() {
 		compiled = append(compiled, regexp.MustCompile(pattern))

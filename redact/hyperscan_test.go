@@ -34,7 +34,7 @@ func BenchmarkScanAgainstHyperscan(b *testing.B) {
 	for _, a := range acceptedPatterns() {
 		patterns = append(patterns, a.pattern)
 	}
-	database, m := must(hyperscan.Compile(patterns)), newManager(b, Config{}, nil)
+	database, m := must(hyperscan.Compile(patterns)), newManager(b, withoutRecogniser(), nil)
 	eachInput(b, 1<<20, func(b *testing.B, text string) {
 		compare(b, len(text), "hyperscan", func() { must(m.Scan(b.Context(), text)) }, func() { database.Count(text) })
 		b.ReportMetric(float64(len(patterns)), "accepted")

@@ -155,6 +155,9 @@ func (r *addressReader) street() (first, last int, ok bool) {
 	switch {
 	case after > n && r.namesStreet(n+1, after) && (r.is(after, kindPlain) || !r.isCount(n)):
 		// 221B Baker Street; 12 rue Cler; 5 Via Roma 131
+		if before < n && r.isAnnounced(before) { // with a building's name
+			return before, end, true
+		}
 		return n, end, true
 	case before < n && r.namesStreetBeforeNumber(before, n-1):
 		// Villacher Straße 89; Via Roma 131
@@ -172,6 +175,9 @@ func (r *addressReader) street() (first, last int, ok bool) {
 		return n, end, true
 	case before < n && r.hasRareWord(before, n-1) && r.isAnnounced(before):
 		// lives at Allika 46
+		return before, r.withFraction(n), true
+	case before < n && r.at(before-1).hash == Hash("in") && r.isTownsPostcode(before, n):
+		// in Acquapendente 01021
 		return before, r.withFraction(n), true
 	}
 	last = r.uncapitalisedStreet()

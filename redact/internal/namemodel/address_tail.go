@@ -7,6 +7,9 @@ func (r *addressReader) corner(first, last int) (int, int) {
 			continue
 		}
 		first = i - 1 - bit(r.at(i-2).hash == Hash("the"))
+		if r.is(last+1, kindPlain) {
+			last++
+		}
 		and := r.skipMarks(last + 1)
 		if r.at(and).hash == Hash("and") || r.at(and).hash == '&' {
 			name := and + bit(r.isNumber(and+1))
@@ -159,4 +162,14 @@ func (r *addressReader) forcesStart(postcode int) int {
 		}
 	}
 	return postcode - 2
+}
+
+// isTownsPostcode reports whether the words from first name a town, and the number after them is its postcode and no year.
+func (r *addressReader) isTownsPostcode(first, number int) bool {
+	t := r.at(number)
+	digits := r.text[t.start:t.end]
+	isYear := len(digits) == 4 && digits >= "1400" && digits <= "2099"
+	next := r.at(r.withFraction(number) + 1)
+	countsSomething := next.shape == shapeLower && next.entry.frequency() < 7
+	return t.shape == shapeNumber && len(digits) >= 4 && !isYear && !countsSomething && r.hasRareWord(first, number-1)
 }

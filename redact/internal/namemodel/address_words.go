@@ -40,7 +40,7 @@ var streetWords = func() map[uint64]streetRole {
 		wordJoining:     `de del della dei di da do dos das du des la le el los las van von der den am an im nad z na upon`,
 		wordPreposition: `at on in to from`,
 		wordAnnouncing: `address addresses live lives lived living reside resides residing located moved office offices
-			ship shipped deliver delivered meet`,
+			ship shipped deliver delivered meet station stop`,
 		wordMonth: `january february march april may june july august september october november december jan feb mar
 			apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday`,
 		wordForcesOffice: `apo fpo dpo`,

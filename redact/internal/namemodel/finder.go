@@ -81,7 +81,7 @@ type finder struct {
 	cjk       cjkReader
 	lattice   Lattice
 	reach     int // the furthest end of the lattice's candidates
-	weights   Weights
+	language  Language
 	threshold float64
 	found     []Span
 }
@@ -96,7 +96,7 @@ const (
 
 // propose scores a candidate. Those before it are settled once none of them overlaps it.
 func (f *finder) propose(c Candidate, features []Feature) {
-	c.Score = f.weights.score(features)
+	c.Score = f.language.Weights.score(features) + f.language.bias
 	if c.Score < hopelessScore {
 		return
 	}
@@ -116,7 +116,7 @@ func (f *finder) settle() {
 
 func (f *finder) readLatin(text string) {
 	f.latin.lexicon = englishLexicon
-	f.weights = englishWeights
+	f.language = Languages()[english]
 	f.latin.read(text, f.propose)
 	f.settle()
 }
@@ -131,8 +131,8 @@ func (f *finder) readCJK(text string) {
 		if isChinese {
 			f.readSentence(Languages()[chinese], text, start, end)
 		}
-		if isJapanese && isChinese {
-			names := slices.DeleteFunc(f.found[before:], func(s Span) bool { return isOnlyJapaneseWord(text[s.Start:s.End]) })
+		if isJapanese && isChinese { // the Chinese model may take a Japanese word for a name
+			names := slices.DeleteFunc(f.found[before:], func(s Span) bool { return IsOnlyJapaneseWord(text[s.Start:s.End]) })
 			f.found = f.found[:before+len(names)]
 		}
 	}
@@ -140,7 +140,7 @@ func (f *finder) readCJK(text string) {
 
 func (f *finder) readSentence(language Language, text string, start, end int) {
 	f.cjk.lexicon = language.Lexicon
-	f.weights = language.Weights
+	f.language = language
 	f.cjk.read(text, start, end, f.propose)
 	f.settle()
 }

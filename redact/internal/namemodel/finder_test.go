@@ -98,6 +98,8 @@ func TestAddresses(t *testing.T) {
 		"«1600 Elm Ave, Apt. 4\nSpringfield, IL 62704»",
 		"send it to «12 baker street» please",
 		"«USS Enterprise\nFPO AE 09543»",
+		"The shop is in «Acquapendente 01021».",
+		"They met in Heidelberg 1936.",
 		"会場は«六本木6-10-1»です。",
 		"Chapter 12 Error Handling",
 		"It took 3 hours on the road.",

@@ -7,6 +7,8 @@ type Language struct {
 	Name    string
 	Lexicon Lexicon
 	Weights Weights
+	// bias is added to each score. It corrects for training text that has more names than real text does.
+	bias float64
 }
 
 var (
@@ -27,9 +29,9 @@ var (
 // Languages returns the built-in models of English, Japanese and Chinese. They are read where they lie in the binary.
 func Languages() [3]Language {
 	return [3]Language{
-		english:  {"english", englishLexicon, englishWeights},
-		japanese: {"japanese", japaneseLexicon, japaneseWeights},
-		chinese:  {"chinese", chineseLexicon, chineseWeights},
+		english:  {"english", englishLexicon, englishWeights, 0},
+		japanese: {"japanese", japaneseLexicon, japaneseWeights, -0.6},
+		chinese:  {"chinese", chineseLexicon, chineseWeights, 0},
 	}
 }
 
@@ -86,9 +88,8 @@ func charLevel(lexicon Lexicon, r rune) int {
 	return max(facts.inText(), facts.inSurname()-3, facts.inGiven()-3) - 3*bit(facts.isVariant())
 }
 
-// isOnlyJapaneseWord reports whether a word is common in Japanese, and no name there. The Chinese model does not
-// know such a word, and may take it for one.
-func isOnlyJapaneseWord(word string) bool {
+// IsOnlyJapaneseWord reports whether a word is common in Japanese, and no name there.
+func IsOnlyJapaneseWord(word string) bool {
 	term := termEntry(japaneseLexicon.lookUp(Hash(word)))
 	return len(word) > len("林") && term.frequency() >= 5 && term.surname()+term.given()+term.whole() == 0
 }

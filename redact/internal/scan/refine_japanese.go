@@ -5,6 +5,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/namemodel"
 )
 
 // The commonest surnames. One of these shows where a name starts in a run of
@@ -78,7 +80,7 @@ func japaneseName(text string, start, end int) (int, int) {
 		return from, to
 	}
 	name := text[start:end]
-	if hasAnySuffix(name, notJapaneseNames...) || hasKana(name) {
+	if hasAnySuffix(name, notJapaneseNames...) || hasKana(name) || namemodel.IsOnlyJapaneseWord(name) {
 		return start, start
 	}
 	// Drop a company or a department, unless a surname of one kanji would be all that is left.

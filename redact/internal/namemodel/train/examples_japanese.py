@@ -6,7 +6,7 @@ import sudachipy
 
 import sources
 import wordlists
-from cjk_entry import HAN, KATAKANA
+from cjk_entry import HAN, KATAKANA, PLACE
 from sources import Example, Span
 from template import Templates, save_examples
 
@@ -22,7 +22,10 @@ TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ"))}
 
 def read_templates() -> Templates:
     chinese = {"chinese_" + name: pool for name, pool in wordlists.load_pools("chinese").items()}
-    t = Templates("japanese", wordlists.load_pools("japanese") | chinese, chooser)
+    pools = wordlists.load_pools("japanese")
+    # Many towns have the names of families, and only their context tells them apart.
+    towns = {name: weight for name, weight in pools["surname"].items() if len(name) > 1 and entries.get(name, 0) >> 4 & 15 == PLACE}
+    t = Templates("japanese", pools | chinese | {"town": towns}, chooser)
 
     def invent(slot: str) -> str:
         return t.expand(slot)[:-1] + t.expand(slot)[-1]
@@ -32,6 +35,8 @@ def read_templates() -> Templates:
     t.slots["new_foreign"] = lambda: t.expand("<pool_foreign>")[:3] + t.expand("<pool_foreign>")[-3:]
     t.slots["new_word"] = lambda: t.expand("<pool_katakana>")[:chooser.randint(2, 4)] + t.expand("<pool_katakana>")[-3:]
     t.define("coined", "<new_word>", "<new_word>", "<pool_katakana>", "<pool_katakana><pool_katakana>")
+    t.define("foreign_word", "<pool_foreign>・<pool_foreign>")
+    t.define("town", "<pool_town>")
     t.define("surname_word", "<pool_surname>")
     t.slots["hiragana"] = lambda: t.expand("<pool_surname_kana>{ |}<pool_given_kana>").translate(TO_HIRAGANA)
     t.define("last", *["<pool_surname>"] * 20, "<new_surname>")
