@@ -31,9 +31,9 @@ var streetWords = func() map[uint64]streetRole {
 			crossing parade quay wharf green rise vale meadow meadows creek pike broadway gate`,
 		kindBefore: `rue avenue boulevard bd chemin quai impasse allée cours via viale vicolo piazza piazzale corso strada
 			calle carrer avenida avda av paseo plaza camino carretera rua travessa praça alameda estrada largo ul ulica
-			aleja jalan jl ул улица`,
+			aleja jalan jl ул улица οδός λεωφόρος`,
 		kindAfter: `strasse straße str gasse weg platz allee ring damm ufer straat laan baan plein utca u út útja tér krt
-			rkp väg vägen gata gatan vei veg vej gade allé tee tie katu terrasse ulica cesta sokak caddesi`,
+			rkp väg vägen gata gatan vei veg vej gade allé tee tie katu terrasse ulica cesta sokak caddesi kapu põik`,
 		kindShort:       `st ave rd blvd ln dr sq ct pl str av avda bd ul u jl krt rkp ул apt ste`,
 		kindUnit:        `apt apartment suite ste flat unit floor room`,
 		wordEnglish:     `via ring tie tee u av bd drive lane dr st ct pl ln sq rd highway largo avenue plaza`,

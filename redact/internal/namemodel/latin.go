@@ -53,7 +53,7 @@ func (r *latinReader) read(text string, propose proposer) {
 			i++
 			continue
 		}
-		word := readWord(text, i)
+		word := skimWord(text, i)
 		if word.end == i {
 			i++
 			continue
@@ -71,6 +71,24 @@ func (r *latinReader) read(text string, propose proposer) {
 	}
 }
 
+// skimWord is readWord, but does not hash a number or a lower-case part of a path. Logs are mostly those.
+func skimWord(text string, start int) token {
+	class := byteClass[text[start]]
+	if class != classDigit && (class != classLower || !isPathMark(byteAt(text, start-1))) {
+		return readWord(text, start)
+	}
+	end := start + 1
+	for end < len(text) && byteClass[text[end]]&(classLower|classDigit) != 0 {
+		end++
+	}
+	if next := byteAt(text, end); next == '_' || next == '\'' || next >= utf8.RuneSelf || isAlphanumeric(next) {
+		return readWord(text, start)
+	}
+	return token{start: start, end: end, shape: shapeCode}
+}
+
+func isPathMark(b byte) bool { return b == '/' || b == '.' || b == '-' }
+
 // isPartOfPath reports whether a lower-case word touches the punctuation of a path, a selector or an option.
 func isPartOfPath(text string, word token) bool {
 	if word.shape != shapeLower {
@@ -78,7 +96,7 @@ func isPartOfPath(text string, word token) bool {
 	}
 	before := byteAt(text, word.start-1)
 	after := byteAt(text, word.end)
-	return before == '/' || before == '.' || before == '-' || after == '/' || after == '='
+	return isPathMark(before) || after == '/' || after == '='
 }
 
 // windowStart moves a window's start up to the seed if the words before it are far away.
