@@ -78,7 +78,7 @@ func keyBeforeString(text string, quote int) string {
 		if opening < floor || strings.IndexByte("([{", byteAt(text, opening-1)) < 0 {
 			return ""
 		}
-		if name := text[opening+1 : end-2]; !isOddLabel(name) && !strings.Contains(name, "(") {
+		if name := text[opening+1 : end-2]; !isOddLabel(name) && !strings.ContainsAny(name, "(*") {
 			return name
 		}
 		return ""

@@ -25,6 +25,8 @@ func (s *Sink) isCode(text string, p pair, f Field) bool {
 		return word[0] == '$' && !scan.IsRandom(word) || word[0] == '('
 	case isExpression(word):
 		return true
+	case p.startsLine && after == ";" && isCapitalised(word) && !scan.IsOrdinary(word): // as Objective-C prints a name
+		return false
 	case (p.isSpaced || after == ";") && isASCII(word[0]) && s.isCodeAround(f.Start):
 		return true
 	case !isIdentifier(strings.TrimLeft(word, "$")):
@@ -33,7 +35,7 @@ func (s *Sink) isCode(text string, p pair, f Field) bool {
 		return true
 	case scan.IsRandom(word), isCapitalised(word) && isUpper(byteAt(rest, 0)):
 		return false
-	case s.isCodeAround(f.Start):
+	case s.isCodeAround(f.Start), p.hasQuotedKey && after == "," && isLower(word[0]):
 		return true
 	}
 	return !isCapitalised(word) && countDigits(word) == 0 && isVariable(word, after, p)

@@ -15,6 +15,8 @@ type Field struct {
 	Syntax     scan.Syntax
 	// IsTight is set for key=value among others of its kind, as in a log.
 	IsTight bool
+	// IsIdentifier is set for a value that is nothing to mask, but may name a key: {name: DB_PASSWORD, value: x}.
+	IsIdentifier bool
 }
 
 // A Reader finds the fields of one notation in any text, and gives them to the sink a record at a time.

@@ -144,6 +144,23 @@ func TestPlaceAt(t *testing.T) {
 	}
 }
 
+func TestIsSource(t *testing.T) {
+	const code = "import os\n\ndef main():\n    x = load(path)\n    return x\n"
+	for text, want := range map[string]bool{
+		code: true,
+		"# Written long ago.\n# Over two lines.\n" + code:                                  true,
+		"     1\timport os\n     2\tdef f():\n     3\t    x = g()\n     4\t    return x\n": true,
+		"Ask Frank about this:\n" + code:                                                   false,
+		"# Notes\nAsk Frank.\n```\n" + code + "```\n":                                      false,
+		"# Customers\n* Frank\n* Ann\n* Bo\n* Li\n* Mei\n":                                 false,
+		"id,name\n1,Frank\n":                                                               false,
+	} {
+		if field.IsSource(text) != want {
+			t.Errorf("%q: got %v", text, !want)
+		}
+	}
+}
+
 func checkRanges(t *testing.T, text string) {
 	for _, hit := range hitsIn(t, text) {
 		if hit.Start < 0 || hit.Start >= hit.End || hit.End > len(text) || !utf8.ValidString(text[hit.Start:hit.End]) {

@@ -113,7 +113,7 @@ func hasKey(text string, at int, hasSeparator bool) bool {
 // addItem adds the value that fills a line below its key.
 func (r *pairReader) addItem(text string, at int) {
 	p := pair{name: r.open.key.Words(), separator: ":", value: skipBlanks(text, at), start: at, startsLine: true}
-	if p.name == "" {
+	if p.name == "" || strings.HasPrefix(text[p.value:], `"""`) { // a docstring
 		return
 	}
 	var buffer [4]Field

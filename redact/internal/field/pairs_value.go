@@ -34,6 +34,8 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	f.End = unquotedEnd(text, f.Start, p)
 	switch {
 	case f.End <= f.Start:
+	case key.Is(scan.NamePart) && masks(key) && s.isCode(text, p, f):
+		f.IsIdentifier = true
 	case masks(key) && s.isCode(text, p, f), key.Is(scan.ValuePart) && s.isCode(text, p, f):
 		f.End = f.Start
 	case p.startsLine:

@@ -136,7 +136,7 @@ func (s *Sink) isPerson(typeName string, fields []Field) bool {
 }
 
 func (s *Sink) match(f Field, inPerson bool) {
-	if f.Start >= f.End {
+	if f.Start >= f.End || f.IsIdentifier {
 		return
 	}
 	if f.Syntax == scan.Cell && f.Key.IsContext() {

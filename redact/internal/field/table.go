@@ -99,7 +99,7 @@ func looksLikeHeader(text string, header []cell) bool {
 	if len(header) == 1 && labels == 1 {
 		return odd == 0 && isLoneLabel(header[0].in(text))
 	}
-	isBoxed := labels == 1 && (byteAt(text, header[0].end) == bar || byteAt(text, header[0].end) == boxByte)
+	isBoxed := labels == 1 && len(header) > 2 && (byteAt(text, header[0].end) == bar || byteAt(text, header[0].end) == boxByte)
 	return (labels > 1 || isBoxed) && (odd == 0 || labels > 2 && 3*odd <= labels || labels >= 8 && odd < labels-1)
 }
 

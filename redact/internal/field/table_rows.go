@@ -9,11 +9,13 @@ const (
 	bar       = '|' // or one of boxBars
 )
 
-// boxBars are the upright lines of a table that is drawn as a box. All start with boxByte.
-var boxBars = []string{"│", "┃", "║", "┆", "┊"}
+// boxBars are the upright lines of a table that is drawn as a box. All start with boxByte, but for the
+// full-width one.
+var boxBars = []string{"│", "┃", "║", "┆", "┊", "｜"}
 
 const (
 	boxByte       = 0xe2
+	fullWidthByte = 0xef
 	byteOrderMark = "\ufeff"
 )
 
@@ -36,7 +38,7 @@ func (r *rowReader) delimiterAt(at int) int {
 		if c != bar || byteAt(r.text, at-1) != '\\' {
 			return 1
 		}
-	case c == boxByte && r.delimiter == bar && hasAnyPrefix(r.text[at:], boxBars...):
+	case (c == boxByte || c == fullWidthByte) && r.delimiter == bar && hasAnyPrefix(r.text[at:], boxBars...):
 		return len("│")
 	}
 	return 0

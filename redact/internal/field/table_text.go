@@ -106,7 +106,7 @@ func isClauses(line string) bool {
 	return byteAt(line, strings.IndexByte(line, ',')+1) == ' ' && cells < 8 && strings.Count(line, " ") >= 4*cells
 }
 
-var firstCellStops = newByteSet(",;\t| ={:\xe2")
+var firstCellStops = newByteSet(",;\t| ={:\xe2\xef")
 
 // delimiterOf returns what ends a line's first cell, if that cell could be a header.
 func delimiterOf(line string) byte {
@@ -126,7 +126,7 @@ func delimiterOf(line string) byte {
 			if words > mostLabelWords+1 {
 				return oneColumn
 			}
-		case boxByte:
+		case boxByte, fullWidthByte:
 			if hasAnyPrefix(line[at:], boxBars...) {
 				return bar
 			}
@@ -201,7 +201,7 @@ func (r *tableReader) readTable(rows rowReader, headerStart, at int) int {
 		return r.readAligned(rows, headerStart, at)
 	}
 	t, ok := newTable(r.sink, r.row)
-	if !ok || rows.delimiter != bar && r.sink.isCodeAround(r.row[0].start) && isCodeHeader(r.text, r.row) {
+	if !ok || len(r.row) > 2 && isListInCode(r.text, r.row) || rows.delimiter != bar && r.sink.isCodeAround(r.row[0].start) && isCodeHeader(r.text, r.row) {
 		return at
 	}
 	isFirst := true
@@ -235,6 +235,17 @@ func (r *tableReader) readTable(rows rowReader, headerStart, at int) int {
 		afterBlank = false
 	}
 	return at
+}
+
+// isListInCode recognises a line of a long list of strings, which is indented and ends with a comma.
+func isListInCode(text string, header []cell) bool {
+	first := header[0].start
+	last := header[len(header)-1]
+	if byteAt(text, first-1) == '"' {
+		first--
+	}
+	return last.start == last.end && byteAt(text, last.start-1) == ',' && isQuote(byteAt(text, first)) &&
+		isBlank(byteAt(text, first-1)) && byteAt(text, header[1].start-1) != ','
 }
 
 // isCodeHeader recognises a list of arguments that was broken into lines.

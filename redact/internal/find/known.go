@@ -70,6 +70,7 @@ type knownValueSearch struct {
 // MarkKnown marks the values that propagate, and those that were restored into
 // the input. The caller must hold the session's lock.
 func (p *Pass) MarkKnown() error {
+	p.spareSource(p.top, false)
 	s := &knownValueSearch{Pass: p}
 	p.top.each(s.learn)
 	var restored []*restoredMatcher

@@ -118,9 +118,9 @@ const licenceReach = 1024
 func notInLicence(text string, start, end int) (int, int) {
 	lead := before(text, start, 128)
 	line := strings.TrimLeft(lead[strings.LastIndexByte(lead, '\n')+1:], " \t0123456789→+")
-	isComment := hasAnyPrefix(line, "* ", "# ", "//", ";", "-- ")
+	isComment := hasAnyPrefix(line, "* ", "# ", "//", ";", "-- ") || strings.Contains(lead, "Foundation")
 	isNotice := isComment && strings.Contains(before(text, start, licenceReach), "License")
-	return keepIf(!isNotice && !strings.Contains(lead, "Free Software"), start, end)
+	return keepIf(!isNotice && !strings.Contains(lead, "Free Software") && !hasAnySuffix(lead, "(c) ", "(C) ", "© "), start, end)
 }
 
 func trimStop(text string, start, end int) (int, int) {

@@ -16,7 +16,8 @@ func email(text string, start, end int) (int, int) {
 	local, domain, _ := strings.Cut(text[start:end], "@")
 	isVersion := len(domain) > 2 && domain[0] == 'v' && isDigit(domain[1]) && domain[2] == '.'
 	isFile := fileSuffixes[domain[strings.LastIndexByte(domain, '.')+1:]]
-	return keepIf(local != "git" && !isVersion && !isFile, start, end)
+	isAlgorithm := (domain == "openssh.com" || domain == "libssh.org") && strings.Contains(local, "-") // as SSH names them
+	return keepIf(local != "git" && !isAlgorithm && !isVersion && !isFile, start, end)
 }
 
 // followsURLUser reports whether a position is that of the password in scheme://user:password@host.
@@ -114,7 +115,7 @@ func ipv6(text string, start, end int) (int, int) {
 	value := text[start:end]
 	addr, err := netip.ParseAddr(value)
 	first, _, _ := strings.Cut(value, ":")
-	if err != nil || addr.Unmap().IsLoopback() || addr.IsMulticast() || countDigits(value) == 0 {
+	if err != nil || addr.Unmap().IsLoopback() || addr.Unmap().IsUnspecified() || addr.IsMulticast() || countDigits(value) == 0 {
 		return start, start
 	}
 	inUse := len(first) == 4 && strings.Contains("23fF", first[:1]) || addr.Is4In6() || first == "64"

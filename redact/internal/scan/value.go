@@ -122,6 +122,8 @@ func isConstant(text string) bool {
 
 var (
 	version = regexp.MustCompile(`^(?:[~^v]|[<>=]=? ?|workspace:|npm:.*@[~^]?)?\d+(?:\.[\dx*]+){1,12}(?:[-+][a-z][\w.]*)?(?: .*\d)?$`)
+	// constant matches a flag as C writes it, or a colour.
+	constant = regexp.MustCompile(`^(?:\(?0x[[:xdigit:]]{1,8}[UL]*\)?|\(\d ?<< ?\d+\)|#[[:xdigit:]]{6})$`)
 	// location matches a path, an ARN, or a URL with nothing after its path.
 	location = regexp.MustCompile(`^(?:(?:[~.]{0,2}/|[A-Z]:\\)[a-zA-Z.][a-z_.-]*(?:[/\\][\w.@-]*)+|(?:https?://|arn:|urn:)[\w./:*#-]*)$`)
 )
@@ -183,7 +185,11 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, false
 	case strings.Contains(text, "${"), strings.Contains(text, "#{"), strings.Contains(text, "%{"):
 		return Guess, false
+	case strings.Contains(text, "%s") && strings.Contains(text, " "):
+		return Guess, false
 	case strings.Contains(text, "{{") && strings.Contains(text, "}}"):
+		return Guess, false
+	case strings.IndexByte("0(#", text[0]) >= 0 && constant.MatchString(text) && (text[0] != '#' || value.InCode):
 		return Guess, false
 	case value.Syntax == Quoted && len(text) < 3, value.InCode && IsCodeWord(text), isAbridged(text):
 		return Guess, false
@@ -191,7 +197,7 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, false
 	case value.InCode && isWords && (mentionsKey(value) || !strings.ContainsFunc(text, unicode.IsLetter)):
 		return Guess, false
-	case isWords && (IsIdentifier(text) || IsOrdinary(text)):
+	case isWords && (IsIdentifier(text) || IsOrdinary(text)), value.InCode && mentionsKey(value) && !IsRandom(text):
 		return Guess, true
 	}
 	return Sure, true
@@ -206,7 +212,7 @@ func isAbridged(text string) bool {
 // is that of an environment variable.
 func judgeToken(value Value) (Tier, bool) {
 	text := value.Text
-	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) || constant.MatchString(text) {
 		return Guess, false
 	}
 	isGenerated := len(text) >= 8 && countDigits(text) > 0 || len(text) >= 20 && !IsIdentifier(text) || IsRandom(text)
