@@ -28,7 +28,7 @@ var (
 
 func manual() map[string]string {
 	pages := map[string]string{}
-	for _, path := range append(must(filepath.Glob("../../../docs/*.md")), "../../../README.md") {
+	for _, path := range append(must(filepath.Glob("../../../docs/*.md")), "../../../README.md", "../../../docs/guides/leaks.md") {
 		pages[path] = string(must(os.ReadFile(path)))
 	}
 	return pages
