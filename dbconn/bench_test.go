@@ -4,51 +4,74 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/redact"
 )
 
-// BenchmarkSelect compares 1,000 masked rows through db_select with a bare
-// driver's connect, query and JSON encoding, for values known and values new.
-func BenchmarkSelect(b *testing.B) {
+const benchJoin = "SELECT c.id, c.name, c.city, c.notes, o.total FROM customers c JOIN orders o ON o.customer_id = c.id"
+
+// BenchmarkRows compares 1,000 masked rows, all new to the session, with a bare driver's query
+// and JSON encoding. ×bare counts the driver's connecting too, and ×open does not. Each is a
+// ratio of medians.
+func BenchmarkRows(b *testing.B) {
 	for _, driver := range drivers {
 		f := open(b, driver)
 		f.source.MaxRows = 1000
-		var rows []string
-		for i := range 997 {
-			rows = append(rows, fmt.Sprintf("(%d, 'Customer Number %d', 'Kaohsiung', NULL, 'prefers delivery after six')", i+4, i))
+		var customers, orders []string
+		for i := 4; i <= 1000; i++ {
+			customers = append(customers, fmt.Sprintf("(%d, 'Customer Number %d', 'Kaohsiung', NULL, 'prefers delivery after six')", i, i))
+			orders = append(orders, fmt.Sprintf("(%d, %d, 12.50)", i+100, i))
 		}
-		f.exec("INSERT INTO customers VALUES " + strings.Join(rows, ","))
-		name, dsn := "pgx", f.source.URL
-		switch driver {
-		case "mysql":
-			name, dsn = "mysql", must(mysqlConfig(dsn)).FormatDSN()
-		case "sqlite":
-			name, dsn = "sqlite3", "file:"+f.dir+"/shop%20%3f%23.db"
-		}
-		for _, values := range []string{"known", "new"} {
-			b.Run(driver+"/"+values, func(b *testing.B) {
-				var ours, bare time.Duration
-				for b.Loop() {
-					if values == "new" {
-						must(0, f.session.Forget(b.Context()))
-					}
-					start := time.Now()
-					must(f.call("db_select", `"table":"customers"`))
-					middle := time.Now()
-					selectBare(name, dsn)
-					ours, bare = ours+middle.Sub(start), bare+time.Since(middle)
-				}
-				b.ReportMetric(float64(ours)/float64(bare), "×bare")
-			})
-		}
+		f.exec("INSERT INTO customers VALUES " + strings.Join(customers, ","))
+		f.exec("INSERT INTO orders (id, customer_id, total) VALUES " + strings.Join(orders, ","))
+		b.Run(driver+"/select", func(b *testing.B) { compare(b, f, "db_select", `"table":"customers"`, "SELECT * FROM customers") })
+		b.Run(driver+"/join", func(b *testing.B) { compare(b, f, "db_query", sqlArg(benchJoin), benchJoin) })
 	}
 }
 
-func selectBare(driver, dsn string) {
-	db := must(sql.Open(driver, dsn))
-	rows := must(db.Query("SELECT * FROM customers"))
+func compare(b *testing.B, f *fixture, tool, args, statement string) {
+	connect := func() *sql.DB {
+		switch f.source.Driver {
+		case "mysql":
+			return must(sql.Open("mysql", must(mysqlConfig(f.source.URL)).FormatDSN()))
+		case "sqlite":
+			return must(sql.Open("sqlite3", "file:"+f.dir+"/shop%20%3f%23.db"))
+		}
+		return must(sql.Open("pgx", f.source.URL))
+	}
+	f = f.unaudited(b)
+	kept := connect()
+	defer func() { _ = kept.Close() }()
+	runs := []func(){
+		func() { must(f.call(tool, args)) },
+		func() {
+			db := connect()
+			selectBare(db, statement)
+			must(0, db.Close())
+		},
+		func() { selectBare(kept, statement) },
+	}
+	times := make([][]time.Duration, len(runs))
+	for b.Loop() {
+		must(0, f.session.Forget(b.Context()))
+		for i, run := range runs {
+			start := time.Now()
+			run()
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	median := func(i int) float64 { return float64(slices.Sorted(slices.Values(times[i]))[len(times[i])/2]) }
+	b.ReportMetric(median(0)/1e6, "ms")
+	b.ReportMetric(median(0)/median(1), "×bare")
+	b.ReportMetric(median(0)/median(2), "×open")
+}
+
+func selectBare(db *sql.DB, statement string) {
+	rows := must(db.Query(statement))
 	columns := must(rows.Columns())
 	cells, scans := make([]any, len(columns)), make([]any, len(columns))
 	for i := range cells {
@@ -59,15 +82,21 @@ func selectBare(driver, dsn string) {
 		must(0, rows.Scan(scans...))
 		row := map[string]any{}
 		for i, column := range columns {
-			if row[column] = cells[i]; cells[i] != nil {
-				if text, ok := cells[i].([]byte); ok {
-					row[column] = string(text)
-				}
+			row[column] = cells[i]
+			if text, ok := cells[i].([]byte); ok {
+				row[column] = string(text)
 			}
 		}
 		all = append(all, row)
 	}
 	must(json.Marshal(all))
 	must(0, rows.Err())
-	must(0, db.Close())
+}
+
+// unaudited returns a copy with no audit log.
+func (f fixture) unaudited(t testing.TB) *fixture {
+	m := must(redact.New(must(redact.ParseConfig("test", []byte(rules))), nil))
+	t.Cleanup(func() { _ = m.Close() })
+	f.TB, f.session = t, m.Session("alice", "chat")
+	return &f
 }

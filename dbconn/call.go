@@ -206,6 +206,24 @@ func (c *call) rows(sql string, limit int) ([][]any, error) {
 	return raw.rows, err
 }
 
+// peek is rows for a table that the account may be unable to read, as when it has only a view of it.
+// After [errDenied] the transaction goes on.
+func (c *call) peek(sql string, limit int) ([][]any, error) {
+	if c.dialect != sqltext.Postgres {
+		return c.rows(sql, limit)
+	}
+	if err := c.run(c.ctx, "SAVEPOINT peek", nil, &rawRows{}, true); err != nil {
+		return nil, err
+	}
+	rows, err := c.rows(sql, limit)
+	if errors.Is(err, errDenied) {
+		if err := c.run(c.ctx, "ROLLBACK TO peek", nil, &rawRows{}, true); err != nil {
+			return nil, err
+		}
+	}
+	return rows, err
+}
+
 // quoted spells a table's name for a statement.
 func (c *call) quoted(t *Table) string {
 	return c.dialect.Quote(t.schema) + "." + c.dialect.Quote(t.bare)

@@ -94,6 +94,13 @@ func TestPostgresConnections(t *testing.T) {
 	server.Stop()
 	server.Start()
 	f.gives("db_query", sqlArg("SELECT count(*) AS n FROM odd"), `[{"n":1}]`)
+
+	// A role that has only a view cannot have the documents behind it sampled.
+	server.Exec(`CREATE TABLE notes (meta jsonb); INSERT INTO notes VALUES ('{"plan": "gold", "last_name": "Zed"}');
+		CREATE VIEW gold AS SELECT meta FROM notes WHERE meta->>'plan' = 'gold'; CREATE ROLE viewer; GRANT SELECT ON gold TO viewer`)
+	viewer := fixture{tools: Tools(callers{}), source: Source{Driver: "postgres", URL: server.URL, Role: "viewer", AllowedTables: []string{"gold"}}}
+	viewer.under(t, "").gives("db_query", sqlArg("SELECT meta FROM gold WHERE meta->>'plan' LIKE 'g%'"), `"last_name":"<T>"`)
+	viewer.under(t, "").refuses("db_query", sqlArg("SELECT 1 FROM gold WHERE meta::text LIKE '%Z%'"), "is masked")
 }
 
 func TestAVirtualTableWithNoModuleHidesNoOther(t *testing.T) {

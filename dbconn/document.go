@@ -1,8 +1,8 @@
 package dbconn
 
 import (
-	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -57,7 +57,7 @@ func (c *call) sample(p *place) (keyTree, error) {
 	}
 	if p.column.keys == nil {
 		name := c.dialect.Quote(p.column.Name)
-		rows, err := c.rows(fmt.Sprintf("SELECT %s FROM %s WHERE %s IS NOT NULL", name, c.quoted(p.table), name), sampleRows)
+		rows, err := c.peek(fmt.Sprintf("SELECT %s FROM %s WHERE %s IS NOT NULL", name, c.quoted(p.table), name), sampleRows)
 		if err != nil {
 			return nil, err
 		}
@@ -117,6 +117,9 @@ func (c *call) isPersonKey(parent, p *place, siblings func() (keyTree, error)) (
 		return true, err
 	}
 	tree, err := siblings()
+	if errors.Is(err, errDenied) {
+		return true, nil
+	}
 	if err != nil || tree[key] == nil {
 		return true, err
 	}
@@ -202,7 +205,11 @@ func (c *call) HidesMasked(document *lineage.Column, isJSON bool) (bool, error) 
 	}
 	if p.Type == lineage.JSON || isJSON {
 		tree, err := c.sample(p)
-		if err != nil {
+		isUnseen := errors.Is(err, errDenied)
+		if isUnseen && len(p.Path) == 0 && !c.analysis.InView() {
+			return true, nil
+		}
+		if err != nil && !isUnseen {
 			return false, err
 		}
 		if hides, err := c.adoptMasks(p, tree); hides || err != nil {
@@ -232,7 +239,7 @@ func (c *call) documentMasks(p *place, raw *rawRows, column int) ([]dbmask.Mask,
 	for _, row := range raw.rows {
 		text, _ := row[column].(string)
 		text = strings.TrimLeft(text, " \t\r\n")
-		if first := cmp.Or(text, " ")[0]; first == '{' || first == '[' {
+		if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
 			tree.add(text)
 		}
 	}

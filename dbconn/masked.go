@@ -1,6 +1,7 @@
 package dbconn
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -173,6 +174,9 @@ func (c *call) LacksAtSign(column *lineage.Column) (bool, error) {
 		return true, nil
 	}
 	name := c.dialect.Quote(p.Name)
-	rows, err := c.rows(fmt.Sprintf("SELECT 1 FROM %s WHERE %s NOT LIKE '%%@%%' AND %s <> ''", c.quoted(p.table), name, name), 1)
+	rows, err := c.peek(fmt.Sprintf("SELECT 1 FROM %s WHERE %s NOT LIKE '%%@%%' AND %s <> ''", c.quoted(p.table), name, name), 1)
+	if errors.Is(err, errDenied) {
+		return true, nil
+	}
 	return len(rows) > 0, err
 }

@@ -81,7 +81,8 @@ func testWrites(f *fixture) {
 			"SELECT E'a'\n'\\'; UPDATE pets SET age = 0; --'", "SELECT 1 --\r; UPDATE pets SET age = 0", "SELECT 1 AS a$b$; UPDATE pets SET age = 0; --$b$",
 			`SELECT 1 AS "`+strings.Repeat("}", 60)+`"`)
 	case "mysql":
-		f.exec("CREATE FUNCTION `position`(a text) RETURNS text RETURN load_file(a); CREATE SEQUENCE counter")
+		f.exec("CREATE FUNCTION `position`(a text) RETURNS text RETURN load_file(a)")
+		f.exec("/*M! CREATE SEQUENCE counter */")
 		attempts = append(attempts, "SELECT 1 INTO OUTFILE '"+made+"'", "SELECT 1e0into DUMPFILE '"+made+"'", "SELECT LOAD_FILE('"+there+"')",
 			"SELECT `load_file`('"+there+"')", "SELECT load_file/**/('"+there+"')", "SELECT position ('"+there+"')", "SELECT GET_LOCK('a', 0)", "SELECT @v := 1",
 			"SELECT sleep(0)", "SELECT benchmark(1, 1)", "SELECT 1 /*M! , sleep(0) */", "SELECT /*+ MAX_EXECUTION_TIME(0) */ 1", "SELECT 1--sleep(0)",

@@ -23,6 +23,9 @@ var (
 )
 
 func (m masking) HoldsPeople(ctx context.Context, table string, columns []string) (bool, error) {
+	if m.filter() == nil {
+		return false, nil
+	}
 	search := m.engine.rules.Scanner.Begin(ctx)
 	defer search.End()
 	key, err := search.Key(nil, table)
@@ -157,6 +160,7 @@ func (m masking) DeclareKey(ctx context.Context, key dbmask.Key) error {
 	defer m.state.mu.Unlock()
 	if len(whole) > 0 {
 		m.state.call.AddOrigin(key.Name, declaredTable, whole)
+		declared.IsMasked = true
 	}
 	if m.state.call.Keys == nil {
 		m.state.call.Keys = map[string]rules.ResultKey{}

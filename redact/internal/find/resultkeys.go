@@ -21,7 +21,12 @@ func (p *Pass) readRow(l *layer, row int32, key *keyInfo) {
 		if !ok {
 			declared.CueName = text
 		}
-		if !declared.Exempt {
+		switch n := l.Nodes[value]; {
+		case declared.Exempt:
+		case declared.IsMasked && !p.rules.HasCustomPolicy && n.Kind == jsontape.String && !n.Escaped && n.Start < n.End:
+			// Nothing that a rule could find in the value would change its token.
+			l.leaves[value] = leafOpen
+		default:
 			p.readMember(l, row, value, key, p.childKey(&p.cellKey, declared.CueName), false)
 		}
 	}

@@ -13,7 +13,9 @@ type ResultKey struct {
 	CueName string
 	// Exempt says that no rule reads the key's values.
 	Exempt bool
-	Places []Place
+	// IsMasked says that a [Call.Origins] entry masks each of its values whole.
+	IsMasked bool
+	Places   []Place
 }
 
 // A Place is masked inside the JSON documents under a [ResultKey].
