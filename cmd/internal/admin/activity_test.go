@@ -52,4 +52,8 @@ func TestEventsComeInPages(t *testing.T) {
 	f.ask("activity.events", `{"kind":"denial","search":"AGENT-94"}`, `"total":11`)
 	f.ask("activity.events", `{"kind":"masked"}`, `"total":1,`)
 	f.ask("activity.events", `{"kind":"any"}`, "-32602")
+
+	const read = `"event":"access","source":"crm","outcome":`
+	f.write("redaction/audit.jsonl", logLine(0, read+`"ok"`)+logLine(0, read+`"refused"`))
+	f.ask("activity.events", `{"kind":"denial"}`, `"total":1,`, `"target":"crm","category":"","reason":"refused"`)
 }

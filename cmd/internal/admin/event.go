@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/access"
 	"github.com/redactkit/redactkit/internal/audit"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact"
@@ -36,6 +37,10 @@ func kindOf(line audit.Line) string {
 			return kindOther
 		}
 		return kindReveal
+	case audit.EventAccess:
+		if line.Outcome == access.Refused {
+			return kindDenial
+		}
 	case audit.EventRestoreMiss:
 		return kindMiss
 	case audit.EventEgressDeny, audit.EventRestoreDenied, audit.EventResultDenied,
@@ -70,7 +75,7 @@ func eventOf(r audit.Record) event {
 		Kind:  kindOf(line),
 		// A refused hand-over is logged under its target's id.
 		Who:      cmp.Or(r.Details.Sender, line.Agent, line.Caller, line.Owner),
-		Target:   cmp.Or(line.Tool, r.Details.Target, strings.TrimPrefix(target, toolTarget), line.SourceDetail),
+		Target:   cmp.Or(line.Tool, r.Details.Target, strings.TrimPrefix(target, toolTarget), line.SourceDetail, line.Source),
 		Category: cmp.Or(line.Category, categoriesOf(append(line.Tokens, line.Token))),
 		Reason:   cmp.Or(line.Reason, r.Details.Reason),
 		Count:    max(line.TokensRestored, 1),
@@ -78,6 +83,8 @@ func eventOf(r audit.Record) event {
 	switch {
 	case line.Event == audit.EventDelegationDenied && r.Details.Target == line.Agent:
 		e.Who = r.Details.Sender
+	case line.Event == audit.EventAccess && line.Outcome != access.OK:
+		e.Reason = line.Outcome
 	case line.Event == audit.EventRestoreMiss && expired:
 		e.Reason = "expired_token"
 	case line.Event == audit.EventRestoreMiss:

@@ -148,7 +148,7 @@ func (p *Prober) read(ctx context.Context, m *redact.Manager, rule redact.Rule, 
 	}
 	a, err := p.call(ctx, m, t.tool, t.args)
 	if err != nil && p.lacksColumn(ctx, a, t) {
-		return Entry{Status: NoColumn, Problem: err.Error()}, nil
+		return Entry{Status: NoColumn}, nil
 	}
 	if err != nil {
 		return Entry{}, err

@@ -191,6 +191,7 @@ func TestDashboardIsEnforcedByARunningProxy(t *testing.T) {
 
 	b.visit("Data sources")
 	b.click("Remove: Second")
+	b.see("Remove Second?")
 	b.save("Remove")
 	e2e.Contains(t, proxy.Call("update", withToken), `"real":true`)
 	b.click("Remove: 鼎新")

@@ -129,7 +129,7 @@ func TestDashboardEveryPage(t *testing.T) {
 			for what, found := range map[string]string{
 				"an error":               "top.querySelector('[role=alert]')",
 				"a sideways scroll":      "document.documentElement.scrollWidth > innerWidth",
-				"a card that is cut off": "[...top.querySelectorAll('.card')].some((e) => e.scrollWidth > e.clientWidth)",
+				"a card that is cut off": "[...top.querySelectorAll('.card, .scroll')].some((e) => e.scrollWidth > e.clientWidth)",
 				"a control with no name": "[...top.querySelectorAll('a, button, input, select, textarea')].some((e) => !names(e).some((n) => n?.length))",
 			} {
 				if evaluate[bool](b, "Boolean("+found+")") {

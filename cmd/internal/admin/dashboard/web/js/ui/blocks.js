@@ -29,10 +29,16 @@ export const badge = (text, tone = '') => h('span', `badge ${tone}`, text);
 /** @param {string} summary @param {...Child} body */
 export const disclosure = (summary, ...body) => h('details', '', h('summary', '', summary), h('div', 'stack', ...body));
 
+/** A narrow window stacks a row's cells, each under its own heading. @param {HTMLElement} cell @param {string} heading */
+function labelled(cell, heading) {
+  if (heading) cell.dataset.heading = heading;
+  return cell;
+}
+
 /** @param {string[]} headings "" for a column of controls @param {{ cells: Child[], className?: string }[]} rows */
 export const table = (headings, rows) => h('div', 'scroll', h('table', '',
   h('thead', '', h('tr', '', headings.map((heading) => h('th', { scope: 'col' }, heading || h('span', 'unseen', t('controls')))))),
-  h('tbody', '', rows.map(({ cells, className }) => h('tr', className, cells.map((cell) => h('td', '', cell)))))));
+  h('tbody', '', rows.map(({ cells, className }) => h('tr', className, cells.map((cell, i) => labelled(h('td', '', cell), headings[i])))))));
 
 /** Runs work unless the control is already at it. It stays enabled, so it keeps the focus. @param {HTMLElement} control @param {() => unknown} work */
 export async function whileBusy(control, work) {
