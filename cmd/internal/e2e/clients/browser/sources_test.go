@@ -12,7 +12,7 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	t.Parallel()
 	pg := testdb.Postgres(t)
 	pg.Exec(`CREATE TABLE customers (id int, name text, contact text, tier text, salary int); CREATE TABLE orders (id int, street text); CREATE TABLE payroll (id int);
-		INSERT INTO customers VALUES (1, '王小明', 'ming@example.com', 'gold', 1); INSERT INTO orders VALUES (1, 'Nowhere');
+		INSERT INTO customers VALUES (1, 'wx-q88', 'ming@example.com', 'gold', 1); INSERT INTO orders VALUES (1, 'Nowhere');
 		CREATE ROLE reader LOGIN PASSWORD '` + testdb.Password + `'; GRANT SELECT (id, name, contact, tier) ON customers TO reader; GRANT SELECT ON orders TO reader`)
 	_, address, _ := strings.Cut(pg.URL, "@")
 	h := e2e.NewHome(t, "# Ours\n[other]\nkept = true # too\n")
@@ -48,7 +48,7 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	b.see("1 agent can use this")
 
 	const args = `{"source":"customer_crm","table":"customers","columns":["name","tier"]}`
-	e2e.Contains(t, client.Call("db_select", args), "王小明")
+	e2e.Contains(t, client.Call("db_select", args), "wx-q88")
 
 	b.visit("Field rules")
 	b.shoot("fields-empty")
@@ -58,11 +58,11 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	b.click("Try it before saving", "Run")
 	b.see("Masked 1 value", "customer_crm: customers")
 	b.shoot("field-trial")
-	e2e.Lacks(t, b.text(), "王")
+	e2e.Lacks(t, b.text(), "wx-")
 	b.save("Save")
 	seen := client.Call("db_select", args)
 	e2e.Contains(t, seen, "REDACT:DB_FIELD", "gold")
-	e2e.Lacks(t, seen, "王小明")
+	e2e.Lacks(t, seen, "wx-q88")
 
 	b.visit("Data sources")
 	b.click("Suggest rules: Customer CRM")
