@@ -16,6 +16,7 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/stdioserve"
 	"github.com/redactkit/redactkit/dbconn"
 	"github.com/redactkit/redactkit/filesrc"
+	"github.com/redactkit/redactkit/filesrc/filequery"
 	"github.com/redactkit/redactkit/internal/home"
 )
 
@@ -50,7 +51,8 @@ func (c *common) serveTools(cmd *cobra.Command, live *home.Runtime) error {
 	}
 	notePrivileges(cmd, live.Snapshot(ctx))
 	fence := func(agent string) (filesrc.Fence, error) { return sources.Fence(live.Snapshot(ctx), agent) }
-	tools := slices.Concat(dbconn.Tools(sources.Catalog{Runtime: live}), filesrc.Tools(fence), team.Tools())
+	fileTools := append(filesrc.Tools(fence), filequery.Tool(fence))
+	tools := slices.Concat(dbconn.Tools(sources.Catalog{Runtime: live}), fileTools, team.Tools())
 	for _, tool := range tools {
 		if err := clikit.Roster().AddTool(tool.Name); err != nil {
 			return err

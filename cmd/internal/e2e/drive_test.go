@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,29 @@ import (
 
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 )
+
+func TestAnAgentWorksOnASharedDrive(t *testing.T) {
+	t.Parallel()
+	h := NewHome(t, fmt.Sprintf("files.allowed_roots = [%q]", sheettest.Drive(t)))
+	p := h.Pipe(RedactkitPath, "mcp-server", "--agent", "analyst")
+	p.Initialize()
+	top := p.Call("file_query", Encode(object{
+		"sql":   "SELECT b.name, p.amount FROM b JOIN p ON p.email = b.email ORDER BY p.amount DESC",
+		"files": object{"b": "customers.xlsx", "p": "customers.parquet"},
+	}))
+	mail := p.Call("file_read", Encode(object{"path": "list.eml"}))
+	listing := p.Call("file_list", `{"recursive": true}`)
+	sheettest.CheckNothingPlanted(t, "answers", []byte(top+mail+listing))
+	Contains(t, listing, `"path":"libreoffice/report.odt"`)
+	restored, _ := h.Run(top+mail, RedactkitPath, "restore")
+	Contains(t, restored, `[{"name":"Mira Okafor","amount":1200},`, "| 3 | Ines Quiroga |")
+
+	log := h.Read("redaction", "audit.jsonl")
+	sheettest.CheckNothingPlanted(t, "the audit log", []byte(log))
+	if count := strings.Count(log, `"event":"access"`); count != 3 {
+		t.Errorf("%d access lines in %s", count, log)
+	}
+}
 
 func TestASharedDriveBehindSomeoneElsesServer(t *testing.T) {
 	t.Parallel()
