@@ -56,6 +56,11 @@ func (m masking) Header(ctx context.Context, file string, labels []string) (regi
 	}
 	m.inPerson = slices.ContainsFunc(keys, func(key *scan.Key) bool { return key.Evidence })
 	header.Masking = m
+	has := func(part scan.Part) bool {
+		return slices.ContainsFunc(keys, func(key *scan.Key) bool { return key.Is(part) })
+	}
+	mayBePerson := !m.inPerson && has(scan.TypePart) && slices.ContainsFunc(keys, (*scan.Key).NeedsPerson)
+	header.ByRow = mayBePerson || has(scan.ValuePart) && has(scan.NamePart)
 	isByName := func(rule rules.ColumnRule) bool { return rule.ByName }
 	for i, key := range keys {
 		column := registry.Column{Source: registry.Files, Table: file, Name: labels[i]}

@@ -73,6 +73,9 @@ type Header struct {
 	// Hints is set if a label changes what is found in the cells below it, as
 	// "account" does above numbers, whether or not it masks the whole column.
 	Hints bool
+	// ByRow is set if a cell can change how another of its row is masked, as one
+	// under "key" does the one under "value".
+	ByRow bool
 	// Masking answers for the columns as they stand together: "name" is masked
 	// beside "birthday", though not beside "price". It belongs to the same call.
 	Masking FileMasking

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redactkit/redactkit/cmd/internal/tablemask"
 	"github.com/redactkit/redactkit/internal/document"
 	"github.com/redactkit/redactkit/internal/tabular/records"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
@@ -28,9 +29,12 @@ type copier struct {
 	editor  *document.Editor
 	// isLearning is set while values are only stored, so that no copy need be made.
 	isLearning bool
-	leftOut    []leftOut // of the current file
-	report     Report
-	progress   progress
+	// learnt has the tokens of each CSV, by the path of the current file and the name of the CSV, which may be inside it.
+	learnt   map[[2]string]*tablemask.Tokens
+	current  string
+	leftOut  []leftOut // of the current file
+	report   Report
+	progress progress
 }
 
 // leftOut is a part of a file, or with no name all of it, that its copy lacks.
@@ -40,7 +44,7 @@ type leftOut struct {
 }
 
 func (j *Job) newCopier(ctx context.Context) (*copier, error) {
-	c := &copier{Job: j, ctx: ctx}
+	c := &copier{Job: j, ctx: ctx, learnt: map[[2]string]*tablemask.Tokens{}}
 	c.editor = &document.Editor{
 		Name:       c.copyName,
 		LeaveOut:   func(what string, why error) { c.leftOut = append(c.leftOut, leftOut{what, why}) },

@@ -137,6 +137,7 @@ func (c *copier) withFile(s source, use func(table.File) error) error {
 		return withoutPath(err)
 	}
 	defer func() { _ = opened.Close() }() // it was only read
+	c.current = s.path
 	file := c.How
 	file.Data = io.NewSectionReader(c.progress.watch(opened), 0, s.size())
 	file.Names = slices.Compact([]string{s.names[len(s.names)-1], filepath.Base(s.path)})

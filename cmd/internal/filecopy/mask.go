@@ -60,9 +60,13 @@ func (c *copier) maskText(f table.File) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	place := [2]string{c.current, name}
 	if c.isLearning {
-		return "", reading.Mask(c.ctx, nil)
+		c.learnt[place], err = reading.Learn(c.ctx)
+		return "", err
 	}
+	reading.Reuse(c.learnt[place])
+	delete(c.learnt, place)
 	var out strings.Builder
 	err = reading.WriteCSV(c.ctx, &out)
 	return out.String(), err

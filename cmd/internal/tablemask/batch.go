@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -29,7 +30,21 @@ type batch struct {
 	// above is how many of the document's "rows" stand above the header, and first counts those of earlier batches.
 	above, first int
 	isLast       bool
+	// steps has one for each cell of rows that is not blank, less the header's. firstCell counts those of earlier batches.
+	steps     []step
+	firstCell uint32
 }
+
+// A step says where a cell's outcome comes from.
+type step struct {
+	// token is the outcome, if an earlier reading has settled it.
+	token string
+	// shared is the outcome of equal cells in the column. The first of them is in the document, and fills it in.
+	shared   *sheet.Cell
+	isRepeat bool
+}
+
+func (s step) isInDocument() bool { return s.token == "" && !s.isRepeat }
 
 // A batcher reads a table in batches, and tells the call's masking which rules each key falls under.
 type batcher struct {
@@ -38,16 +53,26 @@ type batcher struct {
 	columns []declaredColumn
 	started bool
 	count   int // rows below the header so far that are not blank
+	cells   uint32
+
+	// sendsAll puts every cell in the documents. Otherwise repeatsLeft, and earlier if it is not nil, spare some.
+	sendsAll    bool
+	repeatsLeft int
+	earlier     *Tokens
+	steps       []step // the last batch's, to be used again
 }
 
 // A declaredColumn is a column's key as JSON, and how many of its masked names the call has been told.
 type declaredColumn struct {
 	member   []byte
 	maskedAs int
+	repeats  repeats
 }
 
 func (b *batcher) next() (*batch, error) {
 	out := &batch{header: -1, first: b.count, doc: make([]byte, 0, batchBytes+batchBytes/8)}
+	out.firstCell = b.cells
+	out.steps = b.steps[:0]
 	hasHeader := !b.started && len(b.Header.Cells) > 0
 	b.started = true
 	out.doc = append(out.doc, `{"table":`...)
@@ -83,15 +108,13 @@ func (b *batcher) next() (*batch, error) {
 		b.count += min(row.Width(), 1)
 	}
 	out.doc = append(sheet.Close(out.doc, ']'), '}')
+	b.steps = out.steps
 	return out, nil
 }
 
 func (b *batcher) add(out *batch, row table.Row) error {
 	out.rows = append(out.rows, row.Row)
-	if row.Width() == 0 {
-		return nil
-	}
-	out.doc = append(out.doc, '{')
+	isOpen := false
 	for i, c := range row.Cells {
 		if c.IsBlank() {
 			continue
@@ -100,10 +123,34 @@ func (b *batcher) add(out *batch, row table.Row) error {
 		if err != nil {
 			return err
 		}
+		s := b.stepFor(c, row.Columns[i])
+		out.steps = append(out.steps, s)
+		if !s.isInDocument() {
+			continue
+		}
+		if !isOpen {
+			out.doc = append(out.doc, '{')
+			isOpen = true
+		}
 		out.doc = sheet.AppendValue(append(out.doc, member...), c)
 	}
-	out.doc = append(sheet.Close(out.doc, '}'), ',')
+	if isOpen {
+		out.doc = append(sheet.Close(out.doc, '}'), ',')
+	}
 	return nil
+}
+
+func (b *batcher) stepFor(c sheet.Cell, column int) (s step) {
+	number := b.cells
+	b.cells++
+	if b.sendsAll {
+		return s
+	}
+	s.token = b.earlier.take(number, c.Text)
+	if s.token == "" && !b.Columns[column].Unsure { // whose rules may grow
+		s.shared, s.isRepeat = b.columns[column].repeats.find(c, &b.repeatsLeft)
+	}
+	return s
 }
 
 // declare returns a column's key and colon.
@@ -151,25 +198,22 @@ func (b *batch) pointer(index int) string {
 // A Visit is given a row and its cells as they are masked, which hold until it returns.
 type Visit func(row sheet.Row, masked []sheet.Cell) error
 
-// each visits the batch's rows, given its document as it was masked.
-func (b *batch) each(masked []byte, visit Visit) error {
+// each visits the batch's rows, given its document as it was masked. It adds to tokens, unless that is nil.
+func (b *batch) each(masked []byte, tokens *Tokens, visit Visit) error {
 	r := newCellReader(masked)
 	r.skip(5) // {"table": "a.csv", "columns": [
 	var header, cells []sheet.Cell
 	if b.header >= 0 {
-		header = r.cells(nil, b.rows[b.header], false)
+		header = r.cells(nil, b.rows[b.header])
 	}
 	r.skip(3) // ], "rows": [
+	done := 0
 	for i, row := range b.rows {
-		switch {
-		case i == b.header:
+		if i == b.header {
 			cells = append(cells[:0], header...)
-		case row.Width() == 0:
+		} else {
 			cells = append(cells[:0], row.Cells...)
-		default:
-			r.expect('{')
-			cells = r.cells(cells[:0], row, true)
-			r.expect('}')
+			done += r.maskRow(cells, b.steps[done:], tokens, b.firstCell+uint32(done))
 		}
 		if r.failed {
 			return errShape
@@ -179,6 +223,40 @@ func (b *batch) each(masked []byte, visit Visit) error {
 		}
 	}
 	return nil
+}
+
+// maskRow replaces a row's cells by their outcomes, and returns how many steps it took. The first cell has a number.
+func (r *cellReader) maskRow(cells []sheet.Cell, steps []step, tokens *Tokens, number uint32) (taken int) {
+	isOpen := false
+	for i, original := range cells {
+		if original.IsBlank() {
+			continue
+		}
+		switch s := steps[taken]; {
+		case s.token != "":
+			cells[i] = sheet.Text(s.token)
+		case s.isRepeat && s.shared.Text != original.Text:
+			cells[i] = *s.shared
+		case s.isInDocument():
+			if !isOpen {
+				r.expect('{')
+				isOpen = true
+			}
+			r.expect('"')
+			cells[i] = r.cell(original)
+			if s.shared != nil {
+				*s.shared = sheet.Cell{Text: strings.Clone(cells[i].Text), Kind: cells[i].Kind}
+			}
+			if tokens != nil {
+				tokens.add(number+uint32(taken), original.Text, cells[i].Text)
+			}
+		}
+		taken++
+	}
+	if isOpen {
+		r.expect('}')
+	}
+	return taken
 }
 
 // A cellReader reads back the cells that were written as JSON.
@@ -213,12 +291,9 @@ func (r *cellReader) expect(kind jsontext.Kind) {
 }
 
 // cells appends a row's cells, taking the next value for each that is not blank.
-func (r *cellReader) cells(out []sheet.Cell, row sheet.Row, hasKeys bool) []sheet.Cell {
+func (r *cellReader) cells(out []sheet.Cell, row sheet.Row) []sheet.Cell {
 	for _, c := range row.Cells {
 		if !c.IsBlank() {
-			if hasKeys {
-				r.expect('"')
-			}
 			c = r.cell(c)
 		}
 		out = append(out, c)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/tabular/table"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact"
@@ -40,7 +41,8 @@ func Open(ctx context.Context, s *redact.Session, like *redact.ToolCall, open Op
 	if err != nil {
 		return nil, err
 	}
-	return &Reading{Table: t, session: s, call: call, batches: &batcher{Table: t, ctx: ctx}}, nil
+	batches := &batcher{Table: t, ctx: ctx, repeatsLeft: repeatsInReading, sendsAll: t != nil && t.IsReadByRow()}
+	return &Reading{Table: t, session: s, call: call, batches: batches}, nil
 }
 
 // OpenFile is [Open] for a file's own table.
@@ -50,15 +52,21 @@ func OpenFile(ctx context.Context, s *redact.Session, like *redact.ToolCall, fil
 	})
 }
 
-// Mask masks the table and visits each row, those above the header too. With a nil visit it only stores the values.
+// Mask masks the table and visits each row, those above the header too.
 func (r *Reading) Mask(ctx context.Context, visit Visit) error {
-	return r.eachMasked(ctx, func(b *batch, masked []byte) error {
-		if visit == nil {
-			return nil
-		}
-		return b.each(masked, visit)
-	})
+	return r.eachMasked(ctx, func(b *batch, masked []byte) error { return b.each(masked, nil, visit) })
 }
+
+// Learn stores the table's values, and returns what a later reading can [Reading.Reuse].
+func (r *Reading) Learn(ctx context.Context) (*Tokens, error) {
+	tokens := newTokens()
+	return tokens, r.eachMasked(ctx, func(b *batch, masked []byte) error { return b.each(masked, tokens, ignore) })
+}
+
+func ignore(sheet.Row, []sheet.Cell) error { return nil }
+
+// Reuse spares the reading the cells that an earlier one has settled, and uses tokens up. They may be nil.
+func (r *Reading) Reuse(tokens *Tokens) { r.batches.earlier = tokens }
 
 func (r *Reading) eachMasked(ctx context.Context, use func(b *batch, masked []byte) error) error {
 	return r.eachBatch(func(b *batch) error {
@@ -93,10 +101,11 @@ func Redact(
 		return err
 	}
 	batches := 0
+	tokens := newTokens()
 	err = first.eachMasked(ctx, func(b *batch, masked []byte) error {
 		batches++
 		if batches > 1 || !b.isLast {
-			return nil
+			return b.each(masked, tokens, ignore)
 		}
 		return first.writeBatch(w, b, masked)
 	})
@@ -113,15 +122,17 @@ func Redact(
 	if err != nil {
 		return err
 	}
+	second.Reuse(tokens)
 	return second.WriteCSV(ctx, w)
 }
 
-// Verify is a dry run over a table. Its batches are those that [Redact] masks.
+// Verify is a dry run over a table. It makes its batches as [Redact] does.
 func Verify(ctx context.Context, s *redact.Session, call *redact.ToolCall, file table.File) (*redact.Report, error) {
 	r, err := OpenFile(ctx, s, call, file)
 	if err != nil {
 		return nil, err
 	}
+	r.batches.sendsAll = true // so that each cell has its hit
 	report := &redact.Report{Hits: []redact.Hit{}, RestoredOK: true}
 	tokens := map[string]bool{}
 	err = r.eachBatch(func(b *batch) error {

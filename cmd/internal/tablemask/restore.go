@@ -155,7 +155,7 @@ func (r *restorer) appendRows(ctx context.Context, out []byte, rows []sheet.Row)
 	values.expect('[')
 	var cells []sheet.Cell
 	for _, row := range rows {
-		cells = values.cells(cells[:0], row, false)
+		cells = values.cells(cells[:0], row)
 		for i, c := range cells {
 			if r.guardsFormulas && c.Text != row.Cells[i].Text && formula.MatchString(c.Text) {
 				cells[i].Text = "'" + c.Text

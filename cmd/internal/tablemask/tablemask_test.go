@@ -128,3 +128,28 @@ func TestSeveralBatchesAreOneResult(t *testing.T) {
 		t.Errorf("a bad last row gives %d bytes, %v", len(out), err)
 	}
 }
+
+// A repeated cell is masked once for its column, unless its row can say what it is.
+func TestARepeatedCellFollowsItsRow(t *testing.T) {
+	m := must(redact.New(redact.Config{}, nil))
+	t.Cleanup(func() { _ = m.Close() })
+	const content = "id,key,value\n1,color,blue\n2,password,red\n3,password,blue\n"
+	out := must(masked(t, m.Session("o", "s"), "b.csv", content))
+	if got := anyToken.ReplaceAllString(out, "T"); got != "id,key,value\n1,color,blue\n2,password,T\n3,password,T\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTokensAreNotReusedForAFileThatHasChanged(t *testing.T) {
+	s := newSession(t)
+	call := &redact.ToolCall{Tool: "csv_read"}
+	tokens := must(must(OpenFile(t.Context(), s, call, file("a.csv", "name\nKai\nMira\n"))).Learn(t.Context()))
+	const changed = "name\nOdile\nMira\n"
+	second := must(OpenFile(t.Context(), s, call, file("a.csv", changed)))
+	second.Reuse(tokens)
+	var out strings.Builder
+	must(0, second.WriteCSV(t.Context(), &out))
+	if got := must(Restore(t.Context(), s, "a.csv", out.String(), owner)); got != changed || strings.Contains(out.String(), "Mira") {
+		t.Errorf("%q restores to %q", out.String(), got)
+	}
+}

@@ -20,7 +20,7 @@ func (r *Reading) writeBatch(w io.Writer, b *batch, masked []byte) error {
 	}
 	needsQuotes := func(text string) bool { return sheet.NeedsQuotes(text, r.Delimiter) }
 	out := make([]byte, 0, len(masked))
-	err := b.each(masked, func(row sheet.Row, cells []sheet.Cell) error {
+	err := b.each(masked, nil, func(row sheet.Row, cells []sheet.Cell) error {
 		if r.IsCSV {
 			out = row.Splice(out, cells, needsQuotes)
 		} else {

@@ -116,6 +116,7 @@ func (r *rules) asHeader(labels []string) registry.Header {
 			all.Named[i] = all.Named[i] || named
 		}
 		all.Hints = all.Hints || header.Hints
+		all.ByRow = all.ByRow || header.ByRow
 		all.Masking = header.Masking
 	}
 	return all

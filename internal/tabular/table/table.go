@@ -46,6 +46,7 @@ type Table struct {
 	lastLabel     []string
 	usualCells    int // in a CSV's row, or 0 without a header
 	previousCells int // in the row before
+	isByRow       bool
 	form          form
 	merges        merges
 	remarks       remarks
@@ -84,6 +85,9 @@ func newTable(ctx context.Context, f File, masking registry.FileMasking) *Table 
 // Masking returns what to ask about the columns' [Table.Origins], or nil. It knows the header: "name" is masked
 // beside "birthday", though not beside "price".
 func (t *Table) Masking() registry.FileMasking { return t.together }
+
+// IsReadByRow reports whether a cell can change how another of its row is masked.
+func (t *Table) IsReadByRow() bool { return t.isByRow || t.IsForm() }
 
 // Origins returns the columns whose rules apply under some names.
 func (t *Table) Origins(maskedAs []string) (origins []registry.Column) {
@@ -161,7 +165,9 @@ func (t *Table) readLabels(h *head, labels, keys []string) {
 			upper = texts(above)
 		}
 	}
-	t.together = t.asHeader(labels).Masking
+	header := t.asHeader(labels)
+	t.together = header.Masking
+	t.isByRow = header.ByRow
 	for i, label := range labels {
 		maskedAs := t.maskedAs(label, keys[i])
 		if i < len(upper) {
