@@ -193,9 +193,9 @@ func (r *reader) read() writer {
 	case r.depth > maxDepth:
 		r.fail(errDeep)
 	case format == Mail:
-		return r.readMail(r.bytes())
+		return r.readMail(withoutLoneCRs(r.bytes()))
 	case format == Mailbox:
-		return r.readMailbox(r.bytes())
+		return r.readMailbox(withoutLoneCRs(r.bytes()))
 	case format == Office:
 		return r.readPackage()
 	case format == HTML:

@@ -70,6 +70,7 @@ func TestAFileSavedAnotherWayReadsTheSame(t *testing.T) {
 	for _, name := range []string{"inbox.mbox", "list.eml", "page.html"} {
 		original := strings.ReplaceAll(onDrive(t, name), "\r\n", "\n")
 		variants := []string{strings.ReplaceAll(original, "\n", "\r\n"), "\ufeff" + original, original + "\n\n"}
+		variants = append(variants, strings.ReplaceAll(original, "\n", "\r"))
 		if name == "page.html" {
 			variants = append(variants, "\xff\xfe"+sheettest.Wide(original))
 		}

@@ -66,6 +66,15 @@ func (r *reader) readMail(data []byte) writer {
 	return func() ([]byte, error) { return withLineEndsOf(data, write().appendTo(nil)), nil }
 }
 
+// withoutLoneCRs mends the line ends of a mail whose first line ends in a CR alone, which would else be all one field.
+func withoutLoneCRs(data []byte) []byte {
+	first, _, _ := bytes.Cut(data, []byte("\n"))
+	if !bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) {
+		return data
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+}
+
 func withLineEndsOf(original, copied []byte) []byte {
 	if first, _, _ := bytes.Cut(original, []byte("\n")); !bytes.HasSuffix(first, []byte("\r")) {
 		return copied
