@@ -67,7 +67,9 @@ var converseRequest = shape.Frame(commonSettings, members{
 	),
 	"toolConfig": shape.Frame(members{
 		"tools": shape.Frame(cachePoint, members{
-			"toolSpec":   shape.Frame(functionDefinition, members{"inputSchema": shape.Frame(members{"json": shape.Schema})}),
+			"toolSpec": shape.Frame(functionDefinition, members{
+				"inputSchema": shape.Frame(members{"json": shape.Schema}),
+			}),
 			"systemTool": anyObject(providerTool),
 		}),
 		"toolChoice": shape.Frame(members{"tool": shape.Frame(members{"name": identifier})}),
@@ -140,7 +142,9 @@ var converseConversation = &Conversation{
 		Turns:    "messages",
 		Volatile: cacheMarks,
 		DropReasoning: func(turn []byte) []byte {
-			return plainBlock.dropBlocks(turn, func(block []byte) bool { return rawjson.Get(block, "reasoningContent") != nil })
+			return plainBlock.dropBlocks(turn, func(block []byte) bool {
+				return rawjson.Get(block, "reasoningContent") != nil
+			})
 		},
 	},
 	system:      "system",

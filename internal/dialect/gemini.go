@@ -31,7 +31,12 @@ var gemini = &Dialect{
 // geminiMethods follow the name of a model, which each of Google's APIs spells in its own way.
 var geminiMethods = []Route{
 	{Path: ":generateContent", Request: geminiRequest, Conversation: geminiConversation, Reply: geminiReply("", false)},
-	{Path: ":streamGenerateContent", Request: geminiRequest, Conversation: geminiConversation, Reply: geminiReply("", true)},
+	{
+		Path:         ":streamGenerateContent",
+		Request:      geminiRequest,
+		Conversation: geminiConversation,
+		Reply:        geminiReply("", true),
+	},
 	{Path: ":countTokens", Request: geminiCountRequest, Conversation: geminiConversation},
 	{Path: ":embedContent", Request: geminiEmbedRequest},
 	{Path: ":batchEmbedContents", Request: shape.Frame(commonSettings, members{"requests": geminiEmbedRequest})},

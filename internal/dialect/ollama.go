@@ -54,7 +54,9 @@ var (
 	ollamaMessage = switchOn("/role", item(ollamaMessageMembers), members{
 		"assistant": replyItem(ollamaMessageMembers, members{"tool_calls": toolItem(
 			shape.Exchange{ID: "/id", Name: "/function/name", Args: "/function/arguments", InOrder: true},
-			members{"function": shape.Frame(members{"name": identifier, "index": shape.Number, "arguments": shape.Document})},
+			members{"function": shape.Frame(members{
+				"name": identifier, "index": shape.Number, "arguments": shape.Document,
+			})},
 		)}),
 		"tool": toolItem(
 			shape.Exchange{ID: "/tool_call_id", Answers: "/tool_name", Result: "content", InOrder: true},

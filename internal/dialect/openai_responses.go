@@ -6,7 +6,13 @@ import (
 )
 
 var responsesRoutes = []Route{
-	{Path: "/responses", Request: responsesRequest, Conversation: responsesConversation, Reply: responsesReply, Stores: true},
+	{
+		Path:         "/responses",
+		Request:      responsesRequest,
+		Conversation: responsesConversation,
+		Reply:        responsesReply,
+		Stores:       true,
+	},
 	{Path: "/responses/compact", Request: responsesRequest, Conversation: responsesConversation, Reply: responsesReply},
 	{Path: "/responses/input_tokens", Request: responsesRequest, Conversation: responsesConversation},
 	{Path: "/responses/{id}", Reply: responsesReply},
@@ -62,8 +68,10 @@ var responsesItem = switchOn("/type", userMessage.unknown(),
 			shape.Exchange{ID: "/id", Server: "/server_label", Name: "/name", Args: "/arguments", Result: "output"},
 			responsesCallIDs, members{"arguments": shape.Prose, "output": shape.Text},
 		),
-		"program":               replyItem(responsesCallIDs, members{"code": shape.Prose, "fingerprint": opaque}),
-		"mcp_list_tools":        item(responsesCallIDs, members{"tools": item(functionDefinition, members{"input_schema": shape.Schema})}),
+		"program": replyItem(responsesCallIDs, members{"code": shape.Prose, "fingerprint": opaque}),
+		"mcp_list_tools": item(responsesCallIDs, members{
+			"tools": item(functionDefinition, members{"input_schema": shape.Schema}),
+		}),
 		"computer_call_output":  noticeMaker(nil).refusing(inlineBinary, shape.KindImage),
 		"image_generation_call": userMessage.refusing(inlineBinary, shape.KindImage),
 	},
@@ -138,7 +146,10 @@ func responsesMedia(urlKey, kind string) *shape.Layout {
 var (
 	// responsesClientTools are run by the client, or only find and call tools that are.
 	responsesClientTools = shape.All(
-		item(functionDefinition, members{"output_schema": shape.Schema, "format": item(members{"definition": shape.Prose})}),
+		item(functionDefinition, members{
+			"output_schema": shape.Schema,
+			"format":        item(members{"definition": shape.Prose}),
+		}),
 		"function custom apply_patch local_shell tool_search programmatic_tool_calling computer computer_use_preview",
 	)
 	responsesTool = switchOn("/type", providerTool, responsesClientTools, members{

@@ -51,7 +51,8 @@ func resolveTool(name, namespace string) (server, tool string) {
 const maxErrorBytes = 4096
 
 var (
-	errorOpening = regexp.MustCompile(`(?i)^\W{0,3}(?:tool[ _](?:call |use_)?)?(?:[\w.]*(?:error|exception)|failed|fatal|panic|` +
+	errorOpening = regexp.MustCompile(`(?i)^\W{0,3}(?:tool[ _](?:call |use_)?)?` +
+		`(?:[\w.]*(?:error|exception)|failed|fatal|panic|` +
 		`traceback|エラー|錯誤|错误)(?:[:：>\]]| [^,|\t]|$)`)
 	errorWording = regexp.MustCompile(`(?i)\b(?:errors?|exception|failed to|unable to|cannot|could not|can't|couldn't|` +
 		`not found|no such|no rows|does not exist|timed out|timeout|deadline exceeded|connection (?:refused|reset)|` +

@@ -141,7 +141,11 @@ type envelope struct {
 	Headers http.Header `json:"headers,omitempty"`
 }
 
-var envelopeLayout = shape.Frame(shape.Members{"path": shape.Prose, "query": shape.Document, "headers": {Each: shape.Prose}})
+var envelopeLayout = shape.Frame(shape.Members{
+	"path":    shape.Prose,
+	"query":   shape.Document,
+	"headers": {Each: shape.Prose},
+})
 
 func (x *exchange) maskEnvelope(out *http.Request) error {
 	settings := out.URL.Query()
