@@ -19,7 +19,8 @@ const (
 var bareKey = regexp.MustCompile(`^[\w-]+$`)
 
 // pointCodex overrides the address of every provider, since a resumed conversation or a
-// sub-agent may use another than the one that is selected.
+// sub-agent may use another than the one that is selected. Any override also keeps Codex from
+// using its shared background server, which has a config of its own.
 func pointCodex(l *Launch) error {
 	// These use a server that was started elsewhere, or a provider whose address is fixed.
 	err := l.refuseFlags("--remote --cloud --oss --local-provider cloud agents queue remote-control")

@@ -41,7 +41,8 @@ func pointGeminiCLI(l *Launch) error {
 func (l *Launch) pointGoogle(from map[string]string) {
 	headers := headerNames(from["GEMINI_CLI_CUSTOM_HEADERS"], ",")
 	vertex := cmp.Or(from[vertexURLVariable], vertexURL(from["GOOGLE_CLOUD_LOCATION"]))
-	l.Env[geminiURLVariable] = l.Serve(Upstream{BaseURL: from[geminiURLVariable], Dialects: []string{"gemini"}, Headers: headers})
+	gemini := from[geminiURLVariable]
+	l.Env[geminiURLVariable] = l.Serve(Upstream{BaseURL: gemini, Dialects: []string{"gemini"}, Headers: headers})
 	l.Env[vertexURLVariable] = l.Serve(Upstream{BaseURL: vertex, Dialects: []string{"vertex"}, Headers: headers})
 }
 

@@ -59,8 +59,10 @@ func (t *turn) maskCredentials(ctx context.Context, edits *editList, exchanges [
 			t.cleanResults.Add(key, struct{}{})
 		}
 	}
-	if err := t.learnProject(ctx, named); err != nil {
-		return err
+	if t.Project != nil {
+		if err := t.learn(ctx, t.Project.Values(named)); err != nil {
+			return err
+		}
 	}
 	tokens, err := t.tokensFor(ctx, values)
 	if err != nil {
@@ -72,34 +74,10 @@ func (t *turn) maskCredentials(ctx context.Context, edits *editList, exchanges [
 	return nil
 }
 
-// relearnAfter is how long the session is trusted to know a project's value. It may expire, or be forgotten.
-const relearnAfter = time.Minute
-
-// learnProject has the session learn the values in the project's credentials files, and in the named ones.
-func (t *turn) learnProject(ctx context.Context, named []string) error {
-	if t.Project == nil {
-		return nil
-	}
-	values := t.Project.Values(named)
-	t.learning.Lock()
-	defer t.learning.Unlock()
-	if time.Since(t.learntAt) > relearnAfter {
-		t.learnt = map[string]bool{}
-		t.learntAt = time.Now()
-	}
-	values = slices.DeleteFunc(values, func(value string) bool { return t.learnt[value] })
-	if err := t.learn(ctx, values); err != nil {
-		return err
-	}
-	for _, value := range values {
-		t.learnt[value] = true
-	}
-	return nil
-}
-
-// learn leaves out a value that a rule blocks. That rule stops a request only if the agent reads the value.
+// learn has the session learn some values. It leaves out one that a rule blocks, since that rule
+// stops a request only if the agent reads the value.
 func (t *turn) learn(ctx context.Context, values []string) error {
-	_, err := t.tokensFor(ctx, slices.Clone(values))
+	_, err := t.tokensFor(ctx, values)
 	switch {
 	case !errors.Is(err, redact.ErrBlocked):
 		return err
@@ -136,7 +114,7 @@ func replaceCredentials(text string, format credfile.Format, replacement func(va
 				inner.setText(node, replaced)
 			}
 		}
-		return inner.apply()
+		return string(inner.apply())
 	}
 	var out strings.Builder
 	done := 0
@@ -162,9 +140,44 @@ func asWrappedOutput(text string) (_ jsontape.Tape, ok bool) {
 	return tape, err == nil
 }
 
-// tokensFor returns what stands for each value. The rules have the first say, so that a mail
-// address keeps its category, and the password inside a URL is known by itself too.
+// A credentialKey is a keyed hash of a session and a value.
+type credentialKey string
+
+// A standIn is the text that masking gave a credential.
+type standIn struct {
+	text string
+	made time.Time
+}
+
+// standInLife is how long the session is trusted to know a value. It may expire, or be forgotten.
+const standInLife = time.Minute
+
+// tokensFor returns what stands for each value.
 func (t *turn) tokensFor(ctx context.Context, values []string) (map[string]string, error) {
+	tokens := map[string]string{}
+	keyOf := func(value string) credentialKey { return credentialKey(t.journal.hash(t.journalID, value)) }
+	var missing []string
+	for _, value := range values {
+		if known, ok := t.standIns.Get(keyOf(value)); ok && time.Since(known.made) < standInLife {
+			tokens[value] = known.text
+		} else {
+			missing = append(missing, value)
+		}
+	}
+	made, err := t.makeTokens(ctx, missing)
+	if err != nil {
+		return nil, err
+	}
+	for value, text := range made {
+		tokens[value] = text
+		t.standIns.Add(keyOf(value), standIn{text: text, made: time.Now()})
+	}
+	return tokens, nil
+}
+
+// makeTokens masks each value whole. The rules have the first say, so that a mail
+// address keeps its category, and the password inside a URL is known by itself too.
+func (t *turn) makeTokens(ctx context.Context, values []string) (map[string]string, error) {
 	slices.Sort(values)
 	values = slices.Compact(values)
 	byRules, err := maskAll(ctx, t.session, values, "")

@@ -1,11 +1,13 @@
 package localtool
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/shape"
@@ -35,7 +37,8 @@ var (
 
 func readHistory(body []byte) (h history, ok bool) {
 	var err error
-	if h.tape, err = jsontape.Parse(string(body)); err != nil {
+	// Nothing changes a request's body, and a copy of a long one is a tenth of a turn's cost.
+	if h.tape, err = jsontape.Parse(unsafe.String(unsafe.SliceData(body), len(body))); err != nil {
 		return history{}, false
 	}
 	h.read(0, "", "")
@@ -162,9 +165,9 @@ func (l *editList) setText(node int32, text string) { l.setJSON(node, quote(text
 func quote(text string) string { return `"` + jsontape.Escape(text, 1) + `"` }
 
 // apply returns the tape's text with the replacements in it.
-func (l *editList) apply() string {
-	var out strings.Builder
-	out.Grow(len(l.tape.Src))
+func (l *editList) apply() []byte {
+	var out bytes.Buffer
+	out.Grow(len(l.tape.Src) + 64*len(l.edits))
 	done := int32(0)
 	for _, node := range slices.Sorted(maps.Keys(l.edits)) {
 		start, end := shape.Bounds(l.tape, node)
@@ -175,5 +178,5 @@ func (l *editList) apply() string {
 		}
 	}
 	out.WriteString(l.tape.Src[done:])
-	return out.String()
+	return out.Bytes()
 }

@@ -181,7 +181,7 @@ func (t *turn) undoValues(edits *editList, args int32) {
 			inner := &editList{tape: &tape}
 			t.undoValues(inner, 0)
 			if inner.edits != nil {
-				edits.setText(node, inner.apply())
+				edits.setText(node, string(inner.apply()))
 			}
 		}
 	}

@@ -9,8 +9,6 @@ package localtool
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -30,7 +28,7 @@ const (
 
 // Options configure [Tools].
 type Options struct {
-	// Project, if not nil, is the folder that the agent works in. All requests must then be of one session.
+	// Project, if not nil, is the folder that the agent works in.
 	Project *credfile.Project
 	// IsWrapped, if set, reports whether an MCP tool stands behind mcp-proxy, which takes tokens.
 	IsWrapped func(tool string) bool
@@ -43,11 +41,8 @@ type Tools struct {
 	journal *journal
 	// cleanResults has the hashes of the tools' results that hold no credentials.
 	cleanResults *lru.Cache[resultKey, struct{}]
-
-	learning sync.Mutex
-	// learnt has the project's values that the session has been given since learntAt.
-	learnt   map[string]bool
-	learntAt time.Time
+	// standIns has what stood for each credential lately.
+	standIns *lru.Cache[credentialKey, standIn]
 }
 
 // Tune sets the hooks of one request in the named session.
@@ -90,5 +85,5 @@ func (t *turn) beforeMask(ctx context.Context, to dialect.Endpoint, body []byte)
 	if len(edits.edits) == 0 {
 		return body, nil
 	}
-	return []byte(edits.apply()), nil
+	return edits.apply(), nil
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/redactkit/redactkit/internal/home"
 )
 
-const maxCleanResults = 8192
+const (
+	maxCleanResults = 8192
+	maxStandIns     = 8192
+)
 
 // Open returns Tools that keep their journal in a runtime's home, whose WriteBack must be [BuiltInServer].
 func Open(ctx context.Context, runtime *home.Runtime, options Options) (*Tools, error) {
@@ -27,5 +30,6 @@ func Open(ctx context.Context, runtime *home.Runtime, options Options) (*Tools, 
 	}
 	t := &Tools{Options: options, runtime: runtime, journal: newJournal(path, key)}
 	t.cleanResults, _ = lru.New[resultKey, struct{}](maxCleanResults) // fails only for a size below one
+	t.standIns, _ = lru.New[credentialKey, standIn](maxStandIns)
 	return t, nil
 }
