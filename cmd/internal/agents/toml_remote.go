@@ -40,7 +40,8 @@ func quoteList(list []string) string {
 func (e tomlEntry) hasCredentials() bool {
 	table := e.table()
 	address, _ := table["url"].(string)
-	return mayHoldSecret(address) || slices.ContainsFunc(remoteKeys[1:], func(key string) bool { return table[key] != nil })
+	has := func(key string) bool { return table[key] != nil }
+	return mayHoldSecret(address) || slices.ContainsFunc(remoteKeys[1:], has)
 }
 
 // localMembers returns what stands in for the remote keys.

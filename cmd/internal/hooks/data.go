@@ -16,7 +16,8 @@ import (
 	"github.com/redactkit/redactkit/internal/token"
 )
 
-const useOurTools = "Use redactkit's csv_read, xlsx_read or file_read, which mask what they read and can filter, group and total"
+const useOurTools = "Use redactkit's csv_read, xlsx_read or file_read, which mask what they read " +
+	"and can filter, group and total"
 
 var (
 	errDataFile = errors.New("CSV files and workbooks are protected by redaction. " + useOurTools)
@@ -130,7 +131,8 @@ func (e *Event) isUnderRun() bool { return e.getenv(agents.RunVariable) != "" }
 
 // isPlainRedact is redactkit redact under the user's own rules, on a file whose name it is told.
 func isPlainRedact(c shell.Command) bool {
-	return redactkitVerb(c, "redact") != "" && redactkitVerb(c, "restore") == "" && !c.HasFlag("", "config", "home", "profile", "tool") && c.Reads == nil
+	return redactkitVerb(c, "redact") != "" && redactkitVerb(c, "restore") == "" &&
+		!c.HasFlag("", "config", "home", "profile", "tool") && c.Reads == nil
 }
 
 func checkDataCommand(c shell.Command, isComputed bool) error {
@@ -146,7 +148,9 @@ func checkDataCommand(c shell.Command, isComputed bool) error {
 		}
 	case copies, moves:
 		// Under another name, a file would escape both this guard and its column rules.
-		if _, target := destination(c); !isDir(c.Abs(target)) && !strings.HasSuffix(target, "/") || strings.HasPrefix(target, "/dev/") {
+		_, target := destination(c)
+		isFolder := isDir(c.Abs(target)) || strings.HasSuffix(target, "/")
+		if !isFolder || strings.HasPrefix(target, "/dev/") {
 			words = append(words, c.Args...)
 		}
 	case searches:

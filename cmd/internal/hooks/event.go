@@ -154,7 +154,8 @@ func (e *Event) current() (string, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", nil
 	case err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes:
-		return "", fmt.Errorf("the file is not a regular one of at most %d MiB, so the change cannot be checked", maxFileBytes>>20)
+		return "", fmt.Errorf("the file is not a regular one of at most %d MiB, so the change cannot be checked",
+			maxFileBytes>>20)
 	}
 	data, err := os.ReadFile(e.file())
 	if err != nil {

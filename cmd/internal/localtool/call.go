@@ -133,7 +133,8 @@ func (t *turn) fill(ctx context.Context, call *dialect.Call, to escape.Destinati
 	denied.Scopes = t.scopes
 	err := t.session.BeforeCall(ctx, &denied)
 	if denial, ok := errors.AsType[*redact.EgressError](err); ok && to.Kind == escape.Network {
-		denial.Reason = "it talks to another host. Run that part as a call of its own, with no token. Otherwise: " + denial.Reason
+		denial.Reason = "it talks to another host. Run that part as a call of its own, with no token. " +
+			"Otherwise: " + denial.Reason
 	}
 	return err
 }
