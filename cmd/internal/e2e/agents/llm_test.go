@@ -97,7 +97,8 @@ var compactionPrompts = []string{"compaction_trigger", "CONTEXT CHECKPOINT", "<s
 func (l *llm) next(history []any, hasTools bool) turn {
 	last := sinceLastReply(history)
 	isIn := func(text string) bool { return strings.Contains(last, text) }
-	if slices.ContainsFunc(compactionPrompts, isIn) && !isIn(summary) {
+	isOpening := hasTools && !slices.ContainsFunc(history, isReply)
+	if !isOpening && slices.ContainsFunc(compactionPrompts, isIn) && !isIn(summary) {
 		l.compactions++
 		return turn{text: "<summary><state_snapshot>" + summary + "</state_snapshot></summary>"}
 	}
