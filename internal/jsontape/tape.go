@@ -158,7 +158,8 @@ func firstByte(s string) byte {
 
 // estimateNodes guesses how many nodes src has, so that the tape is seldom reallocated.
 func estimateNodes(src string) int {
-	return min(strings.Count(src, ",")+strings.Count(src, ":")+strings.Count(src, "{")+2, len(src)/4+2)
+	separators := strings.Count(src, ",") + strings.Count(src, ":")
+	return min(separators+strings.Count(src, "{")+strings.Count(src, "[")+2, len(src)/2+2)
 }
 
 // skipSpace skips white space, and a byte order mark at the start of s.

@@ -43,26 +43,39 @@ func BenchmarkReady(b *testing.B) {
 	b.ReportMetric(on/off, "on/off")
 }
 
-// BenchmarkCall reads a graph of 4 KB, with a few addresses in it, from server-memory.
-func BenchmarkCall(b *testing.B) {
+// graphReader returns a function that reads a graph of 4 KB, with a few addresses in it, from server-memory.
+// The server is behind a proxy unless direct is set.
+func graphReader(b *testing.B, config string, direct bool) (read func(), size int) {
 	var graph strings.Builder
 	for i, line := range strings.Split(corpus.Prose(4<<10), "\n")[:9] {
 		graph.WriteString(Encode(object{"type": "entity", "name": fmt.Sprint("note", i), "entityType": "note", "observations": []string{line, fmt.Sprintf("by user%d@example.org", i)}}) + "\n")
 	}
 	path := filepath.Join(b.TempDir(), "graph.jsonl")
 	must(0, os.WriteFile(path, []byte(graph.String()), 0o600))
-	h := NewHome(b, "", "MEMORY_FILE_PATH="+path)
-	size := 0
-	caller := func(argv []string) func() {
-		p := h.Pipe(argv...)
-		p.Initialize()
-		call := func() { size = len(p.Call("read_graph", `{}`)) }
-		for range 2000 { // until Node's compiler has settled
-			call()
-		}
-		return call
+	argv := npmServer(b, "server-memory")
+	if !direct {
+		argv = proxyFor("memory", argv)
 	}
-	proxied, direct := medians(b, caller(proxyFor("memory", npmServer(b, "server-memory"))), caller(npmServer(b, "server-memory")))
+	p := NewHome(b, config, "MEMORY_FILE_PATH="+path).Pipe(argv...)
+	p.Initialize()
+	for range 2000 { // until Node's compiler has settled
+		size = len(p.Call("read_graph", `{}`))
+	}
+	return func() { p.Call("read_graph", `{}`) }, size
+}
+
+func BenchmarkCallOnAndOff(b *testing.B) {
+	enabled, _ := graphReader(b, "", false)
+	disabled, _ := graphReader(b, "redaction.enabled = false", false)
+	on, off := medians(b, enabled, disabled)
+	b.ReportMetric(1000*on, "on-µs")
+	b.ReportMetric(on/off, "on/off")
+}
+
+func BenchmarkCall(b *testing.B) {
+	throughProxy, _ := graphReader(b, "", false)
+	straight, size := graphReader(b, "", true)
+	proxied, direct := medians(b, throughProxy, straight)
 	b.ReportMetric(float64(size), "bytes")
 	b.ReportMetric(1000*direct, "direct-µs")
 	b.ReportMetric(1000*proxied, "proxied-µs")
@@ -104,6 +117,43 @@ func BenchmarkMemoryOfALargeMessage(b *testing.B) {
 			for b.Loop() {
 				p := NewHome(b, "").Pipe(proxyFor("s", ownServer("puppet"))...)
 				Contains(b, call(p), "<REDACT:")
+				b.ReportMetric(megabytes(b, p, "VmHWM")/(size>>20), "peak/message")
+			}
+		})
+	}
+}
+
+// BenchmarkStartInAFullSession times "redactkit redact" in a session of a million values, and in an empty one.
+func BenchmarkStartInAFullSession(b *testing.B) {
+	full := NewHome(b, "")
+	for part := range 10 {
+		var values strings.Builder
+		for i := range 100_000 {
+			fmt.Fprintf(&values, "u%d.%d@example.org\n", part, i)
+		}
+		full.Run(values.String(), RedactkitPath, "redact")
+	}
+	start := func(h *Home) func() { return func() { h.Run("Mail u1.1@example.org", RedactkitPath, "redact") } }
+	slow, quick := medians(b, start(full), start(NewHome(b, "")))
+	b.ReportMetric(slow, "ms")
+	b.ReportMetric(slow/quick, "full/empty")
+}
+
+// BenchmarkMemoryByShape gives a proxy's peak memory for 30 MiB of each shape, as a multiple of that.
+func BenchmarkMemoryByShape(b *testing.B) {
+	const size = 30 << 20
+	for name, element := range map[string]string{
+		"zeros":           `0`,
+		"objects":         `{"a":1}`,
+		"JSON-in-strings": `"{\"a\":[1,2]}"`,
+	} {
+		b.Run(name, func(b *testing.B) {
+			h := NewHome(b, "")
+			list := strings.Repeat(element+",", size/(len(element)+1)) + `"kai@example.org"`
+			answer := h.Write(`{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":{"a":[`+list+"]}}}\n", "answer")
+			for b.Loop() {
+				p := h.Pipe(proxyFor("s", []string{"sh", "-c", `read x; cat "$0"; exec cat >/dev/null`, answer})...)
+				Contains(b, p.Call("read", `{}`), "<REDACT:")
 				b.ReportMetric(megabytes(b, p, "VmHWM")/(size>>20), "peak/message")
 			}
 		})

@@ -19,6 +19,10 @@ func Main(m *testing.M) {
 	// makes it drop its cached results when the product changes.
 	runtime.KeepAlive(cli.Redactkit)
 
+	if dir := os.Getenv("REDACTKIT_TEST_BINARIES"); dir != "" { // such as those of another release
+		runWithBinaries(m, dir)
+		return
+	}
 	dir := must(os.MkdirTemp("", "redactkit-e2e"))
 	defer func() { _ = os.RemoveAll(dir) }()
 
@@ -26,6 +30,10 @@ func Main(m *testing.M) {
 	build := exec.Command("go", "build", "-o", dir, commands+"mcp-proxy", commands+"redactkit")
 	build.Stderr = os.Stderr
 	must(0, build.Run())
+	runWithBinaries(m, dir)
+}
+
+func runWithBinaries(m *testing.M, dir string) {
 	ProxyPath = filepath.Join(dir, "mcp-proxy")
 	RedactkitPath = filepath.Join(dir, "redactkit")
 	m.Run()

@@ -19,6 +19,8 @@ type Home struct {
 	testing.TB
 	Dir string
 	Env []string
+	// Process is the server that Listen started last.
+	Process *os.Process
 }
 
 // NewHome returns a home with config as its config.toml. If config is empty, the folder is not created.
@@ -101,6 +103,7 @@ func (h *Home) Listen(argv ...string) (url string, stderr *SyncBuffer) {
 	cmd := h.Command(argv...)
 	cmd.Stderr = stderr
 	must(0, cmd.Start())
+	h.Process = cmd.Process
 	h.Cleanup(func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		_ = cmd.Wait()
