@@ -12,6 +12,8 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
 const (
@@ -27,6 +29,8 @@ type connection struct {
 	relay           *relay
 	standing        *stream // what belongs to no request
 	resumable       *lru.Cache[int, *stream]
+	// listed has the tools as stateless clients were shown them.
+	listed mirror
 
 	// The handler's lock guards these.
 	users    int
@@ -124,7 +128,17 @@ func (c *connection) servePost(w http.ResponseWriter, req *http.Request, body []
 	c.mu.Unlock()
 	sessionName = cmp.Or(sessionName, c.sessionName)
 	if m.revision() != "" && m.id != nil {
-		sent, err := c.relay.forward(m, sessionName, s.put)
+		if name := c.mismatchedParam(req.Header, m); name != "" {
+			mismatch := &rpcError{Code: codeHeaderMismatch, Message: name + " does not match the body"}
+			writeJSON(w, http.StatusBadRequest, errorResponse(m.id, mismatch))
+			return
+		}
+		sent, err := c.relay.forward(m, sessionName, func(r reply) {
+			if r.final && m.method == "tools/list" {
+				c.listed.learn(rawjson.Get(r.data, "result"))
+			}
+			s.put(r)
+		})
 		if err != nil {
 			s.put(reply{data: errorResponse(m.id, err), final: true})
 		} else {
@@ -168,4 +182,26 @@ func (c *connection) serveGet(w http.ResponseWriter, req *http.Request) {
 	if s.serve(w, req, after, numberedEvents) {
 		c.resumable.Remove(s.number)
 	}
+}
+
+// mismatchedParam names an Mcp-Param header that disagrees with its argument, on which a router in front of the
+// proxy may have acted. One that is left out passes, since the proxy computes those that the server gets.
+func (c *connection) mismatchedParam(header http.Header, m message) string {
+	if m.method != "tools/call" {
+		return ""
+	}
+	for _, arg := range c.listed.argsOf(subject(m)) {
+		given := header.Get(arg.header)
+		value := rawjson.Get(m.Get("params", "arguments"), arg.path...)
+		switch {
+		case given == "":
+		case value == nil:
+			return arg.header
+		case value[0] == '"' && decodeHeader(given) != rawjson.Text(value):
+			return arg.header
+		case value[0] != '"' && idKey([]byte(decodeHeader(given))) != idKey(value):
+			return arg.header
+		}
+	}
+	return ""
 }

@@ -231,3 +231,23 @@ func TestHeadersAreChecked(t *testing.T) {
 	contains(t, fmt.Sprint(preflight.status, preflight.header), "204", "Allow-Origin:[http://localhost:1]", "authorization")
 	equal(t, fmt.Sprint(s.do(http.MethodOptions, "", "Origin", "https://e.example").status), "403")
 }
+
+func TestAParamHeaderMustMatchItsArgument(t *testing.T) {
+	server := newFake()
+	s := listen(t, newGuard(t, ""), server, "")
+	const tools = `{"tools":[{"name":"a","inputSchema":{"properties":{"n":{"x-mcp-header":"N"}}}}]}`
+	var r *relay
+	s.during(func() {
+		r = receive(t, server.relays)
+		receive(t, server.got)
+		r.fromServer([]byte(`{"id":1,"result":`+tools+`}`), nil)
+	}, `{"id":1,"method":"tools/list","params":{`+stateless+`}}`, versionHeader, firstStateless, methodHeader, "tools/list")
+
+	call := `{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"n":42.0},` + stateless + `}}`
+	header := []string{versionHeader, firstStateless, methodHeader, "tools/call", nameHeader, "a", "Mcp-Param-N"}
+	contains(t, s.post(call, append(header, "41")...).all(), "-32020", "Mcp-Param-N")
+	contains(t, s.during(func() {
+		receive(t, server.got)
+		r.fromServer([]byte(`{"id":2,"result":{"content":[]}}`), nil)
+	}, call, append(header, "42")...).all(), `"result"`)
+}

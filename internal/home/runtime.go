@@ -24,6 +24,8 @@ type Options struct {
 	Warn func(message string)
 	// Keys, if set, gives the master keys in place of the home's own. See [redact.Options].
 	Keys func(context.Context) ([][]byte, error)
+	// Observer, if set, gets a report of each call.
+	Observer func(context.Context, redact.CallReport)
 }
 
 // A Runtime keeps a [Snapshot] and a Manager in step with the home's files. It
@@ -230,6 +232,7 @@ func (r *Runtime) apply(ctx context.Context, s *Snapshot) (retry bool, err error
 		options.Vault = &r.vault
 		options.Audit = &r.audit
 		options.Keys = r.masterKeys
+		options.Observer = r.options.Observer
 	}
 	if r.manager == nil {
 		r.manager, err = redact.New(rules, options)

@@ -32,6 +32,8 @@ type Options struct {
 	Config string
 	// Keys gives the master keys in place of the home's own, as [redact.Options.Keys] does.
 	Keys func(ctx context.Context) ([][]byte, error)
+	// Observer is given a report of each call, as [redact.Options.Observer] is.
+	Observer func(context.Context, redact.CallReport)
 	// Logger receives warnings, such as why calls are being refused. The default is [slog.Default].
 	Logger *slog.Logger
 }
@@ -49,9 +51,10 @@ func Open(ctx context.Context, opts *Options) (*Home, error) {
 	folder.Config = opts.Config
 	logger := cmp.Or(opts.Logger, slog.Default())
 	runtime := folder.NewRuntime(home.Options{
-		Stderr: os.Stderr,
-		Warn:   func(message string) { logger.Warn(message) },
-		Keys:   opts.Keys,
+		Stderr:   os.Stderr,
+		Warn:     func(message string) { logger.Warn(message) },
+		Keys:     opts.Keys,
+		Observer: opts.Observer,
 	})
 	if err := runtime.Load(ctx); err != nil {
 		return nil, errors.Join(err, runtime.Close())

@@ -22,15 +22,17 @@ func must[T any](value T, err error) T {
 
 func TestAHomeFollowsItsConfig(t *testing.T) {
 	dir := t.TempDir()
-	h := must(Open(t.Context(), &Options{Dir: dir, Logger: slog.New(slog.DiscardHandler)}))
+	reports := 0
+	count := func(context.Context, redact.CallReport) { reports++ }
+	h := must(Open(t.Context(), &Options{Dir: dir, Observer: count, Logger: slog.New(slog.DiscardHandler)}))
 	defer func() { must(0, h.Close()) }()
 	session := must(h.Manager(t.Context())).Session("alice", "chat")
 	save := func(config string) { must(0, os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600)) }
 
 	save("[redaction.rules.k]\ntype = \"keyword\"\ncategory = \"K\"\nvalues = [\"orca\"]\n")
 	must(h.Manager(t.Context()))
-	if got := must(session.Redact(t.Context(), "orca")); !strings.HasPrefix(got, "<REDACT:K:") {
-		t.Error("after an edit, got", got)
+	if got := must(session.Redact(t.Context(), "orca")); !strings.HasPrefix(got, "<REDACT:K:") || reports != 1 {
+		t.Errorf("after an edit, got %q and %d reports", got, reports)
 	}
 	save("[redaction")
 	if _, err := h.Manager(t.Context()); err == nil || h.Health(t.Context()) == nil {

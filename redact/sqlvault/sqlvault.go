@@ -29,6 +29,8 @@ const (
 type vault struct {
 	db      *sql.DB
 	readEnd *sql.Stmt // reads a log's position
+	// writing queues this process's writes to a file, where SQLite would have them poll for the lock.
+	writing chan struct{}
 	// readTails reads the ends of vaultlog.MaxTails logs.
 	readTails *sql.Stmt
 	isFile    bool // the database is SQLite, and not a server
@@ -64,7 +66,7 @@ func newVault(ctx context.Context, db *sql.DB, isFile bool) (redact.Vault, error
 	if err != nil {
 		return nil, err
 	}
-	return &vault{db: db, readEnd: readEnd, readTails: readTails, isFile: isFile}, nil
+	return &vault{db: db, readEnd: readEnd, readTails: readTails, isFile: isFile, writing: make(chan struct{}, 1)}, nil
 }
 
 // How long a server may take over what a call waits for, and over erasing or rewriting.
@@ -73,6 +75,9 @@ const (
 	callTimeout = 15 * time.Second
 	bulkTimeout = 2 * time.Minute
 )
+
+// queueTimeout is how long a write to a file waits for this process's other writes.
+const queueTimeout = time.Minute
 
 // limit bounds the wait for a server that has stopped answering. SQLite has its busy timeout.
 func (v *vault) limit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
@@ -85,6 +90,16 @@ func (v *vault) limit(ctx context.Context, timeout time.Duration) (context.Conte
 // write runs a transaction whose first statement writes, so that it waits for
 // the lock at the start and never has to upgrade a read lock.
 func (v *vault) write(ctx context.Context, work func(*sql.Tx) error) error {
+	if v.isFile {
+		select {
+		case v.writing <- struct{}{}:
+			defer func() { <-v.writing }()
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(queueTimeout):
+			return errors.New("the database is locked, or has too many writes waiting")
+		}
+	}
 	tx, err := v.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
