@@ -357,7 +357,7 @@ func TestFaultMix(t *testing.T) {
 	m.inspect("a proxy's log", m.steady.Stderr.String())
 	m.inspect("the audit log", m.Read("redaction", "audit.jsonl"))
 
-	const mostDescriptors = 100 // 64 of the gateway's are idle connections to the provider
+	const mostDescriptors = 100             // 64 of the gateway's are idle connections to the provider
 	deadline := time.Now().Add(time.Minute) // in which the last stalled clients are dropped
 	for name, process := range processes {
 		for usageOf(process).Descriptors > mostDescriptors && time.Now().Before(deadline) {
