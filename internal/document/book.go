@@ -86,8 +86,8 @@ func (c *container) replaceCopyOfCell(owner *xmltree.Node, text string, set func
 }
 
 var (
-	// quotedInFormula matches a string, a sheet's name in quotes, or a table's column.
-	quotedInFormula = regexp.MustCompile(`"(?:[^"]|"")*"|'(?:[^']|'')*'|\[[^\[\]"']*\]`)
+	// quotedInFormula matches a string, a sheet's name in quotes, a table's column, or a word with a long number.
+	quotedInFormula = regexp.MustCompile(`"(?:[^"]|"")*"|'(?:[^']|'')*'|\[[^\[\]"']*\]|[$:.\w]*\d{7}[.:\w]*`)
 	sendsAway       = regexp.MustCompile(`(?i)WEBSERVICE|IMAGE\(|://|\\\\|\|`)
 )
 
@@ -98,7 +98,7 @@ func (c *container) editFormula(formula string) string {
 		c.editor.LeaveOut("the value in a formula", errLink)
 		return formula
 	}
-	if !strings.ContainsAny(formula, `"'[`) {
+	if !strings.ContainsAny(formula, `"'[`) && (len(c.maskedCells) == 0 || !hasLongNumber(formula)) {
 		return formula
 	}
 	return quotedInFormula.ReplaceAllStringFunc(formula, func(quoted string) string {
@@ -114,8 +114,30 @@ func (c *container) editFormula(formula string) string {
 	})
 }
 
+func hasLongNumber(formula string) bool {
+	digits := 0
+	for i := 0; i < len(formula) && digits < 7; i++ {
+		digits++
+		if formula[i] < '0' || formula[i] > '9' {
+			digits = 0
+		}
+	}
+	return digits == 7
+}
+
+// editNumber masks a number in a formula that repeats a masked cell. A round one is taken for a constant.
+func (c *container) editNumber(number string) string {
+	if masked, ok := c.maskedCells[number]; ok && !strings.HasSuffix(number, "000") {
+		return sheet.Quote(masked)
+	}
+	return number
+}
+
 func (c *container) editQuoted(quoted string) string {
 	quote := quoted[:1]
+	if !strings.Contains(`"'[`, quote) {
+		return c.editNumber(quoted)
+	}
 	inside := quoted[1 : len(quoted)-1]
 	if quote != "[" {
 		inside = strings.ReplaceAll(inside, quote+quote, quote)

@@ -138,3 +138,11 @@ func TestWhatCannotBeReadInsideAFileIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAMaskedNumberIsMaskedInFormulasToo(t *testing.T) {
+	c := &container{reader: &reader{maskedCells: map[string]string{"219099999": "T", "1000000": "U"}}}
+	const want = `IF(B2="T",1000000,$A$219099999+0.219099999)`
+	if got := c.editFormula(`IF(B2=219099999,1000000,$A$219099999+0.219099999)`); got != want {
+		t.Errorf("got %s", got)
+	}
+}
