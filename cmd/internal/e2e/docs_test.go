@@ -28,7 +28,8 @@ var (
 
 func manual() map[string]string {
 	pages := map[string]string{}
-	for _, path := range append(must(filepath.Glob("../../../docs/*.md")), "../../../README.md", "../../../docs/guides/leaks.md") {
+	paths := append(must(filepath.Glob("../../../docs/*.md")), must(filepath.Glob("../../../docs/guides/*.md"))...)
+	for _, path := range append(paths, "../../../README.md") {
 		pages[path] = string(must(os.ReadFile(path)))
 	}
 	return pages
@@ -84,7 +85,8 @@ func TestTheManualsBlocks(t *testing.T) {
 					t.Errorf("nothing checks a block of %s", page[at[4]:at[5]])
 				}
 			}
-			if script != "" {
+			// Package agents runs the shell of the guide that needs real coding agents.
+			if script != "" && filepath.Base(path) != "coding-agent.md" {
 				runBlocks(t, script)
 			}
 		})
