@@ -11,7 +11,12 @@ import (
 // BenchmarkRedactFiles times a whole Session.Redact, in a new session, of each file that $BENCH_FILES matches,
 // with a mail address on every 14th line. It uses only what the first release had, so it runs there too.
 func BenchmarkRedactFiles(b *testing.B) {
-	m := newManager(b, Config{}, nil)
+	withoutRecogniser := Config{Profiles: []string{"general", "developer", "cues", "japan", "taiwan_strict"}}
+	b.Run("defaults", func(b *testing.B) { redactFiles(b, newManager(b, Config{}, nil)) })
+	b.Run("rules", func(b *testing.B) { redactFiles(b, newManager(b, withoutRecogniser, nil)) })
+}
+
+func redactFiles(b *testing.B, m *Manager) {
 	for _, path := range must(filepath.Glob(os.Getenv("BENCH_FILES"))) {
 		lines := strings.Split(string(must(os.ReadFile(path))), "\n")
 		for i := 13; i < len(lines); i += 14 {
