@@ -152,7 +152,7 @@ func BenchmarkMemoryByShape(b *testing.B) {
 			list := strings.Repeat(element+",", size/(len(element)+1)) + `"kai@example.org"`
 			answer := h.Write(`{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":{"a":[`+list+"]}}}\n", "answer")
 			for b.Loop() {
-				p := h.Pipe(proxyFor("s", []string{"sh", "-c", `read x; cat "$0"; exec cat >/dev/null`, answer})...)
+				p := h.Pipe(proxyFor("s", []string{"sh", "-c", `read x; cat "$0"; cat >/dev/null`, answer})...)
 				Contains(b, p.Call("read", `{}`), "<REDACT:")
 				b.ReportMetric(megabytes(b, p, "VmHWM")/(size>>20), "peak/message")
 			}
