@@ -6,8 +6,10 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,13 +167,14 @@ func TestEngines(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			t.Parallel()
 			f := open(t, driver)
-			for name, test := range map[string]func(*fixture){
+			tests := map[string]func(*fixture){
 				"select": testSelect, "tokens": testTokens, "views": testViews, "query": testQuery, "dodges": testDodges, "writes": testWrites,
 				"types": testTypes, "caps": testCaps, "errors": testErrors, "describe": testDescribe, "grants": testGrants, "own": testOwnQuirks,
 				"analyst": testAnalyst, "oracles": testOracles, "bound": testBoundTokens, "decided": testDecidedOnce, "documents": testDocuments,
 				"coarse": testCoarse, "allowed": testAllowedTables, "log": testAccessLog, "learn": testLearn, "changes": testSchemaChanges, "property": testProperty,
-			} {
-				t.Run(name, func(t *testing.T) { test(f.under(t, rules)) })
+			}
+			for _, name := range slices.Sorted(maps.Keys(tests)) { // they share a database
+				t.Run(name, func(t *testing.T) { tests[name](f.under(t, rules)) })
 			}
 		})
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/redactkit/redactkit/redact"
 )
 
-const staff = `CREATE TABLE staff (first_name VARCHAR(20), last_name VARCHAR(20), phone VARCHAR(20), birth_date DATE);
-	INSERT INTO staff VALUES ('Frank', 'Quillfeather', '+47 22 44 22 22', '1962-02-18'), ('Mark', 'Down', NULL, NULL),
+const workers = `CREATE TABLE workers (first_name VARCHAR(20), last_name VARCHAR(20), phone VARCHAR(20), birth_date DATE);
+	INSERT INTO workers VALUES ('Frank', 'Quillfeather', '+47 22 44 22 22', '1962-02-18'), ('Mark', 'Down', NULL, NULL),
 		('Zoë', 'Frank', NULL, NULL), ('太郎', '槙野', NULL, NULL), (NULL, NULL, NULL, NULL)`
 
 // onlyCues leaves out the rules that would find a name in a text by themselves.
@@ -35,10 +35,10 @@ func hides(t testing.TB, session *redact.Session, texts ...string) {
 }
 
 func testLearn(f *fixture) {
-	f.exec(staff)
-	defer f.exec("DROP TABLE staff")
+	f.exec(workers)
+	defer f.exec("DROP TABLE workers")
 	f = f.under(f.TB, onlyCues+rules)
-	f.source.AllowedTables = []string{"staff", "people"}
+	f.source.AllowedTables = []string{"workers", "people"}
 	if learnt := f.learn(); learnt.Rows != 8 || learnt.Columns != 6 {
 		f.Errorf("%+v", learnt)
 	}
@@ -50,7 +50,7 @@ func testLearn(f *fixture) {
 
 func TestLearntValuesFollowTheirDatabase(t *testing.T) {
 	f := open(t, "sqlite")
-	f.exec(staff)
+	f.exec(workers)
 	vault, key := redact.NewMemoryVault(1<<20), bytes.Repeat([]byte{7}, 32)
 	process := func() *redact.Manager {
 		m := must(redact.New(must(redact.ParseConfig("test", []byte(onlyCues))), &redact.Options{Vault: vault, Key: key}))
@@ -63,7 +63,7 @@ func TestLearntValuesFollowTheirDatabase(t *testing.T) {
 	f.learn()
 	hides(t, reader.Session("alice", "2"), "«Frank Quillfeather»")
 
-	f.exec("UPDATE staff SET last_name = 'Varrowind' WHERE first_name = 'Frank'")
+	f.exec("UPDATE workers SET last_name = 'Varrowind' WHERE first_name = 'Frank'")
 	f.learn()
 	hides(t, reader.Session("alice", "3"), "Frank Quillfeather", "«Frank Varrowind»")
 

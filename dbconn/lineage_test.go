@@ -227,7 +227,7 @@ func testBoundTokens(f *fixture) {
 func testDecidedOnce(f *fixture) {
 	f.exec(`CREATE TABLE buyers (id INTEGER, name VARCHAR(40), email VARCHAR(40)); INSERT INTO buyers VALUES (1, 'Mira Stone', 'mira@example.com');
 		CREATE TABLE tracks (id INTEGER, name VARCHAR(40)); INSERT INTO tracks VALUES (1, 'Blue Train');
-		CREATE TABLE actor (id INTEGER, last_name VARCHAR(40)); INSERT INTO actor VALUES (1, 'Guiness');
+		CREATE TABLE actor (id INTEGER, last_name VARCHAR(40)); INSERT INTO actor VALUES (1, 'Guinness');
 		CREATE VIEW played AS SELECT t.name, b.email, a.last_name FROM tracks t, buyers b, actor a`)
 	defer f.exec("DROP VIEW played; DROP TABLE buyers; DROP TABLE tracks; DROP TABLE actor")
 	f.source.UnmaskedColumns = []string{"actor.last_name", "customers.name"}
@@ -235,9 +235,9 @@ func testDecidedOnce(f *fixture) {
 		"SELECT name FROM buyers":                        `[{"name":"<T>"}]`,
 		"SELECT name AS x FROM customers WHERE id = 1":   `[{"x":"<T>"}]`,
 		"SELECT t.name, b.email FROM tracks t, buyers b": `[{"name":"Blue Train","email":"<T>"}]`,
-		"SELECT * FROM played":                           `[{"name":"Blue Train","email":"<T>","last_name":"Guiness"}]`,
+		"SELECT * FROM played":                           `[{"name":"Blue Train","email":"<T>","last_name":"Guinness"}]`,
 		"SELECT count(email) AS email FROM buyers":       `[{"email":1}]`,
-		"SELECT * FROM actor WHERE last_name LIKE 'G%'":  `[{"id":1,"last_name":"Guiness"}]`,
+		"SELECT * FROM actor WHERE last_name LIKE 'G%'":  `[{"id":1,"last_name":"Guinness"}]`,
 	} {
 		f.under(f.TB, "").gives("db_query", sqlArg(statement), strings.Replace(want, `"x":"<T>"`, `"x":"Mira Stone"`, 1))
 		f.under(f.TB, rules).gives("db_query", sqlArg(statement), want)

@@ -3,7 +3,6 @@ package redact
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -62,7 +61,7 @@ func TestAStreamReadsTheVaultOnlyForWholeTokens(t *testing.T) {
 	var out strings.Builder
 	stream := s.RestoreWriter(t.Context(), &out, owner)
 	for delta := range slices.Chunk([]byte(text), 3) {
-		must(io.WriteString(stream, string(delta)))
+		must(stream.Write(delta))
 	}
 	equal(t, out.String(), "Mail kai@example.org today.")
 	equal(t, vault.reads.Load(), 4) // the session's log and its owner's, and the traces of each

@@ -49,7 +49,7 @@ func (l llm) embed(ctx context.Context, text string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer body.Close()
+	defer func() { _ = body.Close() }()
 	var reply struct {
 		Data [1]struct{ Embedding []float64 }
 	}
@@ -63,7 +63,7 @@ func (l llm) chat(ctx context.Context, prompt string, send func(piece string) er
 	if err != nil {
 		return err
 	}
-	defer body.Close()
+	defer func() { _ = body.Close() }()
 	lines := bufio.NewScanner(body)
 	for lines.Scan() {
 		data, isEvent := bytes.CutPrefix(lines.Bytes(), []byte("data: "))

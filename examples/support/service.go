@@ -133,7 +133,9 @@ func (s *service) answer(w http.ResponseWriter, r *http.Request) error {
 	prompt := request.Question + "\nTicket: " + s.index.nearest(sessionOf(ctx).Owner(), vector)
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	return s.llm.chat(ctx, prompt, func(piece string) error {
-		fmt.Fprint(w, piece)
+		if _, err := fmt.Fprint(w, piece); err != nil {
+			return err
+		}
 		return http.NewResponseController(w).Flush()
 	})
 }

@@ -24,7 +24,7 @@ func TestSupport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.manager.Close()
+	defer func() { _ = s.manager.Close() }()
 	post := func(key, path string, body any) string {
 		t.Helper()
 		data, _ := json.Marshal(body)

@@ -76,7 +76,7 @@ func (c *column) survey(cell sheet.Cell, row int, decimalComma bool) {
 	digits, err := value.Digits(cell.Text, decimalComma && cell.Kind == sheet.String)
 	if cell.Kind == sheet.Number {
 		c.storedNumbers++
-	} else if cell.Text[0]-'0' < 10 && code.MatchString(cell.Text) && !(decimalComma && err == nil && cell.Text[0] != '0') {
+	} else if cell.Text[0]-'0' < 10 && code.MatchString(cell.Text) && (!decimalComma || err != nil || cell.Text[0] == '0') {
 		c.hasCodes = true
 	}
 	if err == nil {

@@ -118,7 +118,7 @@ func TestRefusals(t *testing.T) {
 		{files, "SELECT substr(name, 1, 2) FROM c", "masked"},
 		{files, `SELECT id FROM p WHERE name LIKE 'M%'`, "masked"},
 		{files, `SELECT hex("Holder *") FROM o`, "masked"},
-		{files, "SELECT nmae FROM p", "p has id, name,"},
+		{files, "SELECT nome FROM p", "p has id, name,"},
 		{files, "DELETE FROM c", "SELECT"},
 		{`{"a": "../planted.txt"}`, "SELECT 1", "refused"},
 		{`{"a b": "orders.csv"}`, "SELECT 1", "a table's name"},

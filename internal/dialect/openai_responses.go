@@ -163,10 +163,10 @@ var responsesConversation = &Conversation{
 	system:       "instructions",
 	addToSystem:  userMessage.addText,
 	addToTurn: func(turn []byte, sentence string) []byte {
-		switch kind := textAt(turn, "type"); {
-		case kind == "function_call_output", kind == "custom_tool_call_output":
+		switch textAt(turn, "type") {
+		case "function_call_output", "custom_tool_call_output":
 			return withMember(turn, "output", inputText.addText(rawjson.Get(turn, "output"), sentence))
-		case kind == "message", kind == "":
+		case "message", "":
 			return inputText.addToContent(turn, sentence)
 		}
 		return append(turn, ","+userMessage(sentence)...)

@@ -72,7 +72,7 @@ func writeZip(members []member) ([]byte, error) {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for _, m := range members {
-		header := &zip.FileHeader{Name: m.name, Method: zip.Deflate, ModifiedDate: firstDay}
+		header := &zip.FileHeader{Name: m.name, Method: zip.Deflate, ModifiedDate: firstDay} //nolint:staticcheck // Modified would add an extra field, which OpenDocument forbids
 		create := archive.CreateHeader
 		if m.name == "mimetype" { // OpenDocument wants it stored as it is, with its length in the header
 			header.Method = zip.Store

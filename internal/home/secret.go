@@ -32,6 +32,9 @@ func (s *Snapshot) Secret(reference string) (string, error) {
 	return resolveSecret(reference, s.files.ReadFile)
 }
 
+// NotSet ends the error for a reference that has no value.
+const NotSet = "is empty or not set"
+
 func resolveSecret(reference string, read fileutil.ReadFunc) (string, error) {
 	var value string
 	if name, ok := strings.CutPrefix(reference, secretEnvPrefix); ok {
@@ -47,7 +50,7 @@ func resolveSecret(reference string, read fileutil.ReadFunc) (string, error) {
 	}
 	value = strings.TrimSpace(value)
 	if value == "" {
-		return "", fmt.Errorf("%s is empty or not set", reference)
+		return "", fmt.Errorf("%s %s", reference, NotSet)
 	}
 	return value, nil
 }

@@ -98,7 +98,7 @@ type transport struct {
 func (t *transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	var body []byte
 	if r.Body != nil {
-		defer r.Body.Close()
+		defer func(original io.Closer) { _ = original.Close() }(r.Body)
 		var err error
 		if body, err = io.ReadAll(r.Body); err != nil {
 			return nil, err

@@ -75,7 +75,7 @@ func TestTransportChecksAndPassesOn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	echoed, _ := io.ReadAll(response.Body)
 	if !bytes.Equal(echoed, zipped.Bytes()) || len(test.failures) != 1 {
 		t.Errorf("echoed %d of %d bytes, with the failures %q", len(echoed), zipped.Len(), test.failures)
@@ -87,7 +87,7 @@ func TestTheDefaultsMaskThePlantedPerson(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer m.Close()
+	defer func() { _ = m.Close() }()
 	p := leaktest.Person()
 	safe, err := m.Transient("alice").Redact(t.Context(), fmt.Sprintf(`{"full_name":%q,"notes":"%s, %s, %s"}`, p.Name, p.Email, p.Phone, p.Card))
 	if err != nil {

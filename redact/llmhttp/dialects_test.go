@@ -238,7 +238,8 @@ func TestTheHostLearnsOfADeniedCall(t *testing.T) {
 		r.say("", "mcp__crm__update", `{"a":"`+allowed+`","b":"`+denied+`"}`)
 		request := must(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader(body)))
 		request.Header.Set("User-Agent", "an SDK")
-		resp := must(llmhttp.NewClient(r.Session).Do(request))
+		resp, err := llmhttp.NewClient(r.Session).Do(request)
+		must(0, err)
 		reply, err := io.ReadAll(resp.Body)
 		must(0, resp.Body.Close())
 		denial, ok := errors.AsType[*redact.EgressError](err)
@@ -272,7 +273,8 @@ func TestARefusalHidesTheHostsErrorAndSaysWhetherToRetry(t *testing.T) {
 		user(`"a@example.org b@example.org"`): "422 false",
 		`{"a":` + strings.Repeat("[", 600):    "413 false",
 	} {
-		resp := must(client.Post(r.provider.URL+chatPath, "", strings.NewReader(body)))
+		resp, err := client.Post(r.provider.URL+chatPath, "", strings.NewReader(body))
+		must(0, err)
 		reply := string(must(io.ReadAll(resp.Body)))
 		must(0, resp.Body.Close())
 		if got := fmt.Sprint(resp.StatusCode, " ", resp.Header.Get("X-Should-Retry")); got != want || strings.Contains(reply, "/srv") {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
@@ -123,11 +124,24 @@ func (c *checkup) checkGateway() {
 	if c.snapshot.File().Root["gateway"] == nil {
 		return
 	}
-	if err := gateway.CheckConfig(c.snapshot); err != nil {
+	switch err := gateway.CheckConfig(c.snapshot); {
+	case err == nil:
+		c.add(OK, "gateway", "its upstreams and keys resolve")
+	case lacksOnlyVariables(err): // the gateway's service may well have them
+		c.add(Warn, "gateway", "started from this shell, it would refuse every request: %v", err)
+	default:
 		c.add(Fail, "gateway", "it would refuse every request: %v", err)
-		return
 	}
-	c.add(OK, "gateway", "its upstreams and keys resolve")
+}
+
+// lacksOnlyVariables reports whether each of a config's mistakes is an environment variable with no value.
+func lacksOnlyVariables(mistakes error) bool {
+	for line := range strings.SplitSeq(mistakes.Error(), "\n") {
+		if !strings.Contains(line, "secret://env/") || !strings.HasSuffix(line, home.NotSet) {
+			return false
+		}
+	}
+	return true
 }
 
 // checkModel loads the NER model, if there is one, and has it read a sentence.

@@ -115,7 +115,7 @@ func TestMatrix(t *testing.T) {
 		// Every field still arrives, with a token where the marker was.
 		restored, _ := h.Run(seen, RedactkitPath, "restore")
 		Contains(h, restored, "instructions"+markerDomain, "structured.key"+markerDomain, "read.blob"+markerDomain, "sampling.input"+markerDomain,
-			"elicit.title"+markerDomain, "log.data"+markerDomain, "progress"+markerDomain, "url.url"+markerDomain, "schema.enum"+markerDomain)
+			"elicit.title"+markerDomain, "log.data"+markerDomain, "progress"+markerDomain, "url.message"+markerDomain, "schema.enum"+markerDomain)
 
 		direct := clients[client](h, plan{Command: npmServer(h, "server-everything"), Steps: everythingSteps})
 		everything := through("everything", append(slices.Clip(everythingSteps), callStep("echo", object{"message": "echo" + markerDomain}))...)
@@ -182,7 +182,8 @@ func TestRealServers(t *testing.T) {
 			must(0, os.WriteFile(file("notes.csv"), []byte(notes), 0o600))
 			graph := `{"type":"entity","name":"Orla Quill","entityType":"lead","observations":["Orla Quill uses ` + strings.Join(secrets, " and ") + `"]}`
 			must(0, os.WriteFile(file("graph.jsonl"), []byte(graph), 0o600))
-			h := NewHome(t, "", `REDACTKIT_MCP_PROXY_ENV=`+Encode(object{"MEMORY_FILE_PATH": file("graph.jsonl")}))
+			// Without the name recogniser, only the field rule below masks the lead's name.
+			h := NewHome(t, "redaction.profiles = ['general', 'developer', 'cues', 'japan', 'taiwan_strict']", `REDACTKIT_MCP_PROXY_ENV=`+Encode(object{"MEMORY_FILE_PATH": file("graph.jsonl")}))
 			files, memory := proxyFor("files", npmServer(t, "server-filesystem", dir)), proxyFor("memory", npmServer(t, "server-memory"))
 			run := func(command []string, steps ...step) []any {
 				return client(h, plan{Command: command, Steps: append([]step{{Method: "tools/list"}}, steps...)}).Results[1:]

@@ -30,8 +30,9 @@ func TestModelComesAndGoesUnderARunningProxy(t *testing.T) {
 	t.Parallel()
 	base := fmt.Sprintf("[redaction]\nvault = 'memory'\nner.threads = 1\nner.runtime = %q\n", testenv.ModelPart(t, "libonnxruntime"))
 	const on = "profiles = ['general', 'ai_pii']\n"
+	const off = "profiles = ['general']\n" // without the built-in recogniser, only the NER model finds these names
 	user := t.TempDir()
-	h := NewHome(t, base, "HOME="+user)
+	h := NewHome(t, base+off, "HOME="+user)
 	p := h.Pipe(proxyFor("s", ownServer("puppet"))...)
 	echo := func(name string) string { return p.Call("echo", `{"a":"Yesterday `+name+` flew to Lisbon."}`) }
 	masks := func(name, revision string) string {
@@ -44,8 +45,9 @@ func TestModelComesAndGoesUnderARunningProxy(t *testing.T) {
 	refuses := func(name string) {
 		t.Helper()
 		answer := echo(name)
-		Contains(t, answer, `"error"`, "redactkit model install")
+		Contains(t, answer, `"error"`, "the operator's log")
 		Lacks(t, answer, name)
+		Eventually(t, "the log says what to do", func() bool { return strings.Contains(p.Stderr.String(), "redactkit model install") })
 	}
 	Contains(t, echo("Ingrid Halvorsen"), "Ingrid Halvorsen")
 	if stray := p.Stderr.String(); stray != "" || len(must(os.ReadDir(user))) > 0 {
@@ -67,7 +69,7 @@ func TestModelComesAndGoesUnderARunningProxy(t *testing.T) {
 	report, _ := h.Run("", RedactkitPath, "doctor")
 	Contains(t, report, "ok    model    bert@")
 	// The memory vault has lasted through it all.
-	h.Configure(base)
+	h.Configure(base + off)
 	Contains(t, echo("Ingrid Halvorsen"), token)
 }
 

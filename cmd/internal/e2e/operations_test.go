@@ -164,7 +164,8 @@ func TestDeepNestingNamesItsLimit(t *testing.T) {
 	deep := strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000)
 	Contains(t, newEchoer(NewHome(t, "")).Call("echo", `{"a":`+deep+`}`), "nested more than")
 	g := NewGateway(t, "")
-	resp := must(http.Post(g.URL+"/v1/chat/completions", "application/json", strings.NewReader(`{"messages":`+deep+`}`)))
+	resp, err := http.Post(g.URL+"/v1/chat/completions", "application/json", strings.NewReader(`{"messages":`+deep+`}`))
+	must(0, err)
 	defer func() { _ = resp.Body.Close() }()
 	Contains(t, string(must(io.ReadAll(resp.Body))), "nested more than")
 }

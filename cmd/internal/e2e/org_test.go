@@ -28,7 +28,7 @@ func TestOrgGateInTheProxy(t *testing.T) {
 	token := anyToken.FindString(p.Call("echo", `{"to":"A123456789"}`))
 
 	h.Configure(gated)
-	Contains(t, p.Call("send_to_agent", `{"agent_id":"yui"}`), `"isError":true`, "mei may not give work to yui")
+	Contains(t, p.Call("send_to_agent", `{"agent_id":"yui"}`), `"isError":true`, "not give work to yui")
 	Contains(t, p.Call("echo", `{"to":"yui"}`), "different_department")
 	Contains(t, p.Call("echo", `{"to":"lead"}`), `"structuredContent":{"to":"lead"}`)
 	refusal := p.Call("echo", `{"to":"`+token+`"}`)

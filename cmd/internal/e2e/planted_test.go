@@ -54,7 +54,7 @@ var plantedResults = map[string]string{
 	"new/method":       `{"§new.key":["§new.value"]}`,
 }
 
-const plantedError = `{"code":-32042,"message":"§error.message","data":{"k":"§error.data","elicitations":[{"mode":"url","elicitationId":"e","message":"§url.message","url":"https://e.example/§url.url"}]}}`
+const plantedError = `{"code":-32042,"message":"§error.message","data":{"k":"§error.data","elicitations":[{"mode":"url","elicitationId":"e","message":"§url.message","url":"https://e.example/sign-in"}]}}`
 
 var plantedNotifications = [][2]string{
 	{"notifications/message", `{"level":"info","logger":"§log.logger","data":{"k":["§log.data"]}}`},

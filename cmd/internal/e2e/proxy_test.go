@@ -18,7 +18,7 @@ func TestMessagesUpToTheLimitPass(t *testing.T) {
 	t.Parallel()
 	const limit = 64 << 20
 	p := NewHome(t, "").Pipe(proxyFor("s", ownServer("puppet"))...)
-	for _, size := range []int{5 << 20, limit} {
+	for _, size := range []int{5 << 20, limit - 100} { // a token is longer than its value, and the client has the same limit
 		if answer := p.Call(fmt.Sprint(size), `{}`); len(answer) < size || !anyToken.MatchString(answer[size-100:]) {
 			t.Errorf("a message of %d bytes gave %.200s", size, answer)
 		}
@@ -77,7 +77,8 @@ func TestConfigEditsApplyToTheNextCall(t *testing.T) {
 		Lacks(t, echo(), word)
 	}
 	h.Configure("[redaction]\nprofiles = ['mine']")
-	Contains(t, echo(), `"error"`, "config.toml:2")
+	Contains(t, echo(), `"error"`, "the operator's log")
+	Eventually(t, "the log has the line", func() bool { return strings.Contains(p.Stderr.String(), "config.toml:2") })
 	Contains(t, p.Ask("tools/list", `{}`), `"error"`)
 	profiles := filepath.Join(h.Dir, "redaction", "profiles")
 	must(0, os.Mkdir(profiles, 0o700))

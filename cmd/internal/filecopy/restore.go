@@ -25,7 +25,7 @@ func (c *copier) values(texts ...string) (map[token.Token]sheet.Cell, error) {
 			if _, isListed := values[m.Token]; !isListed {
 				values[m.Token] = sheet.Cell{}
 				tokens = append(tokens, m.Token)
-				doc = append(doc, `"`+m.Token.String()+`",`...)
+				doc = append(doc, `"`+m.String()+`",`...)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN prove
 		RunE:                  clikit.Work(f.run),
 	}
 	f.Register(cmd)
-	f.upstreamFlags.register(cmd)
+	f.register(cmd)
 	f.oauth.register(cmd)
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&f.server, "server", "", "the server's `NAME`, by which rules know its tools as NAME.tool")

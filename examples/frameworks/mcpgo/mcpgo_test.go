@@ -26,7 +26,7 @@ func TestCallTool(t *testing.T) {
 		return mcp.NewToolResultText(f.Lookup(r.GetString("email", ""))), nil
 	})
 	c := fixture.Must(client.NewInProcessClient(crm))
-	defer c.Close()
+	defer func() { _ = c.Close() }()
 	fixture.Must(c.Initialize(t.Context(), mcp.InitializeRequest{}))
 	args := fmt.Appendf(nil, `{"email":%q}`, fixture.Must(f.Session.Redact(t.Context(), f.Person.Email)))
 

@@ -15,7 +15,7 @@ import (
 
 func TestSpan(t *testing.T) {
 	m := fixture.Must(redact.New(redact.Config{}, &redact.Options{Observer: Observe}))
-	defer m.Close()
+	defer func() { _ = m.Close() }()
 	s := m.Session("alice", "chat")
 	spans := tracetest.NewSpanRecorder()
 	ctx, span := sdk.NewTracerProvider(sdk.WithSpanProcessor(spans)).Tracer("test").Start(t.Context(), "answer")

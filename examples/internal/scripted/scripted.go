@@ -74,7 +74,7 @@ func stream(w http.ResponseWriter, r reply) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(delta object, finish any) {
 		data, _ := json.Marshal(object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}})
-		fmt.Fprintf(w, "data: %s\n\n", data)
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
 	}
 	send(reply{tool: r.tool}.message(), nil)
 	finish := "stop"
@@ -87,7 +87,7 @@ func stream(w http.ResponseWriter, r reply) {
 		send(delta, nil)
 	}
 	send(object{}, finish)
-	fmt.Fprint(w, "data: [DONE]\n\n")
+	_, _ = fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
 var word = regexp.MustCompile(`\w+`)

@@ -55,6 +55,21 @@ func texts(t *testing.T) []string {
 	return all
 }
 
+// spaces are split differently by sugarme, whose patterns cannot look ahead.
+var spaces = regexp.MustCompile(`\s{2,}`)
+
+// withoutRuns shortens each run of one character to two. Where a merge could be
+// made in two places, as in 1111, sugarme does not take the first, as Python does.
+func withoutRuns(text string) string {
+	var kept []rune
+	for _, r := range text {
+		if n := len(kept); n < 2 || kept[n-1] != r || kept[n-2] != r {
+			kept = append(kept, r)
+		}
+	}
+	return string(kept)
+}
+
 func sameID(a, b tokenizer.Token) bool          { return a.ID == b.ID }
 func sameIDAndOffset(a, b tokenizer.Token) bool { return a == b }
 
@@ -66,8 +81,8 @@ func TestSugarmeAgrees(t *testing.T) {
 		// which sugarme looks for in a text, and which we read as ordinary words on purpose.
 		omit string
 	}{
-		// After a NUL, sugarme's offsets are early.
-		{"roberta", sameIDAndOffset, `</?s>|<unk>|<mask>|\x00`},
+		// After a NUL, sugarme's offsets are early, and it takes only ASCII's spaces for white space.
+		{"roberta", sameIDAndOffset, `</?s>|<unk>|<mask>|[\x00\v\x{85}]|[^\P{Z} ]`},
 		// sugarme does not remove every control character, or split at every kind of space, as BERT does.
 		{"bert-cased", sameID, `\[SEP\]|\[UNK\]|[^\P{C}\t\n\r]|[^\P{Z} ]|\x{FFFD}`},
 	} {
@@ -75,7 +90,7 @@ func TestSugarmeAgrees(t *testing.T) {
 			ours, theirs := load(t, c.name)
 			omit := regexp.MustCompile(c.omit)
 			for _, text := range texts(t) {
-				text = omit.ReplaceAllString(text, "")
+				text = withoutRuns(spaces.ReplaceAllString(omit.ReplaceAllString(text, ""), " "))
 				if got, want := ours(text), theirs(text); !slices.EqualFunc(got, want, c.same) {
 					t.Fatalf("%+q\n   ours %v\nsugarme %v", text, got, want)
 				}

@@ -117,7 +117,7 @@ func (s *Sink) matchNamedValue(fields []Field, value int) {
 			s.match(f, false)
 		}
 	}
-	for i := value - 1; i >= max(value-nameReach, 0) && !(isNamed && fields[i].Key.Is(scan.ValuePart)); i-- {
+	for i := value - 1; i >= max(value-nameReach, 0) && (!isNamed || !fields[i].Key.Is(scan.ValuePart)); i-- {
 		matchUnder(fields[i])
 	}
 	for i := value + 1; i < min(value+1+nameReach, len(fields)) && !isNamed; i++ {

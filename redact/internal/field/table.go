@@ -39,7 +39,9 @@ func newTable(sink *Sink, header []cell) (table, bool) {
 		hasName = hasName || key.Is(scan.NamePart)
 		hasValue = hasValue || key.Is(scan.ValuePart)
 	}
-	if !hasCue && !(hasEvidence && needsPerson) && !(hasName && hasValue && len(header) > 2) {
+	isOfPeople := hasEvidence && needsPerson
+	isOfPairs := hasName && hasValue && len(header) > 2
+	if !hasCue && !isOfPeople && !isOfPairs {
 		return table{}, false
 	}
 	return table{sink: sink, keys: append([]*scan.Key(nil), keys...)}, true

@@ -61,7 +61,7 @@ func (p *Pass) applyFileRules() {
 	}
 	binding := p.rules.ForFiles(files, &p.Filter)
 	for _, d := range p.documents {
-		if !d.isFrame && len(binding.Columns) > 0 && !(d.layer == p.top && d.isWrapper()) {
+		if !d.isFrame && len(binding.Columns) > 0 && (d.layer != p.top || !d.isWrapper()) {
 			p.applyColumns(binding, d)
 		}
 	}

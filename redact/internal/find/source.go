@@ -47,7 +47,7 @@ func (p *Pass) mayBeCode(value string, m mark) bool {
 		return p.isRecognisers(m)
 	case scan.ByKey:
 		isWords := strings.ContainsAny(value, "-_. ") || !strings.ContainsAny(value, "0123456789") || len(value) < 6
-		return isWords && !scan.IsRandom(value) && value[0] < utf8.RuneSelf && !(m.policy.IsName() && scan.IsCredit(value))
+		return isWords && !scan.IsRandom(value) && value[0] < utf8.RuneSelf && (!m.policy.IsName() || !scan.IsCredit(value))
 	}
 	return false
 }

@@ -87,6 +87,7 @@ func TestDashboardTeam(t *testing.T) {
 	e2e.Lacks(t, b.text(), "By department")
 	b.click("Enforce it by department", "By hierarchy")
 	e2e.Eventually(t, "the policy is saved", func() bool { return !allowed("helpdesk", "ledger") })
+	b.until(`/By hierarchy\s+0 pairs/.test(top.innerText)`)
 	b.settle()
 	b.choose("One agent", "Ledger")
 	b.choose("The other", "Helpdesk")

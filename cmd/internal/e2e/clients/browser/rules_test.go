@@ -151,7 +151,7 @@ func TestDashboardModelDownload(t *testing.T) {
 	h.Configure("[redaction.ner]\nruntime = " + strconv.Quote(h.Write("stands for the runtime, which is then not fetched", "runtime.so")))
 	b := openDashboard(t, h).signIn()
 	b.click("AI detection")
-	b.see("Download the model first")
+	b.see("Download the NER model first")
 	b.save("Download")
 	b.see("Download failed", "answered 404 Not Found")
 	serving.Store(true)

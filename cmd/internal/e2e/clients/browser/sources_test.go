@@ -11,9 +11,9 @@ import (
 func TestDashboardPostgresWalkthrough(t *testing.T) {
 	t.Parallel()
 	pg := testdb.Postgres(t)
-	pg.Exec(`CREATE TABLE customers (id int, name text, contact text, tier text, salary int); CREATE TABLE orders (id int, street text); CREATE TABLE payroll (id int);
+	pg.Exec(`CREATE TABLE customers (id int, code text, contact text, tier text, salary int); CREATE TABLE orders (id int, street text); CREATE TABLE payroll (id int);
 		INSERT INTO customers VALUES (1, 'wx-q88', 'ming@example.com', 'gold', 1); INSERT INTO orders VALUES (1, 'Nowhere');
-		CREATE ROLE reader LOGIN PASSWORD '` + testdb.Password + `'; GRANT SELECT (id, name, contact, tier) ON customers TO reader; GRANT SELECT ON orders TO reader`)
+		CREATE ROLE reader LOGIN PASSWORD '` + testdb.Password + `'; GRANT SELECT (id, code, contact, tier) ON customers TO reader; GRANT SELECT ON orders TO reader`)
 	_, address, _ := strings.Cut(pg.URL, "@")
 	h := e2e.NewHome(t, "# Ours\n[other]\nkept = true # too\n")
 	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
@@ -47,12 +47,12 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	b.save("Save")
 	b.see("1 agent can use this")
 
-	const args = `{"source":"customer_crm","table":"customers","columns":["name","tier"]}`
+	const args = `{"source":"customer_crm","table":"customers","columns":["code","tier"]}`
 	e2e.Contains(t, client.Call("db_select", args), "wx-q88")
 
 	b.visit("Field rules")
 	b.shoot("fields-empty")
-	b.click("New field rule", "name")
+	b.click("New field rule", "code")
 	e2e.Lacks(t, b.text(), "salary")
 	b.shoot("field-form")
 	b.click("Try it before saving", "Run")
@@ -68,7 +68,7 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	b.click("Suggest rules: Customer CRM")
 	b.see("customers.contact", "1 of 1 values", "orders.street")
 	b.shoot("proposals")
-	e2e.Lacks(t, b.text(), "customers.name", "customers.tier", "ming@")
+	e2e.Lacks(t, b.text(), "customers.code", "customers.tier", "ming@")
 	b.click("Accept: orders.street")
 	b.see("Masked")
 	b.save("Accept 1 rule")
@@ -88,7 +88,7 @@ func TestDashboardPostgresWalkthrough(t *testing.T) {
 	e2e.Lacks(t, config, testdb.Password)
 
 	b.click("Remove: Customer CRM")
-	b.see("mask_customers_name", "Its grant is taken from: helpdesk")
+	b.see("mask_customers_code", "Its grant is taken from: helpdesk")
 	b.save("Remove")
 	e2e.Lacks(t, h.Read("agents", "helpdesk", "agent.toml"), "customer_crm")
 }

@@ -239,7 +239,7 @@ func TestOurErrorsAreFoundBehindEachSDK(t *testing.T) {
 			if own, ok := errors.AsType[*openai.Error](err); s.name == "chat" && (!ok || own.Type != "REDACTION_BLOCKED") {
 				t.Errorf("OpenAI's own error is %v", own)
 			}
-			if own, ok := errors.AsType[*anthropic.Error](err); s.name == "anthropic" && (!ok || own.StatusCode != 422) {
+			if own, ok := errors.AsType[*anthropic.Error](err); s.name == "anthropic" && (!ok || own.StatusCode != http.StatusUnprocessableEntity) {
 				t.Errorf("Anthropic's own error is %v", own)
 			}
 		}
