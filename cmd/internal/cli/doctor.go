@@ -14,7 +14,7 @@ import (
 func doctorCommand(c *common) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor [CLIENT-CONFIG...]",
-		Short: "Check the config, key, vault, data sources, model and org chart",
+		Short: "Check the config, key, vault, data sources, NER model and org chart",
 		Long: `Check that the config compiles, and that the key, the vault, the audit log and
 the session open. Connect to each database, and check the file roots, the model
 and the org chart. For each MCP client config given, list the servers that do not

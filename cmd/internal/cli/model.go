@@ -21,7 +21,7 @@ import (
 func modelCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "model",
-		Short: "Install, show or remove the model that finds names and addresses",
+		Short: "Install, show or remove the optional NER model, which finds names and addresses",
 		Long: `The profile ai_pii and ner rules need a model, which runs on this machine.
 A running proxy notices when it is installed or removed.`,
 		Args: cobra.NoArgs,
@@ -49,7 +49,7 @@ func modelInstallCommand(c *common) *cobra.Command {
 	var from string
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Download and verify the model (945 MB) and ONNX Runtime",
+		Short: "Download and verify the NER model (945 MB) and ONNX Runtime",
 		Long: `Download OpenAI's Privacy Filter and ONNX Runtime, and verify each file against
 its pinned SHA-256. Run it again to resume, or to verify and repair. HF_ENDPOINT
 and HTTPS_PROXY are honoured. If redaction.ner.model_dir holds a model of your
@@ -79,7 +79,7 @@ own, only the runtime is installed.`,
 		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "",
-		"copy the model's files and the runtime's archive from `DIR`, with no network")
+		"copy the NER model's files and the runtime's archive from `DIR`, with no network")
 	return cmd
 }
 
@@ -120,7 +120,7 @@ func modelStatusCommand(c *common) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show whether the model is installed, and where",
+		Short: "Show whether the NER model is installed, and where",
 		Long: `Show the model's state: installed, installing, partial or absent. It does not
 load the model; 'redactkit doctor' does.`,
 		Args: cobra.NoArgs,
@@ -165,7 +165,7 @@ func printModel(w io.Writer, s model.Status) error {
 func modelRemoveCommand(c *common) *cobra.Command {
 	return &cobra.Command{
 		Use:   "remove",
-		Short: "Delete the model, and keep ONNX Runtime",
+		Short: "Delete the NER model, and keep ONNX Runtime",
 		Long: `Delete the installed model, or a partial download. A model of your own is left
 alone. While the config has a ner rule and there is no model, every call is refused.`,
 		Args: cobra.NoArgs,
