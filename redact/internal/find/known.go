@@ -65,6 +65,20 @@ type knownValueSearch struct {
 	local []rules.Restored
 	// clean has some texts that were searched in vain.
 	clean map[string]bool
+
+	// at is what is being searched. The callbacks read it, so that they are made once and not for each value.
+	at struct {
+		layer *layer
+		node  int32
+		text  string
+		view  *textnorm.View
+		basis scan.Basis
+		found markFunc
+	}
+	onKnown foundFunc
+	onLeaf  markFunc
+	// plain is the view of a text that needs no normalising.
+	plain textnorm.View
 }
 
 // MarkKnown marks the values that propagate, and those that were restored into
@@ -72,6 +86,8 @@ type knownValueSearch struct {
 func (p *Pass) MarkKnown() error {
 	p.spareSource(p.top, false)
 	s := &knownValueSearch{Pass: p}
+	s.onKnown = s.markKnown
+	s.onLeaf = s.markInLeaf
 	p.top.each(s.learn)
 	var restored []*restoredMatcher
 	if p.Call != nil && len(p.Call.Restored) > 0 {
@@ -149,11 +165,23 @@ func (s *knownValueSearch) searchLeaf(l *layer, node int32, restored []*restored
 		return
 	}
 	marksBefore := len(l.marks)
-	s.searchText(text, s.withReplay(restored, text), func(start, end int, by *rules.Policy, basis scan.Basis) {
-		l.markIn(node, start, end, by, basis)
-	})
+	s.at.layer = l
+	s.at.node = node
+	s.searchText(text, s.withReplay(restored, text), s.onLeaf)
 	if isCacheable && len(l.marks) == marksBefore && len(s.clean) < maxCachedTexts {
 		s.clean[text] = true
+	}
+}
+
+func (s *knownValueSearch) markInLeaf(start, end int, by *rules.Policy, basis scan.Basis) {
+	s.at.layer.markIn(s.at.node, start, end, by, basis)
+}
+
+// markKnown marks a range of the view that is being searched.
+func (s *knownValueSearch) markKnown(start, end int, by *rules.Policy) {
+	start, end = s.at.view.Span(start, end)
+	if s.masksKnown(by, s.at.text[start:end]) {
+		s.at.found(start, end, by, s.at.basis)
 	}
 }
 
@@ -166,7 +194,8 @@ type markFunc = func(start, end int, by *rules.Policy, basis scan.Basis)
 // searchText searches a text as it is normalised, and again with its escapes decoded.
 func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, found markFunc) {
 	if textnorm.IsPlain(text) {
-		s.searchView(&textnorm.View{Text: text}, text, restored, found)
+		s.plain = textnorm.View{Text: text}
+		s.searchView(&s.plain, text, restored, found)
 		return
 	}
 	views := s.views.Of(text)
@@ -177,23 +206,22 @@ func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, 
 }
 
 func (s *knownValueSearch) searchView(view *textnorm.View, text string, restored []*restoredMatcher, found markFunc) {
-	basis := byKnownValue
-	foundKnown := func(start, end int, by *rules.Policy) {
-		start, end = view.Span(start, end)
-		if s.masksKnown(by, text[start:end]) {
-			found(start, end, by, basis)
-		}
+	s.at.view = view
+	s.at.text = text
+	s.at.found = found
+	s.at.basis = byKnownValue
+	s.check(s.known.EachKnown(view.Text, s.onKnown))
+	s.check(s.learnt.Each(view.Text, s.onKnown))
+	s.at.basis = bySpelling
+	s.check(s.known.EachSpelling(view.Text, s.onKnown))
+	s.check(s.names.Each(view.Text, s.onKnown))
+	if s.rules.People.Len() > 0 {
+		s.check(s.rules.People.Each(view.Text, func(start, end int, by *rules.Policy) {
+			if s.Filter.Admits(by) {
+				s.markKnown(start, end, by)
+			}
+		}))
 	}
-	s.check(s.known.EachKnown(view.Text, foundKnown))
-	s.check(s.learnt.Each(view.Text, foundKnown))
-	basis = bySpelling
-	s.check(s.known.EachSpelling(view.Text, foundKnown))
-	s.check(s.names.Each(view.Text, foundKnown))
-	s.check(s.rules.People.Each(view.Text, func(start, end int, by *rules.Policy) {
-		if s.Filter.Admits(by) {
-			foundKnown(start, end, by)
-		}
-	}))
 	for _, matcher := range restored {
 		// No filter or allow list applies: the LLM has never seen these.
 		s.check(matcher.each(view.Text, func(start, end int, by *rules.Policy) {

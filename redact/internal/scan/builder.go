@@ -7,6 +7,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/redactkit/redactkit/internal/textnorm"
 	"github.com/redactkit/redactkit/redact/internal/dfa"
@@ -49,12 +50,22 @@ type Builder struct {
 // Build returns the Scanner. The Builder must not be used again.
 func (b *Builder) Build() (*Scanner, error) {
 	var err error
-	b.scanner.texts, err = dfa.NewSet(b.patterns)
+	b.scanner.texts, err = newSet(b.patterns)
 	if err != nil {
 		return nil, err
 	}
-	b.scanner.keys, err = dfa.NewSet(b.keyPatterns)
+	b.scanner.keys, err = newSet(b.keyPatterns)
 	return &b.scanner, err
+}
+
+// emptySet serves every Scanner with no patterns, such as an owner's keywords, since a Set's alphabet is large.
+var emptySet = sync.OnceValues(func() (*dfa.Set, error) { return dfa.NewSet(nil) })
+
+func newSet(patterns []*dfa.Pattern) (*dfa.Set, error) {
+	if len(patterns) == 0 {
+		return emptySet()
+	}
+	return dfa.NewSet(patterns)
 }
 
 func (b *Builder) addForKeys(p *dfa.Pattern, r keyRole) int {
