@@ -107,7 +107,7 @@ func BenchmarkMemoryOverManyCalls(b *testing.B) {
 }
 
 func BenchmarkMemoryOfALargeMessage(b *testing.B) {
-	const size = 60 << 20
+	const size = 30 << 20
 	for name, call := range map[string]func(*Pipe) string{
 		"text":  func(p *Pipe) string { return p.Call(fmt.Sprint(size), `{}`) },
 		"prose": func(p *Pipe) string { return p.Call("prose", `{}`) },

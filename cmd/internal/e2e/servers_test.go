@@ -106,10 +106,10 @@ func puppet(raw []byte, send func(string)) {
 		result = `{"content":[{"type":"text","text":` + Encode(string(m.Params.Arguments)) + `}],"structuredContent":` + string(m.Params.Arguments) + `}`
 	case m.Params.Name == "env":
 		result = `{"content":[{"type":"text","text":` + Encode(strings.Join(os.Environ(), "\n")) + `}]}`
-	case m.Params.Name == "prose": // this and the next come to 60 MiB
-		result = `{"content":[{"type":"text","text":` + Encode(corpus.Prose(60<<20)) + `}]}`
+	case m.Params.Name == "prose": // this and the next come to 30 MiB, so that with tokens they stay within the limit
+		result = `{"content":[{"type":"text","text":` + Encode(corpus.Prose(30<<20)) + `}]}`
 	case m.Params.Name == "rows":
-		rows := corpus.Rows(177_000)
+		rows := corpus.Rows(88_500)
 		result = `{"content":[{"type":"text","text":` + Encode(rows) + `}],"structuredContent":` + rows + `}`
 	case m.Params.Name == "exit":
 		os.Exit(3)
