@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	_ "github.com/mattn/go-sqlite3" // dbconn's SQLite, which must share the memory
-
 	"github.com/redactkit/redactkit/filesrc/internal/fence"
 	"github.com/redactkit/redactkit/filesrc/internal/value"
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
