@@ -147,8 +147,8 @@ func TestAHomeThatStoresNothingMakesNoFolder(t *testing.T) {
 func TestDoctorFindsWhatWouldRefuseTheNextCall(t *testing.T) {
 	t.Parallel()
 	for config, want := range map[string]string{
-		"[redaction]\nmax_session_values = 1\n":                                            "raise redaction.max_session_values",
-		"[[gateway.keys]]\ntenant = \"a\"\nrole = \"app\"\nkey = \"secret://env/UNSET\"\n": "secret://env/UNSET is empty",
+		"[redaction]\nmax_session_values = 1\n":                                              "raise redaction.max_session_values",
+		"[[gateway.keys]]\ntenant = \"a\"\nrole = \"app\"\nkey = \"secret://file/no/key\"\n": "secret://file/no/key",
 	} {
 		h := NewHome(t, config)
 		h.Run("kai@example.org", RedactkitPath, "redact")
@@ -157,6 +157,10 @@ func TestDoctorFindsWhatWouldRefuseTheNextCall(t *testing.T) {
 			t.Error("doctor passed", config)
 		}
 	}
+	// The gateway's service may have a variable that the operator's shell lacks.
+	h := NewHome(t, "[[gateway.keys]]\ntenant = \"a\"\nrole = \"app\"\nkey = \"secret://env/UNSET\"\n")
+	report, _ := h.Run("", RedactkitPath, "doctor")
+	Contains(t, report, "warn  gateway", "secret://env/UNSET is empty")
 }
 
 func TestDeepNestingNamesItsLimit(t *testing.T) {
