@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -70,7 +71,7 @@ func (s *oauthServer) authorize(w http.ResponseWriter, r *http.Request) bool {
 	case "/authorize":
 		s.signIns++
 		s.challenge = r.FormValue("code_challenge")
-		s.scope = r.FormValue("scope")
+		s.scope = strings.Join(slices.Sorted(strings.FieldsSeq(r.FormValue("scope"))), " ") // they come in any order
 		http.Redirect(w, r, r.FormValue("redirect_uri")+"?code=c&state="+url.QueryEscape(r.FormValue("state")), http.StatusFound)
 	case "/token":
 		sum := sha256.Sum256([]byte(r.FormValue("code_verifier")))
