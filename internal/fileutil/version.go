@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -26,6 +27,8 @@ type version struct {
 	// trusted is metadata under which the file is known to hold data. While it
 	// is nil, only reading the file again can tell.
 	trusted atomic.Pointer[fs.FileInfo]
+	// looking lets one caller at a time wait for the file system, since each who does holds a thread.
+	looking sync.Mutex
 }
 
 func (v *version) outcome() ([]byte, error) {
@@ -63,6 +66,8 @@ func isStream(info fs.FileInfo) bool { return !info.Mode().IsRegular() && !info.
 // isCurrent reports whether reading the file now would have the same outcome.
 // For a file that has been left alone, that takes one stat.
 func (v *version) isCurrent() bool {
+	v.looking.Lock()
+	defer v.looking.Unlock()
 	if trusted := v.trusted.Load(); trusted != nil {
 		info, err := os.Stat(v.path)
 		if err == nil && sameMetadata(*trusted, info) {
