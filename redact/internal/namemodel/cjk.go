@@ -83,6 +83,7 @@ func (r *cjkReader) read(text string, start, end int, propose proposer) {
 	r.split(start, end)
 	r.lookUpTerms()
 	r.segment()
+	r.priceParts()
 	for i := edgeUnits; i < len(r.units)-edgeUnits; i++ {
 		if r.units[i].script.isCJK() {
 			r.proposeFrom(i, propose)
@@ -95,6 +96,7 @@ func (r *cjkReader) proposeFrom(start int, propose proposer) {
 	total := r.units[edgeUnits].after
 	foreignCost := 2
 	isForeign := true
+	cheapest := r.cheapestCosts(start)
 	for end := start + 1; end <= start+maxNameUnits; end++ {
 		last := &r.units[end-1]
 		if last.script == scriptEdge || last.script == scriptOther || last.script == scriptDigit {
@@ -109,15 +111,21 @@ func (r *cjkReader) proposeFrom(start int, propose proposer) {
 		if !last.script.isCJK() {
 			continue
 		}
-		name := r.bestReading(start, end)
-		name.foreignCost = foreignCost
-		if isForeign && foreignCost < name.cost && (end-start > 1 || first.script == scriptKatakana) {
-			name.form = formForeign
-			name.cost = foreignCost
+		cost := int(cheapest[end-start])
+		readsAsForeign := isForeign && foreignCost < cost && (end-start > 1 || first.script == scriptKatakana)
+		if readsAsForeign {
+			cost = foreignCost
 		}
-		name.advantage = total - first.before - r.units[end].after - name.cost
-		if name.advantage < -13 || name.advantage < r.leastAdvantage(&name) {
+		advantage := total - first.before - r.units[end].after - cost
+		if advantage < leastAnnounced || advantage < r.leastAdvantage(start, end) {
 			continue
+		}
+		name := r.bestReading(start, end)
+		name.cost = cost
+		name.foreignCost = foreignCost
+		name.advantage = advantage
+		if readsAsForeign {
+			name.form = formForeign
 		}
 		r.describe(&name)
 		isFull := name.form == formFull && last.end-first.start > len("山田") || name.form == formForeign && end-start > 2
@@ -125,22 +133,20 @@ func (r *cjkReader) proposeFrom(start int, propose proposer) {
 	}
 }
 
-// leastAdvantage is lower beside a word that announces a name.
-func (r *cjkReader) leastAdvantage(name *reading) int {
-	next := &r.units[name.end]
+// leastAnnounced is the advantage that a name needs beside a word that announces one.
+const leastAnnounced = -13
+
+// leastAdvantage returns the advantage that some units need to be a candidate.
+func (r *cjkReader) leastAdvantage(start, end int) int {
+	next := &r.units[end]
 	if next.script == scriptSpace {
-		next = &r.units[name.end+1]
+		next = &r.units[end+1]
 	}
-	_, previous := r.wordEndingAt(name.start)
-	for _, term := range next.terms {
-		if term.class() == classTitle {
-			return -13
-		}
-	}
+	_, previous := r.wordEndingAt(start)
 	switch {
-	case previous.class() == classNaming:
-		return -13
-	case name.end-name.start == 1 && r.units[name.start].script != scriptKatakana:
+	case next.startsTitle, previous.class() == classNaming:
+		return leastAnnounced
+	case end-start == 1 && r.units[start].script != scriptKatakana:
 		return 0
 	}
 	return -4
@@ -208,33 +214,68 @@ func (r *cjkReader) term(start, end int) termEntry {
 }
 
 func (r *cjkReader) surnameCost(start, end int) int {
-	cost := nameCost(r.term(start, end).surname())
-	if cost < neverCost || end-start < 2 || end-start > 3 {
-		return cost
+	if end <= start || end-start > maxTerm {
+		return neverCost
 	}
-	cost = 5
-	for i := start; i < end; i++ {
-		if r.units[i].script != scriptHan {
-			return neverCost
-		}
-		cost += charCost(r.units[i].facts.inSurname())
-	}
-	return cost
+	return int(r.units[start].asSurname[end-start-1])
 }
 
 func (r *cjkReader) givenCost(start, end int) int {
 	if end <= start || end-start > maxPartUnits {
 		return neverCost
 	}
-	listed := nameCost(r.term(start, end).given())
-	spelt := 1 + bit(end-start != 2)
-	for i := start; i < end; i++ {
-		if script := r.units[i].script; script != scriptHan && script != scriptHiragana {
-			return listed
+	return int(r.units[start].asGiven[end-start-1])
+}
+
+// priceParts sets what each word costs as a family name and as a given name. One that the lexicon lacks is spelt from
+// its characters.
+func (r *cjkReader) priceParts() {
+	for i := range len(r.units) - maxPartUnits {
+		u := &r.units[i]
+		for n, term := range u.terms {
+			u.asSurname[n] = uint8(nameCost(term.surname()))
 		}
-		spelt += charCost(r.units[i].facts.inGiven())
+		surname, given := 5, 1
+		for n := range maxPartUnits {
+			next := &r.units[i+n]
+			surname += charCost(next.facts.inSurname())
+			given += charCost(next.facts.inGiven())
+			if next.script != scriptHan {
+				surname = neverCost
+			}
+			if next.script != scriptHan && next.script != scriptHiragana {
+				given = neverCost
+			}
+			if (n == 1 || n == 2) && u.asSurname[n] == neverCost {
+				u.asSurname[n] = uint8(min(surname, neverCost))
+			}
+			u.asGiven[n] = uint8(min(nameCost(u.terms[n].given()), given+bit(n != 1)))
+		}
 	}
-	return min(listed, spelt)
+}
+
+// cheapestCosts returns the cost that [cjkReader.bestReading] would give each length of name from start. Working them
+// out together is much quicker, and rules out nearly all.
+func (r *cjkReader) cheapestCosts(start int) (costs [maxNameUnits + 1]uint8) {
+	first := &r.units[start]
+	for length := range costs {
+		costs[length] = neverCost
+	}
+	for n, term := range first.terms {
+		costs[n+1] = min(uint8(nameCost(term.whole())), first.asSurname[n]+1)
+	}
+	for n := range maxPartUnits {
+		costs[n+1] = min(costs[n+1], first.asGiven[n]+2)
+		surname := first.asSurname[n]
+		if surname == neverCost {
+			continue
+		}
+		givenStart := n + 1 + bit(r.units[start+n+1].script == scriptSpace)
+		for m, given := range r.units[start+givenStart].asGiven {
+			costs[givenStart+m+1] = min(costs[givenStart+m+1], surname+given)
+		}
+	}
+	return costs
 }
 
 // wordEndingAt returns the hash and entry of the ordinary word before unit i.

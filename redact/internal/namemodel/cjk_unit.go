@@ -110,14 +110,18 @@ func charCost(level int) int {
 
 // A unit is a Han or hiragana character, a sign, or a run of katakana, Latin letters or digits.
 type unit struct {
-	start, end int
-	script     script
-	char       rune // its first
-	facts      charEntry
-	isNearDot  bool // the dot that Chinese writes only between the parts of a name
+	start, end  int
+	script      script
+	char        rune // its first
+	facts       charEntry
+	startsTitle bool
+	isNearDot   bool // the dot that Chinese writes only between the parts of a name
 	// hashes and terms are of the words of one unit, two units and so on that start here.
 	hashes [maxTerm]uint64
 	terms  [maxTerm]termEntry
+	// asSurname and asGiven are the costs of those words as the parts of a name.
+	asSurname [maxTerm]uint8
+	asGiven   [maxPartUnits]uint8
 	// before and after are the costs of the best reading, as ordinary words, of the sentence on each side of the
 	// unit's start. wordBefore and wordAfter are the lengths of the nearest word of each.
 	before, after         int
@@ -198,6 +202,9 @@ func (r *cjkReader) lookUpTerms() {
 			// Few long words are listed, and a stray entry for one would outweigh all else.
 			if n >= 3 && u.terms[n].personal() != 0 {
 				u.terms[n] = 0
+			}
+			if u.terms[n].class() == classTitle {
+				u.startsTitle = true
 			}
 		}
 	}
