@@ -53,8 +53,8 @@ func (o offers) note(raw, redacted []byte) []byte {
 	for _, m := range token.All(string(raw)) {
 		r.echoed[m.Token] = true
 	}
-	for i := range tape.Nodes {
-		if node := int32(i); tape.Is(node, jsontape.Object) {
+	for node := range tape.Len() {
+		if tape.Is(node, jsontape.Object) {
 			r.readObject(node)
 		}
 	}
@@ -95,7 +95,7 @@ func (r *offerReader) readObject(object int32) {
 }
 
 func (r *offerReader) readChoices(parent int32) {
-	for node := parent; node < r.tape.Nodes[parent].Next; node++ {
+	for node := parent; node < r.tape.Node(parent).Next; node++ {
 		if choice, ok := r.masked(node); ok {
 			r.choices.Add(choice, struct{}{})
 		}
@@ -109,10 +109,10 @@ func (r *offerReader) dropFormat(field int32) {
 	if _, isMasked := r.masked(preset); !isMasked || !t.Is(format, jsontape.String) {
 		return
 	}
-	start := t.Nodes[format-1].Start - 1
-	end := t.Nodes[format].End + 1
+	start := t.Node(format-1).Start - 1
+	end := t.Node(format).End + 1
 	if format < preset {
-		end = t.Nodes[format+1].Start - 1
+		end = t.Node(format+1).Start - 1
 	} else {
 		start = int32(strings.LastIndexByte(t.Src[:start], ','))
 	}

@@ -54,7 +54,7 @@ func (m masking) Mask(ctx context.Context, text string, also []registry.Finding)
 			return nil, err
 		}
 		if by != nil {
-			r.claims = append(r.claims, find.Claim{Start: f.Start, End: f.End, By: by})
+			r.input.Claims = append(r.input.Claims, find.Claim{Start: f.Start, End: f.End, By: by})
 		}
 	}
 	if _, err := r.run(ctx); err != nil {

@@ -32,11 +32,10 @@ type redaction struct {
 	// agent is who made the call that the input is the result of.
 	agent string
 
-	// claims are masked besides what the rules find.
-	claims []find.Claim
-
 	// isPreview makes no tokens, stores nothing, and lets a block rule pass.
 	isPreview bool
+	// neverBlocks masks what a block rule finds, where there is nobody to refuse.
+	neverBlocks bool
 	// onlyEdits has run set edits, which mask the input, and return no output.
 	onlyEdits bool
 	edits     []find.Edit
@@ -56,6 +55,10 @@ func (s *Session) newRedaction(e *engine, text string, isJSON bool) *redaction {
 	if r.input.IsRequest {
 		r.source = llmRequest
 	}
+	if r.source == logRecords {
+		r.input.UsesFieldRules = true
+		r.neverBlocks = true
+	}
 	if s.options.Table != "" {
 		r.input.Call = &rules.Call{Table: s.options.Table}
 	}
@@ -68,6 +71,7 @@ func (s *Session) newRedaction(e *engine, text string, isJSON bool) *redaction {
 // answers makes the input a call's result.
 func (r *redaction) answers(call *rules.Call, agent string, failed bool) {
 	r.source = ToolResults
+	r.neverBlocks = false
 	r.agent = agent
 	r.input.Call = call
 	r.input.Failed = failed
@@ -92,7 +96,7 @@ func (r *redaction) rounds(ctx context.Context) ([]byte, error) {
 	}
 	in := r.input
 	in.Filter = r.engine.rules.Filters[string(r.source)]
-	in.UsesFieldRules = r.source == ToolResults || r.source == logRecords || in.Call != nil && in.Call.Table != ""
+	in.UsesFieldRules = in.UsesFieldRules || r.source == ToolResults || in.Call != nil && in.Call.Table != ""
 	for round := 1; ; round++ {
 		pass, outcome, err := r.round(ctx, in)
 		if err != nil {
@@ -136,7 +140,6 @@ func (r *redaction) round(ctx context.Context, in find.Input) (*find.Pass, find.
 	if err != nil {
 		return nil, find.Outcome{}, err
 	}
-	pass.AddClaims(r.claims)
 	outcome, err := r.mask(ctx, txn, pass)
 	return pass, outcome, err
 }
@@ -164,7 +167,7 @@ func (r *redaction) mask(ctx context.Context, txn *ledger.Txn, pass *find.Pass) 
 		}
 		return replacement
 	})
-	if by := outcome.Blocker; by != nil && r.source != logRecords {
+	if by := outcome.Blocker; by != nil && !r.neverBlocks {
 		return find.Outcome{}, safeerr.Newf(ErrBlocked,
 			"%v: rule %s found %s, and its action is block", ErrBlocked, by.Rule, by.Category)
 	}

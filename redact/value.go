@@ -38,7 +38,7 @@ func Value[T any](ctx context.Context, s *Session, value T) (T, error) {
 		by := &rules.Policy{
 			Rule: "struct_tag", Category: part.Category, Priority: defaultPriority, Scope: rules.OwnerOnly, IsField: true,
 		}
-		r.claims = append(r.claims, find.Claim{Start: part.Start, End: part.End, By: by})
+		r.input.Claims = append(r.input.Claims, find.Claim{Start: part.Start, End: part.End, By: by})
 	}
 	out, err := r.run(ctx)
 	if err != nil {

@@ -30,7 +30,7 @@ func cacheMarks(t *jsontape.Tape, turn int32) []shape.Range {
 		ranges = append(ranges, cacheControlRange(t, block)...)
 		if previous != jsontape.None && isCachePoint(t, block) {
 			_, start := shape.Bounds(t, previous)
-			ranges = append(ranges, shape.Range{Start: start, End: t.Nodes[block].End})
+			ranges = append(ranges, shape.Range{Start: start, End: t.Node(block).End})
 		}
 		previous = block
 	}
@@ -43,7 +43,7 @@ func isCacheMark(t *jsontape.Tape, node int32) bool {
 
 func isCachePoint(t *jsontape.Tape, block int32) bool {
 	point := t.Member(block, "cachePoint")
-	return point == block+2 && t.Nodes[point].Next == t.Nodes[block].Next && isCacheMark(t, point)
+	return point == block+2 && t.Node(point).Next == t.Node(block).Next && isCacheMark(t, point)
 }
 
 // cacheControlRange returns the range of an object's cache_control, with one of the commas beside it.
@@ -56,10 +56,10 @@ func cacheControlRange(t *jsontape.Tape, block int32) []shape.Range {
 		}
 		if previous != jsontape.None {
 			_, start := shape.Bounds(t, previous)
-			return []shape.Range{{Start: start, End: t.Nodes[value].End}}
+			return []shape.Range{{Start: start, End: t.Node(value).End}}
 		}
-		if next := t.Nodes[value].Next; next < t.Nodes[block].Next {
-			return []shape.Range{{Start: t.Nodes[key].Start - 1, End: t.Nodes[next].Start - 1}}
+		if next := t.Node(value).Next; next < t.Node(block).Next {
+			return []shape.Range{{Start: t.Node(key).Start - 1, End: t.Node(next).Start - 1}}
 		}
 	}
 	return nil
@@ -68,7 +68,7 @@ func cacheControlRange(t *jsontape.Tape, block int32) []shape.Range {
 // soleText returns the text of a list that has one text block with nothing else in it, or None.
 func soleText(t *jsontape.Tape, list int32) int32 {
 	block := list + 1
-	if block == t.Nodes[list].Next || t.Nodes[block].Next != t.Nodes[list].Next || t.MemberText(block, "type") != "text" {
+	if block == t.Node(list).Next || t.Node(block).Next != t.Node(list).Next || t.MemberText(block, "type") != "text" {
 		return jsontape.None
 	}
 	for key, value := range t.Members(block) {

@@ -71,7 +71,7 @@ func (c *Conversation) placeSentence(t *jsontape.Tape, sentenceFor func(token.St
 	case system != jsontape.None:
 		return rangeOf(t, system), c.addToSystem(valueOf(t, system), sentence)
 	case c.system != "":
-		inside := t.Nodes[request].Start + 1
+		inside := t.Node(request).Start + 1
 		member := slices.Concat(rawjson.Quote(c.system), []byte(":"), c.addToSystem(nil, sentence), []byte(","))
 		return shape.Range{Start: inside, End: inside}, member
 	}
@@ -145,10 +145,10 @@ func (c *Conversation) explainsAlready(t *jsontape.Tape, request, first int32, s
 		return true
 	}
 	turns := t.Member(request, c.Turns)
-	if turns == jsontape.None || first < turns || first >= t.Nodes[turns].Next {
+	if turns == jsontape.None || first < turns || first >= t.Node(turns).Next {
 		return false
 	}
-	return strings.Contains(t.Src[t.Nodes[turns].Start:t.Nodes[first].End], tail)
+	return strings.Contains(t.Src[t.Node(turns).Start:t.Node(first).End], tail)
 }
 
 func valueOf(t *jsontape.Tape, node int32) []byte {

@@ -10,34 +10,48 @@ import (
 const None int32 = -1
 
 // Raw returns a node's bytes, a string's without its quotes.
-func (t *Tape) Raw(n int32) string { return t.Src[t.Nodes[n].Start:t.Nodes[n].End] }
+func (t *Tape) Raw(n int32) string {
+	node := t.Node(n)
+	return t.Src[node.Start:node.End]
+}
 
 // Text returns a scalar's value, with its escapes decoded.
 func (t *Tape) Text(n int32) string {
-	if t.Nodes[n].Escaped {
-		return Unescape(t.Raw(n))
+	node := t.Node(n)
+	if node.Escaped {
+		return Unescape(t.Src[node.Start:node.End])
 	}
-	return t.Raw(n)
+	return t.Src[node.Start:node.End]
 }
 
 // Is reports whether n is a node of that kind.
-func (t *Tape) Is(n int32, kind Kind) bool { return n != None && t.Nodes[n].Kind == kind }
+func (t *Tape) Is(n int32, kind Kind) bool { return n != None && t.Node(n).Kind == kind }
 
 // IsScalar reports whether n is a string, number or boolean.
 func (t *Tape) IsScalar(n int32) bool {
-	return n != None && t.Nodes[n].Kind >= String && t.Nodes[n].Kind != Null
+	return n != None && t.Node(n).Kind >= String && t.Node(n).Kind != Null
+}
+
+// Holds reports whether n, or any node inside it, is of that kind.
+func (t *Tape) Holds(n int32, kind Kind) bool {
+	for end := t.Node(n).Next; n < end; n++ {
+		if t.Node(n).Kind == kind {
+			return true
+		}
+	}
+	return false
 }
 
 // Roots yields the outermost values.
-func (t *Tape) Roots() iter.Seq[int32] { return t.siblings(0, int32(len(t.Nodes))) }
+func (t *Tape) Roots() iter.Seq[int32] { return t.siblings(0, t.Len()) }
 
 // Children yields an array's elements, or an object's keys and values in turn.
-func (t *Tape) Children(n int32) iter.Seq[int32] { return t.siblings(n+1, t.Nodes[n].Next) }
+func (t *Tape) Children(n int32) iter.Seq[int32] { return t.siblings(n+1, t.Node(n).Next) }
 
 func (t *Tape) siblings(from, to int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		for n := from; n < to && yield(n); {
-			n = t.Nodes[n].Next
+			n = t.Node(n).Next
 		}
 	}
 }
@@ -49,8 +63,8 @@ func (t *Tape) Members(n int32) iter.Seq2[int32, int32] {
 		if !t.Is(n, Object) {
 			return
 		}
-		for key, end := n+1, t.Nodes[n].Next; key+1 < end && yield(key, key+1); {
-			key = t.Nodes[key+1].Next
+		for key, end := n+1, t.Node(n).Next; key+1 < end && yield(key, key+1); {
+			key = t.Node(key + 1).Next
 		}
 	}
 }
@@ -109,5 +123,5 @@ func (t *Tape) Element(n int32, index int) int32 {
 
 // IsLoose reports whether a root is members that had no brace before them.
 func (t *Tape) IsLoose(root int32) bool {
-	return t.Is(root, Object) && t.Src[t.Nodes[root].Start] == '"'
+	return t.Is(root, Object) && t.Src[t.Node(root).Start] == '"'
 }

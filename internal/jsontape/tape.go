@@ -3,7 +3,6 @@ package jsontape
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -34,8 +33,8 @@ type Node struct {
 // A Tape holds every piece of JSON in one text. Node 0 is the first root, and
 // each root's Next is the following root.
 type Tape struct {
-	Src   string
-	Nodes []Node
+	Src string
+	store
 	// Pure is set when Src is nothing but valid JSON and white space.
 	Pure bool
 }
@@ -45,13 +44,12 @@ var ErrTooDeep = fmt.Errorf("JSON is nested more than %d deep", MaxDepth)
 
 // Parse reads a text that must be exactly one JSON value.
 func Parse(src string) (Tape, error) {
-	p := parser{Tape: Tape{Src: src, Pure: true}}
-	p.Nodes = make([]Node, 0, estimateNodes(src))
+	p := parser{Tape: Tape{Src: src, store: newStore(src), Pure: true}}
 	end, err := p.value(skipSpace(src, 0))
 	if err != nil {
 		return Tape{}, err
 	}
-	if !p.Pure || len(p.Nodes) == 0 || skipSpace(src, end) < len(src) {
+	if !p.Pure || p.Len() == 0 || skipSpace(src, end) < len(src) {
 		return Tape{}, errors.New("not one valid JSON value")
 	}
 	return p.Tape, nil
@@ -63,7 +61,12 @@ func Parse(src string) (Tape, error) {
 // starts at their first quote.
 func Find(src string) (Tape, error) {
 	p := parser{Tape: Tape{Src: src, Pure: true}}
-	if !strings.Contains(src, `"`) && strings.IndexByte("[{", firstByte(src)) < 0 {
+	switch {
+	case strings.IndexByte("[{", firstByte(src)) >= 0:
+		p.store = newStore(src)
+	case strings.Contains(src, `"`):
+		p.store = newSparseStore(src)
+	default:
 		return Tape{Src: src}, nil
 	}
 	for at := skipSpace(src, 0); at < len(src); at = skipSpace(src, at) {
@@ -73,9 +76,6 @@ func Find(src string) (Tape, error) {
 			if at == len(src) {
 				break
 			}
-		}
-		if p.Nodes == nil && p.Pure {
-			p.Nodes = make([]Node, 0, estimateNodes(src))
 		}
 		p.grammar.reset()
 		if src[at] == '"' { // a loose member: act as if a brace stood before it
@@ -91,7 +91,7 @@ func Find(src string) (Tape, error) {
 	if !p.Pure {
 		p.dropStringless()
 	}
-	p.Pure = p.Pure && len(p.Nodes) > 0
+	p.Pure = p.Pure && p.Len() > 0
 	return p.Tape, nil
 }
 
@@ -156,12 +156,6 @@ func firstByte(s string) byte {
 	return 0
 }
 
-// estimateNodes guesses how many nodes src has, so that the tape is seldom reallocated.
-func estimateNodes(src string) int {
-	separators := strings.Count(src, ",") + strings.Count(src, ":")
-	return min(separators+strings.Count(src, "{")+strings.Count(src, "[")+2, len(src)/2+2)
-}
-
 // skipSpace skips white space, and a byte order mark at the start of s.
 func skipSpace(s string, at int) int {
 	if at == 0 && strings.HasPrefix(s, "\ufeff") {
@@ -191,7 +185,7 @@ func (p *parser) value(at int) (int, error) {
 		if !p.grammar.accept(c) {
 			break
 		}
-		self := int32(len(p.Nodes))
+		self := p.Len()
 		switch c {
 		case ',', ':':
 			at++
@@ -210,7 +204,7 @@ func (p *parser) value(at int) (int, error) {
 			p.close(at, false)
 		case '"':
 			end, escaped, closed := stringEnd(src, at+1)
-			p.Nodes = append(p.Nodes, Node{
+			p.add(Node{
 				Start: int32(at + 1), End: int32(end), Next: self + 1, Kind: String, Escaped: escaped, Cut: !closed,
 			})
 			if !closed {
@@ -224,7 +218,7 @@ func (p *parser) value(at int) (int, error) {
 			}
 			kind := bareKind(src[start:at])
 			p.Pure = p.Pure && kind != Bare
-			p.Nodes = append(p.Nodes, Node{Start: int32(start), End: int32(at), Next: self + 1, Kind: kind})
+			p.add(Node{Start: int32(start), End: int32(at), Next: self + 1, Kind: kind})
 		}
 		if len(p.parents) == 0 {
 			return at, nil
@@ -235,17 +229,19 @@ func (p *parser) value(at int) (int, error) {
 
 // open adds a container, which stays open until close.
 func (p *parser) open(start int, kind Kind) {
-	p.parents = append(p.parents, int32(len(p.Nodes)))
-	p.Nodes = append(p.Nodes, Node{Start: int32(start), Kind: kind})
+	self := p.Len()
+	p.parents = append(p.parents, self)
+	p.add(Node{Start: int32(start), End: int32(start), Next: self + 1, Kind: kind})
 }
 
 // close ends the innermost open container.
 func (p *parser) close(end int, cut bool) {
 	last := len(p.parents) - 1
-	n := &p.Nodes[p.parents[last]]
+	n := p.Node(p.parents[last])
 	n.End = int32(end)
-	n.Next = int32(len(p.Nodes))
+	n.Next = p.Len()
 	n.Cut = cut
+	p.set(p.parents[last], n)
 	p.parents = p.parents[:last]
 }
 
@@ -260,20 +256,20 @@ func (p *parser) abandon(at int) int {
 
 // dropStringless removes the roots that hold no string.
 func (p *parser) dropStringless() {
-	kept := p.Nodes[:0]
-	for root := int32(0); int(root) < len(p.Nodes); {
-		nodes := p.Nodes[root:p.Nodes[root].Next]
-		shift := root - int32(len(kept))
-		root = nodes[0].Next
-		if !slices.ContainsFunc(nodes, func(n Node) bool { return n.Kind == String }) {
-			continue
+	kept := p.emptied()
+	for root := int32(0); root < p.Len(); {
+		end := p.Node(root).Next
+		if p.Holds(root, String) {
+			shift := root - kept.Len()
+			for n := root; n < end; n++ {
+				node := p.Node(n)
+				node.Next -= shift
+				kept.add(node)
+			}
 		}
-		for _, n := range nodes {
-			n.Next -= shift
-			kept = append(kept, n)
-		}
+		root = end
 	}
-	p.Nodes = kept
+	p.store = kept
 }
 
 // bareKind returns the kind of an unquoted word.

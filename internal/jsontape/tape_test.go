@@ -26,16 +26,17 @@ func FuzzTape(f *testing.F) {
 		inString := make([]bool, len(text)+1)
 		for _, tape := range []Tape{whole, found} {
 			clear(inString)
-			for i, n := range tape.Nodes {
+			for i := range tape.Len() {
+				n := tape.Node(i)
 				if n.Kind != String {
 					continue
 				}
 				for at := n.Start; at <= n.End; at++ {
 					inString[at] = true
 				}
-				raw, want := tape.Raw(int32(i)), ""
-				if json.Unmarshal([]byte(`"`+raw+`"`), &want) != nil || tape.Text(int32(i)) != want || Unescape(Escape(want, 1)) != want {
-					t.Fatalf("%q decodes to %q", raw, tape.Text(int32(i)))
+				raw, want := tape.Raw(i), ""
+				if json.Unmarshal([]byte(`"`+raw+`"`), &want) != nil || tape.Text(i) != want || Unescape(Escape(want, 1)) != want {
+					t.Fatalf("%q decodes to %q", raw, tape.Text(i))
 				}
 				if end := (&Offsets{Raw: raw}).At(len(want)); end != len(raw) {
 					t.Fatalf("%q ends at %d", raw, end)
@@ -43,7 +44,7 @@ func FuzzTape(f *testing.F) {
 			}
 		}
 		for root := range found.Roots() {
-			if key := found.Nodes[min(int(root)+1, len(found.Nodes)-1)]; found.IsLoose(root) {
+			if key := found.Node(min(root+1, found.Len()-1)); found.IsLoose(root) {
 				clear(inString[key.Start : key.End+1]) // a stream knows it for a key only afterwards
 			}
 		}

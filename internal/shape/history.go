@@ -48,7 +48,7 @@ type Range struct{ Start, End int32 }
 
 // Bounds returns a value's range, with its quotes if it is a string.
 func Bounds(t *jsontape.Tape, node int32) (start, end int32) {
-	n := t.Nodes[node]
+	n := t.Node(node)
 	if n.Kind == jsontape.String {
 		return n.Start - 1, n.End + 1
 	}

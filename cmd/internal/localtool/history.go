@@ -139,7 +139,7 @@ func (h *history) readResult(object int32, key string) bool {
 // stringsIn yields the strings at and below a node, keys included.
 func stringsIn(t *jsontape.Tape, node int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		for n := node; node != jsontape.None && n < t.Nodes[node].Next; n++ {
+		for n := node; node != jsontape.None && n < t.Node(node).Next; n++ {
 			if t.Is(n, jsontape.String) && !yield(n) {
 				return
 			}

@@ -26,7 +26,7 @@ const maxSiblings = 32
 // FindGrid reports whether an array is a grid. The parent is the object that it is a member of, or None.
 func FindGrid(t *jsontape.Tape, parent, rows int32) (Grid, bool) {
 	firstRow := rows + 1
-	if t.Nodes[rows].Next == firstRow || !t.Is(firstRow, jsontape.Array) {
+	if t.Node(rows).Next == firstRow || !t.Is(firstRow, jsontape.Array) {
 		return Grid{}, false
 	}
 	siblings := 0

@@ -16,7 +16,7 @@ import (
 // withholdMedia replaces a whole image or audio block that is not text with a
 // notice, and reports whether it did.
 func (p *Pass) withholdMedia(l *layer, object int32) bool {
-	if !shape.IsMedia(&l.Tape, object) || l.Nodes[object].Cut || p.allowsBinary() {
+	if !shape.IsMedia(&l.Tape, object) || l.Node(object).Cut || p.allowsBinary() {
 		return false
 	}
 	for name, value := range l.Members(object) {
@@ -35,7 +35,7 @@ func (p *Pass) withholdMedia(l *layer, object int32) bool {
 // if not. It reports whether the member was one.
 func (p *Pass) readBase64(l *layer, object, name int32) bool {
 	value := name + 1
-	if p.Layout == nil || !l.Is(value, jsontape.String) || l.Nodes[value].Cut || !shape.IsBase64(&l.Tape, object, name) {
+	if p.Layout == nil || !l.Is(value, jsontape.String) || l.Node(value).Cut || !shape.IsBase64(&l.Tape, object, name) {
 		return false
 	}
 	text, isText := decodeBase64Text(l.Text(value))
@@ -49,7 +49,7 @@ func (p *Pass) readBase64(l *layer, object, name int32) bool {
 		p.readText(inner, text, nil)
 	case !p.allowsBinary():
 		member := shape.TextKey + `":"` + binaryNotice(l.Raw(value))
-		l.fixed = append(l.fixed, Edit{Start: l.Nodes[name].Start, End: l.Nodes[value].End, Text: member})
+		l.fixed = append(l.fixed, Edit{Start: l.Node(name).Start, End: l.Node(value).End, Text: member})
 	}
 	return true
 }

@@ -12,13 +12,9 @@ type Claim struct {
 	By         *rules.Policy
 }
 
-// AddClaims marks ranges of the input as if their rules had found them. It does
-// nothing in a pass over an earlier one's output, where the ranges have moved.
-func (p *Pass) AddClaims(claims []Claim) {
-	if p.isRemainder {
-		return
-	}
-	for _, c := range claims {
+// markClaims marks ranges of the input as if their rules had found them.
+func (p *Pass) markClaims() {
+	for _, c := range p.Claims {
 		basis := scan.Basis{Reason: scan.ByFieldRule}
 		switch {
 		case !c.By.IsField && !p.masks(c.By, p.Text[c.Start:c.End]):

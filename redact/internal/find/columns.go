@@ -83,7 +83,7 @@ func (s *columnSearch) claimElsewhere() {
 		return
 	}
 	d := s.doc
-	for n := d.root; n < d.Nodes[d.root].Next; n++ {
+	for n := d.root; n < d.Node(d.root).Next; n++ {
 		for key, value := range d.Members(n) {
 			for _, i := range s.columnsNamed(key) {
 				if !s.inRecords[i] {
@@ -100,7 +100,7 @@ func (s *columnSearch) claimInGrids() (hasHeader bool) {
 	d := s.doc
 	first, _ := slices.BinarySearchFunc(d.grids, d.root, func(g field.Grid, root int32) int { return int(g.Rows - root) })
 	for _, grid := range d.grids[first:] {
-		if grid.Rows >= d.Nodes[d.root].Next {
+		if grid.Rows >= d.Node(d.root).Next {
 			break
 		}
 		// A first row is trusted as a header only if it names a column.
@@ -155,5 +155,5 @@ func (d document) isListOfValues(record int32) bool {
 	if record == d.root || d.inData || !d.Is(record, jsontape.Array) {
 		return false
 	}
-	return d.Nodes[record].Next > record+1 && d.IsScalar(record+1)
+	return d.Node(record).Next > record+1 && d.IsScalar(record+1)
 }

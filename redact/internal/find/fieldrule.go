@@ -21,8 +21,16 @@ type document struct {
 	isFrame bool
 }
 
+// mayApplyFieldRules is false if neither the config, the tool nor a file in its arguments gives a field a rule.
+func (p *Pass) mayApplyFieldRules() bool {
+	if len(p.rules.Paths)+len(p.rules.Bindings) > 0 {
+		return true
+	}
+	return p.Call != nil && (len(p.Call.Origins) > 0 || p.Call.Keys != nil || len(p.Call.NamedFiles()) > 0)
+}
+
 func (p *Pass) addDocument(d document) {
-	if len(p.rules.Paths)+len(p.rules.Bindings) > 0 || p.Call != nil {
+	if !p.sheds && (len(p.rules.Paths)+len(p.rules.Bindings) > 0 || p.Call != nil) {
 		p.documents = append(p.documents, d)
 	}
 }
@@ -126,7 +134,7 @@ func (p *Pass) applyPath(rule *rules.PathRule, path jsonpath.Path, d document, r
 			continue // it is inside the last one
 		}
 		p.claim(d.layer, n, claim{by: rule.Policy, exclude: rule.Exclude})
-		claimedUpTo = d.Nodes[n].Next
+		claimedUpTo = d.Node(n).Next
 		if !d.isFrame && n != root {
 			d.hasRows = true
 		}
@@ -143,7 +151,7 @@ type claim struct {
 
 // claim masks every value under a node, and keeps its keys and shape.
 func (p *Pass) claim(l *layer, n int32, c claim) {
-	switch l.Nodes[n].Kind {
+	switch l.Node(n).Kind {
 	case jsontape.Object:
 		for key, value := range l.Members(n) {
 			if len(c.exclude) == 0 || !slices.Contains(c.exclude, p.foldedKey(l, key)) {

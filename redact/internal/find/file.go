@@ -41,7 +41,7 @@ func newHeaderMemory() *headerMemory {
 
 // noteWholeText keeps a string that is not a value in a record, and so may be a file's text.
 func (p *Pass) noteWholeText(l *layer, node int32, key *keyInfo, inData bool) {
-	if p.Call == nil || !l.Is(node, jsontape.String) {
+	if p.Call == nil || p.sheds || !l.Is(node, jsontape.String) {
 		return
 	}
 	if !inData || key != nil && l.parent == nil && slices.Contains(wrapperKeys, key.name) {

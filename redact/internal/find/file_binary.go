@@ -13,7 +13,7 @@ func (p *Pass) withholdIfBinary(l *layer, node int32, text string) bool {
 	if !isToolOutput || !isBinaryText(text) && !isEncodedText(text) || p.allowsBinary() {
 		return false
 	}
-	n := l.Nodes[node]
+	n := l.Node(node)
 	l.leaves[node] = leafSkipped
 	l.fixed = append(l.fixed, Edit{Start: n.Start, End: n.End, Text: binaryNoticeOf(len(text))})
 	return true

@@ -17,7 +17,7 @@ func (p *Pass) readMessage() {
 	}
 	l := p.top
 	l.Tape = tape
-	l.leaves = make([]leafState, len(l.Nodes))
+	l.leaves = make([]leafState, l.Len())
 	if p.IsRequest {
 		p.readRequest()
 		return
@@ -46,7 +46,7 @@ func (p *Pass) readFrame(l *layer, node int32, layout *shape.Layout) {
 	if p.err != nil || layout == nil {
 		return
 	}
-	kind := l.Nodes[node].Kind
+	kind := l.Node(node).Kind
 	switch {
 	case layout.Role == shape.RoleSchema:
 		p.readFrame(l, node, shape.SchemaFrame)
@@ -125,14 +125,14 @@ func (p *Pass) readUnlisted(l *layer, name int32, layout *shape.Layout, person *
 // and else the one after.
 func (l *layer) omit(object, name int32, afterKept bool) {
 	value := name + 1
-	start := l.Nodes[name].Start - 1
+	start := l.Node(name).Start - 1
 	_, end := l.extent(value)
-	next := l.Nodes[value].Next
+	next := l.Node(value).Next
 	switch {
 	case afterKept:
 		start = int32(strings.LastIndexByte(l.Src[:start], ','))
-	case next < l.Nodes[object].Next:
-		end = l.Nodes[next].Start - 1
+	case next < l.Node(object).Next:
+		end = l.Node(next).Start - 1
 	}
 	l.fixed = append(l.fixed, Edit{Start: start, End: end})
 }
@@ -145,7 +145,7 @@ func (l *layer) replace(node int32, json string) {
 
 // extent returns a value's range, with its quotes if it is a string.
 func (l *layer) extent(node int32) (start, end int32) {
-	n := l.Nodes[node]
+	n := l.Node(node)
 	if n.Kind == jsontape.String {
 		return n.Start - 1, n.End + 1
 	}

@@ -138,6 +138,7 @@ func (s *knownValueSearch) searchLayer(l *layer, restored []*restoredMatcher) {
 		turns = s.newTurnWalk(restored)
 	}
 	inner := l.inner
+	var takenBack []*layer
 	for i, state := range l.leaves {
 		node := int32(i)
 		if turns != nil {
@@ -149,13 +150,20 @@ func (s *knownValueSearch) searchLayer(l *layer, restored []*restoredMatcher) {
 			inner = inner[1:]
 		}
 		switch {
-		case state != leafOpen || l.Nodes[i].Kind == jsontape.Bool && restored == nil:
+		case state == leafShed:
+			decoded = l.decodeAgain(node)
+			s.searchLayer(decoded, restored)
+			if len(decoded.marks)+len(decoded.inner) > 0 {
+				takenBack = append(takenBack, decoded)
+			}
+		case state != leafOpen || l.Node(node).Kind == jsontape.Bool && restored == nil:
 		case decoded != nil:
 			s.searchLayer(decoded, restored)
 		default:
 			s.searchLeaf(l, node, restored)
 		}
 	}
+	l.takeBack(takenBack)
 }
 
 func (s *knownValueSearch) searchLeaf(l *layer, node int32, restored []*restoredMatcher) {

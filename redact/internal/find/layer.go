@@ -16,8 +16,10 @@ type layer struct {
 	jsontape.Tape
 	parent   *layer
 	node     int32 // the string in the parent that it was decoded from
+	kept     int32 // how many of the inner layers have been spared by [Pass.shed]
 	depth    int
 	isBase64 bool
+	isKey    bool
 	// inData is set if it is a value in a record, not a tool's whole text.
 	inData bool
 	// hasRows is set once field rules have found their records in it, below its root.
@@ -36,6 +38,7 @@ type leafState uint8
 const (
 	leafSkipped leafState = iota // a container, a null, or a word of the protocol
 	leafOpen                     // data, in which known values are looked for
+	leafShed                     // the same, but it must be decoded again first
 	leafKnown                    // known to the session as a whole
 	leafClaimed                  // masked by a field rule
 	leafMasked                   // masked at least in part; set while edits are made
@@ -48,6 +51,12 @@ type mark struct {
 	node       int32 // None in the text around the JSON
 	basis      scan.Basis
 	policy     *rules.Policy
+}
+
+// needsLayer reports whether a scalar that is not empty has escapes, or may be JSON.
+func (l *layer) needsLayer(node int32) bool {
+	n := l.Node(node)
+	return n.Escaped || l.Src[n.Start] == '[' || l.Src[n.Start] == '{'
 }
 
 // innerAt returns the layer that a string was decoded into, or nil.
@@ -68,14 +77,14 @@ func (l *layer) markLeaf(node int32, by *rules.Policy, basis scan.Basis) {
 		inner.marks = append(inner.marks, mark{end: int32(len(inner.Src)), node: jsontape.None, basis: basis, policy: by})
 		return
 	}
-	if n := l.Nodes[node]; n.End > n.Start {
+	if n := l.Node(node); n.End > n.Start {
 		l.marks = append(l.marks, mark{start: n.Start, end: n.End, node: node, basis: basis, policy: by})
 	}
 }
 
 // markIn marks part of a leaf that has no layer. A number is masked whole.
 func (l *layer) markIn(node int32, start, end int, by *rules.Policy, basis scan.Basis) {
-	n := l.Nodes[node]
+	n := l.Node(node)
 	m := mark{start: n.Start, end: n.End, node: node, basis: basis, policy: by}
 	if n.Kind == jsontape.String || n.Kind == jsontape.Bare {
 		m.start = n.Start + int32(start)
@@ -88,9 +97,9 @@ func (l *layer) markIn(node int32, start, end int, by *rules.Policy, basis scan.
 // Where it runs over JSON it is cut to the values, so the structure survives.
 func (l *layer) markText(from, to int, by *rules.Policy, basis scan.Basis) {
 	rest := mark{start: int32(from), end: int32(to), node: jsontape.None, basis: basis, policy: by}
-	first := sort.Search(len(l.roots), func(i int) bool { return l.Nodes[l.roots[i]].End > rest.start })
+	first := sort.Search(len(l.roots), func(i int) bool { return l.Node(l.roots[i]).End > rest.start })
 	for _, root := range l.roots[first:] {
-		json := l.Nodes[root]
+		json := l.Node(root)
 		if json.Start >= rest.end {
 			break
 		}
@@ -118,10 +127,10 @@ func (l *layer) markUpTo(m mark, end int32) {
 
 // markLeaves marks the parts of a root's scalars that lie in a mark's range.
 func (l *layer) markLeaves(root int32, m mark) {
-	nodes := l.Nodes[:l.Nodes[root].Next]
-	firstAfter := sort.Search(len(nodes), func(i int) bool { return nodes[i].Start > m.start })
-	for node := max(root, int32(firstAfter)-1); int(node) < len(nodes) && nodes[node].Start < m.end; node++ {
-		n := nodes[node]
+	end := l.Node(root).Next
+	firstAfter := sort.Search(int(end), func(i int) bool { return l.Node(int32(i)).Start > m.start })
+	for node := max(root, int32(firstAfter)-1); node < end && l.Node(node).Start < m.end; node++ {
+		n := l.Node(node)
 		if l.leaves[node] == leafSkipped || n.End <= m.start || n.End == n.Start {
 			continue
 		}

@@ -65,9 +65,9 @@ func (p *Pass) readSecretData(l *layer, data int32, key *keyInfo) {
 	for name, value := range l.Members(data) {
 		p.readKey(l, name, key)
 		p.readData(l, data, value, secret, false)
-		last = l.Nodes[value].Next
+		last = l.Node(value).Next
 	}
-	if last < l.Nodes[data].Next { // a last key whose value was cut off
+	if last < l.Node(data).Next { // a last key whose value was cut off
 		p.readKey(l, last, key)
 	}
 }
@@ -100,10 +100,10 @@ func (p *Pass) flagKey(l *layer, node int32) *keyInfo {
 
 // pairKey returns the key of a list such as ["last_name", "Lee"], or nil. A list of two keys has none.
 func (p *Pass) pairKey(l *layer, list int32) *keyInfo {
-	if l.Nodes[list].Next != list+3 || !l.Is(list+1, jsontape.String) || !l.IsScalar(list+2) || !l.Pure {
+	if l.Node(list).Next != list+3 || !l.Is(list+1, jsontape.String) || !l.IsScalar(list+2) || !l.Pure {
 		return nil
 	}
-	if strings.HasSuffix(strings.TrimRight(l.Src[:l.Nodes[list].Start], " "), ":") { // as in "enum": ["password", "oauth"]
+	if strings.HasSuffix(strings.TrimRight(l.Src[:l.Node(list).Start], " "), ":") { // as in "enum": ["password", "oauth"]
 		return nil
 	}
 	named := p.childKey(nil, l.Text(list+1))

@@ -57,7 +57,7 @@ func (p *Pass) addPassage(s passage, marks []mark) {
 // addKeyPassages notes the keys that are no identifiers, as in totals by customer.
 func (p *Pass) addKeyPassages(l *layer) {
 	isProse := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf }
-	for object := range int32(len(l.Nodes)) {
+	for object := range l.Len() {
 		if !l.Is(object, jsontape.Object) {
 			continue
 		}
@@ -83,6 +83,7 @@ func (p *Pass) runDetectors(ctx context.Context) error {
 	if err := p.runRecogniser(ctx); err != nil {
 		return err
 	}
+	p.top.each(dropYielding)
 	return p.runNERRules(ctx)
 }
 

@@ -65,6 +65,8 @@ type Input struct {
 	UsesFieldRules bool
 	// Detectors run in addition to the rules.
 	Detectors []Detector
+	// Claims are masked besides what the rules find.
+	Claims []Claim
 	// OneWay makes every value a label, whatever its rule's action.
 	OneWay bool
 
@@ -81,6 +83,7 @@ type Input struct {
 // A Pass holds what has been found in one input.
 type Pass struct {
 	Input
+	ctx    context.Context // of [Finder.Find]
 	finder *Finder
 	rules  *rules.Set
 	known  Known
@@ -88,6 +91,8 @@ type Pass struct {
 	top    *layer
 	// err is the first failure. Once it is set, reading stops.
 	err error
+	// sheds is set for an input so long that [Pass.shed] may have work, if that is safe.
+	sheds bool
 
 	rootKey    keyInfo
 	cellKey    keyInfo // the parent of the keys that a tool declared
@@ -121,6 +126,7 @@ func (f *Finder) Find(ctx context.Context, in Input, known Known) (*Pass, error)
 	}
 	p := &Pass{
 		Input:      in,
+		ctx:        ctx,
 		finder:     f,
 		rules:      f.rules,
 		known:      known,
@@ -131,6 +137,7 @@ func (f *Finder) Find(ctx context.Context, in Input, known Known) (*Pass, error)
 	}
 	defer p.search.End()
 	p.search.Views = &p.views
+	p.sheds = len(in.Text) > mostPending && p.mayShed()
 	err := p.run(ctx)
 	if failure, ok := errors.AsType[*scan.RuleError](err); ok {
 		return nil, fmt.Errorf("rule %s: %w", f.rules.Policies[failure.Rule].Rule, failure.Err)
@@ -159,7 +166,11 @@ func (p *Pass) run(ctx context.Context) error {
 	if err := p.runCallDetectors(ctx); err != nil {
 		return err
 	}
-	return p.runDetectors(ctx)
+	if err := p.runDetectors(ctx); err != nil {
+		return err
+	}
+	p.markClaims()
+	return nil
 }
 
 // Remainder returns the input for a further pass over this one's output.

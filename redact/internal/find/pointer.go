@@ -55,17 +55,17 @@ func (p *pointer) String() string {
 
 // advance moves the path on to the node.
 func (p *pointer) advance() {
-	nodes := p.layer.Nodes
+	l := p.layer
 	if p.path == nil {
 		p.path = []pathStep{{container: jsontape.None}}
 	}
-	for len(p.path) > 1 && nodes[p.path[len(p.path)-1].container].Next <= p.node {
+	for len(p.path) > 1 && l.Node(p.path[len(p.path)-1].container).Next <= p.node {
 		p.path = p.path[:len(p.path)-1]
 	}
 	for {
 		step := &p.path[len(p.path)-1]
-		for nodes[step.child].Next <= p.node {
-			step.child = nodes[step.child].Next
+		for l.Node(step.child).Next <= p.node {
+			step.child = l.Node(step.child).Next
 			step.index++
 		}
 		if step.child >= p.node {

@@ -168,11 +168,7 @@ func (p *Pass) runRecogniser(ctx context.Context) error {
 		policiesFor: func(category string) []rules.Policy { return admitted[category] },
 		allow:       &p.rules.Allow,
 	}
-	if err := p.detect(ctx, d, p.passageBatch(Sample{}, namemodel.MayHold)); err != nil {
-		return err
-	}
-	p.top.each(dropYielding)
-	return nil
+	return p.detect(ctx, d, p.passageBatch(Sample{}, namemodel.MayHold))
 }
 
 // dropYielding removes each mark that yields, if another rule's mark covers it.

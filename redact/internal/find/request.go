@@ -33,7 +33,7 @@ func (p *Pass) readRequest() {
 
 // requestLayout returns the layout by which a value is read, or nil if the value has been dealt with.
 func (p *Pass) requestLayout(l *layer, node int32, layout *shape.Layout) *shape.Layout {
-	n := l.Nodes[node]
+	n := l.Node(node)
 	isEmpty := n.Kind == jsontape.Null || !l.IsScalar(node) && n.Next == node+1
 	if n.Kind == jsontape.Object && layout.Pick != nil {
 		layout = layout.For(&l.Tape, node)
@@ -73,7 +73,7 @@ func (l *layer) scalarAt(object int32, pointer string) string {
 func (p *Pass) enterRequestObject(l *layer, object int32, layout *shape.Layout) {
 	p.checkKeys(l, object, layout)
 
-	t := turn{from: object, to: l.Nodes[object].Next, isReply: layout.Reply}
+	t := turn{from: object, to: l.Node(object).Next, isReply: layout.Reply}
 	if t.isReply && object >= p.request.replyEnd {
 		p.request.replyEnd = t.to
 		p.request.beginReply()

@@ -32,8 +32,8 @@ func (l *layer) position(node int32) (pointer, key string) {
 	for at := int32(0); at < node; {
 		child := at + 1
 		index := 0
-		for l.Nodes[child].Next <= node {
-			child = l.Nodes[child].Next
+		for l.Node(child).Next <= node {
+			child = l.Node(child).Next
 			index++
 		}
 		step := strconv.Itoa(index)
@@ -160,7 +160,7 @@ func (p *Pass) readAround(l *layer, node int32, key *keyInfo, skipped []int32) {
 	i, isSkipped := slices.BinarySearch(skipped, node)
 	switch {
 	case isSkipped:
-	case i == len(skipped) || skipped[i] >= l.Nodes[node].Next:
+	case i == len(skipped) || skipped[i] >= l.Node(node).Next:
 		p.readData(l, jsontape.None, node, key, false)
 	case l.Is(node, jsontape.Object):
 		for name, value := range l.Members(node) {

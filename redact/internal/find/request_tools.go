@@ -134,7 +134,7 @@ func (p *Pass) readToolResult(l *layer, object, value int32, x *shape.Exchange, 
 // dataText returns the strings under a node that are not a protocol's words, one on each line.
 func (l *layer) dataText(root int32) string {
 	var texts []string
-	for node := root; node < l.Nodes[root].Next; node++ {
+	for node := root; node < l.Node(root).Next; node++ {
 		if l.leaves[node] != leafSkipped && l.Is(node, jsontape.String) {
 			texts = append(texts, l.Text(node))
 		}

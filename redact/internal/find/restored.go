@@ -94,7 +94,7 @@ type openTurn struct {
 }
 
 func (s *knownValueSearch) newTurnWalk(everywhere []*restoredMatcher) *turnWalk {
-	whole := openTurn{to: int32(len(s.top.Nodes)), restored: everywhere}
+	whole := openTurn{to: s.top.Len(), restored: everywhere}
 	w := &turnWalk{knownValueSearch: s, next: s.request.turns, open: []openTurn{whole}}
 	if s.local != nil {
 		w.allLocal = newRestoredMatcher(s.local)

@@ -21,7 +21,7 @@ func (p *Pass) readRow(l *layer, row int32, key *keyInfo) {
 		if !ok {
 			declared.CueName = text
 		}
-		switch n := l.Nodes[value]; {
+		switch n := l.Node(value); {
 		case declared.Exempt:
 		case declared.IsMasked && !p.rules.HasCustomPolicy && n.Kind == jsontape.String && !n.Escaped && n.Start < n.End:
 			// Nothing that a rule could find in the value would change its token.

@@ -88,8 +88,8 @@ func (s *splicer) layerEdits(at *pointer) []Edit {
 	v := &verdict{}
 	for marks := l.marks; len(marks) > 0; marks = marks[len(v.marks):] {
 		v.merge(marks)
-		for ; len(inner) > 0 && l.Nodes[inner[0].node].Start < v.end; inner = inner[1:] {
-			if l.Nodes[inner[0].node].Start < v.start {
+		for ; len(inner) > 0 && l.Node(inner[0].node).Start < v.end; inner = inner[1:] {
+			if l.Node(inner[0].node).Start < v.start {
 				edits = s.appendInner(edits, at, inner[0])
 			} else {
 				inner[0].each(v.joinCovered)
@@ -126,7 +126,7 @@ func (s *splicer) appendInner(edits []Edit, at *pointer, l *layer) []Edit {
 	if len(inner) == 0 {
 		return edits
 	}
-	n := at.layer.Nodes[l.node]
+	n := at.layer.Node(l.node)
 	at.layer.leaves[l.node] = leafMasked
 	if l.isBase64 {
 		return append(edits, Edit{Start: n.Start, End: n.End, Text: base64.StdEncoding.EncodeToString(Apply(l.Src, inner))})

@@ -31,7 +31,7 @@ func (p *Pass) readText(l *layer, text string, key *keyInfo) {
 		return
 	}
 	l.Tape = tape
-	if len(l.Nodes) > 0 {
+	if l.Len() > 0 {
 		p.readRoots(l, key)
 	}
 	if l.Pure {
@@ -48,7 +48,7 @@ func (p *Pass) readRoots(l *layer, key *keyInfo) {
 		p.fail(safeerr.Newf(fault.ErrTooLarge, "JSON is wrapped in strings more than %d times", jsontape.MaxLayers))
 		return
 	}
-	l.leaves = make([]leafState, len(l.Nodes))
+	l.leaves = make([]leafState, l.Len())
 	for root := range l.Roots() {
 		if !l.Pure {
 			l.roots = append(l.roots, root)
@@ -61,7 +61,7 @@ func (p *Pass) readRoots(l *layer, key *keyInfo) {
 // readLeaf scans one scalar or key. It is inPerson if its record is plainly a
 // person's, and inData if it is a value in a record rather than a tool's whole text.
 func (p *Pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData bool) {
-	n := l.Nodes[node]
+	n := l.Node(node)
 	if n.Kind == jsontape.Null || n.Start == n.End || p.err != nil {
 		return
 	}
@@ -75,7 +75,7 @@ func (p *Pass) readLeaf(l *layer, node int32, key *keyInfo, inPerson, inData boo
 	}
 	p.noteWholeText(l, node, key, inData)
 	marksBefore := len(l.marks)
-	hasLayer := n.Escaped || text[0] == '[' || text[0] == '{'
+	hasLayer := l.needsLayer(node)
 	switch {
 	case hasLayer:
 		inner := &layer{parent: l, node: node, depth: l.depth + 1, inData: inData}

@@ -56,7 +56,7 @@ func (p *Pass) readData(l *layer, parent, node int32, key *keyInfo, inPerson boo
 	if p.err != nil {
 		return
 	}
-	switch l.Nodes[node].Kind {
+	switch l.Node(node).Kind {
 	case jsontape.Object:
 		if p.Layout == nil || !p.withholdMedia(l, node) {
 			p.readRecord(l, node, key)
@@ -69,6 +69,7 @@ func (p *Pass) readData(l *layer, parent, node int32, key *keyInfo, inPerson boo
 		p.readList(l, node, key, inPerson)
 	default:
 		p.readLeaf(l, node, key, inPerson, parent != jsontape.None || key != nil)
+		p.shed(l)
 	}
 }
 
@@ -85,9 +86,9 @@ func (p *Pass) readRecord(l *layer, record int32, key *keyInfo) {
 		if !p.readBase64(l, record, name) {
 			p.readMember(l, record, value, key, member, inPerson)
 		}
-		next = l.Nodes[value].Next
+		next = l.Node(value).Next
 	}
-	if next < l.Nodes[record].Next { // a last key whose value was cut off
+	if next < l.Node(record).Next { // a last key whose value was cut off
 		p.readKey(l, next, key)
 	}
 }
@@ -104,7 +105,10 @@ func (p *Pass) readKey(l *layer, node int32, parent *keyInfo) *keyInfo {
 	passagesBefore := len(p.passages)
 	p.readLeaf(l, node, nil, false, true)
 	info.isClean = len(l.marks) == marksBefore && len(l.inner) == innerBefore
-	p.passages = p.passages[:passagesBefore] // addKeyPassages chooses among the keys
+	if len(l.inner) > innerBefore {
+		l.inner[innerBefore].isKey = true
+	}
+	p.passages = p.passages[:min(passagesBefore, len(p.passages))] // addKeyPassages chooses among the keys
 	return info
 }
 

@@ -15,10 +15,9 @@ func (p *Pass) hasRecords() bool {
 		if d.isFrame || d.key != jsontape.None || d.IsLoose(d.root) || d.isInRow() {
 			continue
 		}
-		root := d.Nodes[d.root]
-		subtree := d.Nodes[d.root:root.Next]
-		hasObject := slices.ContainsFunc(subtree, func(n jsontape.Node) bool { return n.Kind == jsontape.Object })
-		isEmpty := len(subtree) == 1 && !d.IsScalar(d.root)
+		root := d.Node(d.root)
+		hasObject := d.Holds(d.root, jsontape.Object)
+		isEmpty := root.Next == d.root+1 && !d.IsScalar(d.root)
 		switch {
 		case hasObject && root.Cut && strings.Contains(d.Src[root.End:], `"`):
 			return false
@@ -43,7 +42,7 @@ var wrapperKeys = []string{"content", "result", "text", "output", "data"}
 func (d document) isWrapper() bool {
 	key := d.root + 1
 	value := d.root + 2
-	if !d.Is(d.root, jsontape.Object) || d.Nodes[d.root].Next != value+1 {
+	if !d.Is(d.root, jsontape.Object) || d.Node(d.root).Next != value+1 {
 		return false
 	}
 	return d.Is(value, jsontape.String) && d.leaves[value] != leafClaimed && slices.Contains(wrapperKeys, d.Text(key))

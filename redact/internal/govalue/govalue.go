@@ -58,7 +58,7 @@ func (c *cursor) enter() { c.at++ }
 // next returns the next node, and steps over all that is in it.
 func (c *cursor) next() int32 {
 	node := c.at
-	c.at = c.Nodes[node].Next
+	c.at = c.Node(node).Next
 	return node
 }
 

@@ -58,7 +58,7 @@ func (d *Document) string(text string) {
 
 // source returns a node as it is written.
 func source(c *cursor, node int32) string {
-	n := c.Nodes[node]
+	n := c.Node(node)
 	if n.Kind == jsontape.String {
 		return c.Src[n.Start-1 : n.End+1]
 	}

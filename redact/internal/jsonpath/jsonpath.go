@@ -107,10 +107,10 @@ func (p Path) Select(t *jsontape.Tape, root int32, name func(key int32) string) 
 				continue
 			}
 			// Nodes come in document order, so one inside the last was searched with it.
-			for inner := max(n, covered); inner < t.Nodes[n].Next; inner++ {
+			for inner := max(n, covered); inner < t.Node(n).Next; inner++ {
 				next = s.apply(t, inner, name, next)
 			}
-			covered = max(covered, t.Nodes[n].Next)
+			covered = max(covered, t.Node(n).Next)
 		}
 		slices.Sort(next)
 		nodes = next

@@ -35,15 +35,15 @@ func SQLPlaces(args string) map[token.Token]Place {
 	if err != nil {
 		return nil
 	}
-	isSQL := make([]bool, len(tape.Nodes))
+	isSQL := make([]bool, tape.Len())
 	hasSQL := false
-	for object := range int32(len(tape.Nodes)) {
+	for object := range tape.Len() {
 		for key, value := range tape.Members(object) {
 			name := tape.Text(key)
 			if !sqlKey.MatchString(name) {
 				continue
 			}
-			for n := value; n < tape.Nodes[value].Next; n++ {
+			for n := value; n < tape.Node(value).Next; n++ {
 				isSQL[n] = tape.Is(n, jsontape.String) &&
 					(n == value && strings.EqualFold(name, "sql") || sqlStart.MatchString(tape.Text(n)))
 				hasSQL = hasSQL || isSQL[n]
@@ -54,7 +54,7 @@ func SQLPlaces(args string) map[token.Token]Place {
 		return nil
 	}
 	places := map[token.Token]Place{}
-	for n := range int32(len(tape.Nodes)) {
+	for n := range tape.Len() {
 		if tape.Is(n, jsontape.String) {
 			addPlaces(places, tape.Text(n), isSQL[n])
 		}

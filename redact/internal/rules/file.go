@@ -47,7 +47,7 @@ func (c *Call) NamedFiles() (files []NamedFile) {
 	}
 	for i := range c.Args {
 		tape := &c.Args[i]
-		for node := range int32(len(tape.Nodes)) {
+		for node := range tape.Len() {
 			if !tape.Is(node, jsontape.String) || len(tape.Raw(node)) > longestPathArgument {
 				continue
 			}

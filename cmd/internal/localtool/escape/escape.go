@@ -117,9 +117,9 @@ func Read(args string, options Options) (*Call, error) {
 	if err != nil {
 		return nil, errCutShort
 	}
-	for i, node := range tape.Nodes {
-		if node.Kind == jsontape.String {
-			c.addText(int(node.Start), int(node.End), tape.Text(int32(i)), options)
+	for i := range tape.Len() {
+		if node := tape.Node(i); node.Kind == jsontape.String {
+			c.addText(int(node.Start), int(node.End), tape.Text(i), options)
 		}
 	}
 	if len(c.texts) == 0 {
