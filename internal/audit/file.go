@@ -73,7 +73,10 @@ func (f rotatingFile) Write(lines []byte) (n int, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if len(lines) > 0 && endsMidLine(file) {
+	if len(lines) == 0 {
+		return 0, nil
+	}
+	if endsMidLine(file) {
 		if _, err := file.WriteString("\n"); err != nil {
 			return 0, err
 		}

@@ -19,7 +19,22 @@ type auditSwitch struct {
 func (a *auditSwitch) Write(lines []byte) (int, error) {
 	n, err := a.write(lines)
 	a.writeFailed.Store(err != nil)
-	return n, err
+	if err != nil {
+		return n, auditWriteError{err}
+	}
+	return n, nil
+}
+
+type auditWriteError struct{ error }
+
+func (e auditWriteError) Unwrap() error { return e.error }
+
+func (e auditWriteError) Error() string {
+	if !isDiskFull(e.error) {
+		return e.error.Error()
+	}
+	return e.error.Error() + "; no value is masked or restored without its line, " +
+		"so make room on that disk, or set redaction.audit to another file"
 }
 
 func (a *auditSwitch) write(lines []byte) (int, error) { return (*a.target.Load()).Write(lines) }

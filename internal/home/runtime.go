@@ -26,6 +26,9 @@ type Options struct {
 	Keys func(context.Context) ([][]byte, error)
 	// Observer, if set, gets a report of each call.
 	Observer func(context.Context, redact.CallReport)
+
+	// erasesInSteps is set by [Home.Forget] for a full disk.
+	erasesInSteps bool
 }
 
 // A Runtime keeps a [Snapshot] and a Manager in step with the home's files. It
@@ -69,7 +72,7 @@ func (h Home) NewRuntime(options Options) *Runtime {
 	if options.Warn == nil {
 		options.Warn = func(message string) { _, _ = fmt.Fprintln(options.Stderr, "redactkit:", message) }
 	}
-	return &Runtime{home: h, options: options, vault: liveVault{warn: options.Warn}}
+	return &Runtime{home: h, options: options, vault: liveVault{warn: options.Warn, erasesInSteps: options.erasesInSteps}}
 }
 
 // Watch returns a runtime for an editor, which must run while the config is broken.

@@ -62,6 +62,7 @@ func (v *openVault) openSQLiteVault(ctx context.Context, path string) error {
 		if v.vault, err = sqlvault.SQLite(ctx, v.db); err != nil {
 			return err
 		}
+		keepReserve(path)
 		return file.register(ctx, v.db)
 	})
 }

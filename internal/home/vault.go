@@ -75,8 +75,9 @@ func withAdvice(err error) error {
 		return nil
 	case strings.Contains(err.Error(), "image is malformed"), strings.Contains(err.Error(), "is not a database"):
 		return fmt.Errorf("%w; %w", err, ErrVaultDamaged)
-	case strings.Contains(err.Error(), "disk is full"), strings.Contains(err.Error(), "disk I/O error"):
-		return fmt.Errorf("%w; make room on the vault's disk", err)
+	case isDiskFull(err):
+		return fmt.Errorf("%w; make room on the vault's disk: until then nothing is masked or restored, "+
+			"no token is lost, and 'redactkit forget' still works", err)
 	}
 	return err
 }
@@ -86,6 +87,8 @@ func withAdvice(err error) error {
 type liveVault struct {
 	warn        func(message string)
 	writeFailed atomic.Bool
+	// erasesInSteps is set for a full disk.
+	erasesInSteps bool
 
 	mu      sync.Mutex
 	current *openVault
@@ -200,8 +203,12 @@ func (l *liveVault) Replace(ctx context.Context, log redact.LogID, end redact.Po
 
 // erase runs a call that frees space, and reports whether it did.
 func (l *liveVault) erase(ctx context.Context, erase func(redact.Vault) (bool, error)) error {
-	_, err := withVault(ctx, l, func(v *openVault) (bool, error) {
-		freed, err := erase(v.vault)
+	_, err := withVault(ctx, l, func(v *openVault) (freed bool, err error) {
+		if l.erasesInSteps && v.file != nil {
+			freed, err = v.file.eraseInSteps(ctx, erase)
+		} else {
+			freed, err = erase(v.vault)
+		}
 		if err == nil && freed && v.file != nil {
 			shrink(ctx, v.db)
 		}

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
+	"github.com/redactkit/redactkit/redact"
 )
 
 func forgetCommand(c *common) *cobra.Command {
@@ -20,21 +20,24 @@ Values of cross_session_stable rules belong to the owner, and go with --all.`,
   redactkit forget --owner alice --all`,
 		Args: cobra.NoArgs,
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
-			return c.withSession(cmd, storing, func(ctx context.Context, s openSession) error {
-				var err error
-				what := fmt.Sprintf("session %q", c.SessionID())
+			h, err := c.Home()
+			if err != nil {
+				return err
+			}
+			what := fmt.Sprintf("session %q", c.SessionID())
+			if all {
+				what = "every session"
+			}
+			err = h.Forget(cmd.Context(), cmd.ErrOrStderr(), func(manager *redact.Manager) error {
 				if all {
-					what = "every session"
-					err = s.manager.Forget(ctx, c.OwnerID())
-				} else {
-					err = s.Forget(ctx)
+					return manager.Forget(cmd.Context(), c.OwnerID())
 				}
-				if err != nil {
-					return err
-				}
-				cmd.PrintErrf("forgot %s of owner %q\n", what, c.OwnerID())
-				return nil
+				return manager.Session(c.OwnerID(), c.SessionID()).Forget(cmd.Context())
 			})
+			if err == nil {
+				cmd.PrintErrf("forgot %s of owner %q\n", what, c.OwnerID())
+			}
+			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "erase every session of the owner")
