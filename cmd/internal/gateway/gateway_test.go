@@ -32,11 +32,12 @@ type rig struct {
 	*gateway.Gateway
 	provider *fakeprovider.Server
 	dir      string
+	log      *strings.Builder
 }
 
 // newRig takes a config in which PROVIDER is the provider's URL, and KEYS/NAME is a secret whose value is NAME.
 func newRig(t *testing.T, config string) *rig {
-	r := &rig{T: t, provider: fakeprovider.New(t), dir: t.TempDir()}
+	r := &rig{T: t, provider: fakeprovider.New(t), dir: t.TempDir(), log: &strings.Builder{}}
 	for _, name := range []string{"operator", "acme", "other"} {
 		r.write(name, name)
 	}
@@ -44,7 +45,7 @@ func newRig(t *testing.T, config string) *rig {
 	h := must(home.Find(r.dir))
 	runtime := must(h.Open(t.Context(), io.Discard))
 	t.Cleanup(func() { _ = runtime.Close() })
-	r.Gateway = must(gateway.Open(t.Context(), h, runtime, gateway.Options{Owner: "local", Log: io.Discard}))
+	r.Gateway = must(gateway.Open(t.Context(), h, runtime, gateway.Options{Owner: "local", Log: r.log}))
 	t.Cleanup(func() { _ = r.Close() })
 	return r
 }
