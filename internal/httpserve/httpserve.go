@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
 	"time"
 
@@ -29,6 +30,12 @@ func IsLoopback(address string) bool {
 	}
 	ip, err := netip.ParseAddr(strings.Trim(address, "[]"))
 	return err == nil && ip.IsLoopback() || strings.EqualFold(address, "localhost")
+}
+
+// ParseLoopbackURL parses an http URL that a server on this machine could answer at.
+func ParseLoopbackURL(address string) (*url.URL, bool) {
+	parsed, err := url.Parse(address)
+	return parsed, err == nil && parsed.Scheme == "http" && IsLoopback(parsed.Host)
 }
 
 // Listen opens an address. Without a host, an unguarded server gets loopback.

@@ -91,6 +91,18 @@ func HooksFor(path string) *Hooks {
 	return first
 }
 
+// ownerOf returns the agent that a config file belongs to, going by its path, or nil.
+func ownerOf(path string) *Agent {
+	absolute, _ := filepath.Abs(path) // a failure leaves a path that matches nothing
+	matchesPath := func(name string) bool { return strings.HasSuffix(filepath.ToSlash(absolute), "/"+name) }
+	for _, agent := range All {
+		if slices.ContainsFunc(agent.Configs, matchesPath) {
+			return agent
+		}
+	}
+	return nil
+}
+
 // GatewayHelp has a line for each agent that one variable can point at the gateway.
 func GatewayHelp() string {
 	var lines []string

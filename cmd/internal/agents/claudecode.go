@@ -8,6 +8,14 @@ var ClaudeCode = &Agent{
 		ServersKey: "mcpServers",
 		Parents:    [][]string{{"projects", "*"}}, // ~/.claude.json has a list for each project
 		SignInKeys: []string{"oauth", "headersHelper"},
+		OAuth: &OAuth{
+			Redirect: "http://localhost/callback",
+			Settings: map[string]Setting{
+				"oauth.clientId":     ClientID,
+				"oauth.callbackPort": RedirectPort,
+				"oauth.scopes":       Scopes,
+			},
+		},
 	},
 	Hooks: &Hooks{
 		Settings: []string{".claude/settings.json", ".claude/settings.local.json"},

@@ -35,16 +35,21 @@ type Codec struct {
 	URLKeys []string
 	// SignInKeys mark a server that the client signs in to, which it would not do for a proxy.
 	SignInKeys []string
+	// OAuth says which settings under those keys the proxy can take over. It is nil if none.
+	OAuth *OAuth
 }
 
 // A mergedCodec holds the keys of all the agents that use one syntax.
 type mergedCodec struct {
 	serversKeys, urlKeys, signInKeys []string
 	parents                          [][]string
+	// oauth is that of the file's own agent, or every agent's for a file of another name.
+	oauth []*OAuth
 }
 
-func codecFor(syntax Syntax) *mergedCodec {
+func codecFor(syntax Syntax, path string) *mergedCodec {
 	merged := &mergedCodec{}
+	owner := ownerOf(path)
 	for _, agent := range All {
 		if agent.Codec.Syntax != syntax {
 			continue
@@ -52,6 +57,9 @@ func codecFor(syntax Syntax) *mergedCodec {
 		merged.serversKeys = appendNew(merged.serversKeys, agent.Codec.ServersKey)
 		merged.urlKeys = appendNew(merged.urlKeys, agent.Codec.URLKeys...)
 		merged.signInKeys = appendNew(merged.signInKeys, agent.Codec.SignInKeys...)
+		if agent.Codec.OAuth != nil && (owner == nil || owner == agent) {
+			merged.oauth = append(merged.oauth, agent.Codec.OAuth)
+		}
 		for _, parent := range agent.Codec.Parents {
 			if !slices.ContainsFunc(merged.parents, func(seen []string) bool { return slices.Equal(seen, parent) }) {
 				merged.parents = append(merged.parents, parent)

@@ -7,6 +7,15 @@ var codex = &Agent{
 		Syntax:     TOML,
 		ServersKey: "mcp_servers",
 		SignInKeys: []string{"scopes", "oauth_resource", "oauth", "auth", "http_headers_helper"},
+		OAuth: &OAuth{
+			Redirect: "http://127.0.0.1/callback",
+			Settings: map[string]Setting{
+				"oauth.client_id":     ClientID,
+				"oauth.callback_port": RedirectPort,
+				"scopes":              Scopes,
+				"auth=oauth":          Ignored,
+			},
+		},
 	},
 	Dialect:  "openai",
 	Commands: []string{"codex"},

@@ -7,6 +7,17 @@ var geminiCLI = &Agent{
 		ServersKey: "mcpServers",
 		URLKeys:    []string{"httpUrl"},
 		SignInKeys: []string{"oauth", "authProviderType"},
+		OAuth: &OAuth{
+			Redirect: "http://localhost/oauth/callback",
+			Settings: map[string]Setting{
+				"oauth.clientId":                     ClientID,
+				"oauth.clientSecret":                 ClientSecret,
+				"oauth.redirectUri":                  RedirectURI,
+				"oauth.scopes":                       Scopes,
+				"oauth.enabled=true":                 Ignored,
+				"authProviderType=dynamic_discovery": Ignored,
+			},
+		},
 	},
 	BaseURLVar: geminiURLVariable,
 	Dialect:    "gemini",

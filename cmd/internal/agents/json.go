@@ -12,7 +12,10 @@ import (
 	"github.com/redactkit/redactkit/internal/rawjson"
 )
 
-type jsonDocument struct{ root hujson.Value }
+type jsonDocument struct {
+	path string
+	root hujson.Value
+}
 
 var position = regexp.MustCompile(`line \d+, column \d+`)
 
@@ -21,13 +24,13 @@ func parseJSON(path string, data []byte) (document, error) {
 	if err != nil { // the parser's message may quote a credential
 		return nil, fmt.Errorf("%s is not valid JSON: %s", path, position.FindString(err.Error()))
 	}
-	return &jsonDocument{root}, nil
+	return &jsonDocument{path, root}, nil
 }
 
 func (d *jsonDocument) bytes() []byte { return d.root.Pack() }
 
 func (d *jsonDocument) entries() (entries []entry) {
-	codec := codecFor(JSON)
+	codec := codecFor(JSON, d.path)
 	root := asObject(&d.root)
 	holders := []object{root}
 	for _, path := range codec.parents {
@@ -74,6 +77,13 @@ func text(v *hujson.Value) string {
 func isString(v *hujson.Value) bool { return v != nil && v.Value.Kind() == '"' }
 
 func literal(s string) hujson.Literal { return rawjson.Quote(s) }
+
+func newMember(key string, value hujson.ValueTrimmed) hujson.ObjectMember {
+	return hujson.ObjectMember{
+		Name:  hujson.Value{Value: literal(key)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
+	}
+}
 
 func (o object) index(key string) int {
 	return slices.IndexFunc(o.Members, func(m hujson.ObjectMember) bool { return text(&m.Name) == key })

@@ -73,18 +73,37 @@ func (e jsonEntry) checkRemote() error {
 		slices.ContainsFunc(headers.Members, func(m hujson.ObjectMember) bool { return text(&m.Value) == "" }):
 		return errors.New("its headers or env are not an object of strings")
 	}
-	for _, key := range e.codec.signInKeys {
-		if setting := e.get(key); setting != nil && !isSwitchedOff(setting) {
-			return errSignIn(key)
-		}
-	}
 	return nil
+}
+
+// signIn reads the entry's OAuth settings. They stay in the entry, where a client ignores them beside a command.
+func (e jsonEntry) signIn() (signIn, error) {
+	settings := map[string]any{}
+	for _, key := range e.codec.signInKeys {
+		setting := e.get(key)
+		if setting == nil || isSwitchedOff(setting) {
+			continue
+		}
+		root, err := JSON.Decode(`{"setting":` + string(hujson.Value{Value: setting.Value}.Pack()) + "}")
+		if err != nil {
+			return signIn{}, errSignIn(key)
+		}
+		settings[key] = root["setting"]
+	}
+	hasAuthorization := slices.ContainsFunc(asObject(e.get("headers")).Members, func(m hujson.ObjectMember) bool {
+		return isAuthorization(text(&m.Name))
+	})
+	return e.codec.readSignIn(settings, hasAuthorization)
 }
 
 // toLocal renames keys where it can, so that their comments and places stay:
 // the URL's key becomes command, and headers becomes env.
 func (e jsonEntry) toLocal(proxy string, front []string) error {
 	if err := e.checkRemote(); err != nil {
+		return err
+	}
+	signIn, err := e.signIn()
+	if err != nil {
 		return err
 	}
 	urlKey := e.urlKey()
@@ -107,12 +126,12 @@ func (e jsonEntry) toLocal(proxy string, front []string) error {
 	address := text(e.get(urlKey))
 	if mayHoldSecret(address) {
 		address = envReference + urlVariable
-		secrets = append(secrets, hujson.ObjectMember{
-			Name:  hujson.Value{Value: literal(urlVariable)},
-			Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: e.get(urlKey).Value},
-		})
+		secrets = append(secrets, newMember(urlVariable, e.get(urlKey).Value))
 	}
-	front = append(front, "--url", address)
+	if signIn.clientSecret != "" {
+		secrets = append(secrets, newMember(clientSecretVariable, literal(signIn.clientSecret)))
+	}
+	front = slices.Concat(front, []string{"--url", address}, signIn.flags())
 	headers := asObject(e.get("headers"))
 	for i := range headers.Members {
 		name := &headers.Members[i].Name
@@ -165,6 +184,9 @@ func (e jsonEntry) toRemote(w proxyArgs) error {
 	if inEnv {
 		address = env.get(urlVariable).Value
 		env.remove(urlVariable)
+	}
+	if env.get(clientSecretVariable) != nil {
+		env.remove(clientSecretVariable)
 	}
 	headers := &hujson.Object{}
 	env.Members = slices.DeleteFunc(env.Members, func(m hujson.ObjectMember) bool {

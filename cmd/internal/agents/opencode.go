@@ -17,6 +17,16 @@ var opencode = &Agent{
 	Codec: Codec{
 		ServersKey: "mcp",
 		SignInKeys: []string{"oauth"},
+		OAuth: &OAuth{
+			Redirect: "http://127.0.0.1:19876/mcp/oauth/callback",
+			Settings: map[string]Setting{
+				"oauth.clientId":     ClientID,
+				"oauth.clientSecret": ClientSecret,
+				"oauth.redirectUri":  RedirectURI,
+				"oauth.callbackPort": RedirectPort,
+				"oauth.scope":        Scopes,
+			},
+		},
 	},
 	Commands: []string{"opencode", "opencode-ai"},
 	point:    pointOpencode,

@@ -17,9 +17,10 @@ const (
 	// optionalHeaderFlag adds a header only if its variable is set.
 	optionalHeaderFlag = "--optional-header"
 	envReference       = "secret://env/"
-	// What a remote entry's URL and headers are called in the proxy's environment.
-	urlVariable    = "REDACTKIT_URL"
-	headerVariable = "REDACTKIT_HEADER_"
+	// What a remote entry's URL, headers and OAuth client secret are called in the proxy's environment.
+	urlVariable          = "REDACTKIT_URL"
+	headerVariable       = "REDACTKIT_HEADER_"
+	clientSecretVariable = "REDACTKIT_OAUTH_SECRET"
 )
 
 func program(command string) string {

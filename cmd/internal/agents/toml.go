@@ -34,7 +34,7 @@ func (d *tomlDocument) servers(serversKey string) map[string]any {
 }
 
 func (d *tomlDocument) entries() (entries []entry) {
-	codec := codecFor(TOML)
+	codec := codecFor(TOML, d.path)
 	for _, serversKey := range codec.serversKeys {
 		for _, name := range slices.Sorted(maps.Keys(d.servers(serversKey))) {
 			entries = append(entries, tomlEntry{d, serversKey, name, codec})

@@ -57,15 +57,22 @@ func (e tomlEntry) localMembers(proxy string, front []string) ([]string, error) 
 	case !okFixed || !okFromEnv || has("env") || has("env_vars") || has("args") || has("bearer_token"):
 		return nil, errors.New("it mixes the keys of several kinds of server")
 	}
-	if at := slices.IndexFunc(e.codec.signInKeys, has); at >= 0 {
-		return nil, errSignIn(e.codec.signInKeys[at])
+	settings := maps.Clone(table)
+	maps.DeleteFunc(settings, func(key string, _ any) bool { return !slices.Contains(e.codec.signInKeys, key) })
+	headers := slices.AppendSeq(slices.Collect(maps.Keys(fixed)), maps.Keys(fromEnv))
+	signIn, err := e.codec.readSignIn(settings, has("bearer_token_env_var") || slices.ContainsFunc(headers, isAuthorization))
+	if err != nil {
+		return nil, err
 	}
 	var env, passed []string
+	if signIn.clientSecret != "" {
+		env = append(env, clientSecretVariable+" = "+quote(signIn.clientSecret))
+	}
 	if mayHoldSecret(address) {
 		env = append(env, urlVariable+" = "+quote(address))
 		address = envReference + urlVariable
 	}
-	front = append(front, "--url", address)
+	front = slices.Concat(front, []string{"--url", address}, signIn.flags())
 	if variable, _ := table["bearer_token_env_var"].(string); variable != "" {
 		front = append(front, "--bearer", envReference+variable)
 		passed = append(passed, variable)
@@ -101,7 +108,8 @@ func (e tomlEntry) toLocal(proxy string, front []string) error {
 	prefix := e.newline() + string(e.text[e.lineStart(at.start):at.lastKey.start])
 	e.splice(e.lineEnd(at.end), e.lineEnd(at.end), prefix+strings.Join(members, prefix))
 	for _, s := range slices.Backward(e.statements()) {
-		if slices.Contains(remoteKeys, s.path[0]) && !s.inline {
+		isRemoteKey := slices.Contains(remoteKeys, s.path[0]) || slices.Contains(e.codec.signInKeys, s.path[0])
+		if isRemoteKey && !s.inline {
 			start := e.lineStart(s.start)
 			e.splice(start, s.end, e.marker()+strings.ReplaceAll(string(e.text[start:s.end]), "\n", "\n"+e.marker()))
 		}

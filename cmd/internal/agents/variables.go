@@ -46,10 +46,7 @@ func (e jsonEntry) addVariable(name string) bool {
 		env.insertAfter(text(&env.Members[len(env.Members)-1].Name), name, literal("$"+name))
 		return true
 	}
-	env.Members = []hujson.ObjectMember{{
-		Name:  hujson.Value{Value: literal(name)},
-		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: literal("$" + name)},
-	}}
+	env.Members = []hujson.ObjectMember{newMember(name, literal("$"+name))}
 	return true
 }
 

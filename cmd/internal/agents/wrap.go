@@ -225,8 +225,3 @@ func WithoutSession(path string) (names []string, _ error) {
 	})
 	return names, err
 }
-
-func errSignIn(key string) error {
-	return fmt.Errorf("the client signs in to it with settings of its own (%s), which a proxy does not get; "+
-		"remove them and mcp-proxy signs in by itself, or give them to it as --oauth-* flags", key)
-}

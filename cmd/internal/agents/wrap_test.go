@@ -93,7 +93,7 @@ func TestWrappingAgainChangesOnlyTheFlagsGiven(t *testing.T) {
 }
 
 func TestWhatCannotBeWrappedIsNamedAndLeft(t *testing.T) {
-	const text = `{"mcpServers":{"a":{"type":"ws","url":"wss://x"},"b":{"url":"https://x","oauth":{}},"c":{},"d":{"command":"x","args":[1]},"e":1,
+	const text = `{"mcpServers":{"a":{"type":"ws","url":"wss://x"},"b":{"url":"https://x","oauth":{"audiences":["a"]}},"c":{},"d":{"command":"x","args":[1]},"e":1,
 "f":{"url":"unix:///run/a.sock"},"g":{"command":"npx -y server"},
 "own":{"command":"/bin/redactkit","args":["mcp-server"]}}}`
 	result, err := apply(t, "c.json", text, wrapWith(options))

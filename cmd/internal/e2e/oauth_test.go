@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -28,6 +29,7 @@ type oauthServer struct {
 	mu                         sync.Mutex
 	challenge, access, refresh string
 	scope                      string
+	client                     string // the id, secret and redirect address of the last sign-in
 	signIns, refreshes         int
 	needed                     string // a scope
 }
@@ -82,6 +84,10 @@ func (s *oauthServer) authorize(w http.ResponseWriter, r *http.Request) bool {
 		}
 		if isRefresh {
 			s.refreshes++
+		} else if id, secret, isBasic := r.BasicAuth(); isBasic {
+			s.client = id + " " + secret + " " + r.FormValue("redirect_uri")
+		} else {
+			s.client = r.FormValue("client_id") + " " + r.FormValue("client_secret") + " " + r.FormValue("redirect_uri")
 		}
 		s.access = rand.Text()
 		s.refresh = rand.Text()
@@ -177,6 +183,42 @@ func TestAServerThatSignsInWithOAuth(t *testing.T) {
 	}
 	must(0, command("--login").Run())
 	works(connect(), "3 sign-ins")
+}
+
+func TestAWrappedEntrySignsInAsItsClientDid(t *testing.T) {
+	t.Parallel()
+	server := newOAuthServer(t)
+	h := NewHome(t, "")
+	path := filepath.Join(t.TempDir(), "servers.json")
+	must(0, os.WriteFile(path, []byte(Encode(object{"mcpServers": object{"crm": object{
+		"httpUrl": server.URL + "/mcp",
+		"oauth":   object{"enabled": true, "clientId": "ours", "clientSecret": "hunter2", "scopes": []string{"read", "more"}},
+	}}})), 0o600))
+	h.Run("", RedactkitPath, "wrap", path)
+	var config struct {
+		MCPServers map[string]struct {
+			Command string
+			Args    []string
+			Env     map[string]string
+		}
+	}
+	must(0, json.Unmarshal(must(os.ReadFile(path)), &config))
+	entry := config.MCPServers["crm"]
+	Lacks(t, strings.Join(entry.Args, " "), "hunter2")
+
+	cmd := h.Command(slices.Concat([]string{entry.Command}, entry.Args, []string{"--no-browser", "--login"})...)
+	for name, value := range entry.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	stderr := &person{}
+	cmd.Stderr = stderr
+	if err := cmd.Run(); err != nil {
+		t.Fatal(err, stderr.String())
+	}
+	server.with(func() {
+		Contains(t, server.client, "ours hunter2 http://localhost:", "/oauth/callback")
+		Contains(t, server.scope, "more read")
+	})
 }
 
 func TestOurServerOutlivesBadLines(t *testing.T) {

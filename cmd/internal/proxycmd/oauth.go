@@ -1,6 +1,7 @@
 package proxycmd
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/signin"
 	"github.com/redactkit/redactkit/internal/home"
+	"github.com/redactkit/redactkit/internal/httpserve"
 	"github.com/redactkit/redactkit/mcpwire"
 )
 
@@ -16,6 +18,7 @@ import (
 type oauthFlags struct {
 	login, logout, noBrowser bool
 	clientID, clientSecret   string
+	redirect                 string
 	port                     int
 	scopes                   []string
 }
@@ -28,6 +31,8 @@ func (f *oauthFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.clientID, "oauth-client-id", "", "the `ID` of an OAuth client that you registered yourself")
 	flags.StringVar(&f.clientSecret, "oauth-client-secret", "", "that client's secret, as a secret:// `REFERENCE`")
 	flags.IntVar(&f.port, "oauth-port", 0, "the `PORT` in the redirect address, http://127.0.0.1:PORT/callback")
+	flags.StringVar(&f.redirect, "oauth-redirect", "", "another redirect address: an http `URL` on loopback")
+	cmd.MarkFlagsMutuallyExclusive("oauth-port", "oauth-redirect")
 	flags.StringSliceVar(&f.scopes, "oauth-scope", nil, "a `SCOPE` to ask for in place of the server's; repeatable")
 }
 
@@ -64,12 +69,17 @@ func (f *proxyFlags) withSignIn(cmd *cobra.Command, h home.Home, upstream mcpwir
 }
 
 func (f *proxyFlags) oauthTransport(cmd *cobra.Command, h home.Home, remote mcpwire.Remote) (*signin.Transport, error) {
+	address := cmp.Or(f.oauth.redirect, fmt.Sprintf("http://127.0.0.1:%d/callback", f.oauth.port))
+	redirect, ok := httpserve.ParseLoopbackURL(address)
+	if !ok {
+		return nil, clikit.Usagef("the redirect address must be on loopback, such as http://localhost:8080/callback")
+	}
 	options := signin.Options{
 		Home:      h,
 		Owner:     f.OwnerID(),
 		URL:       remote.URL,
 		ClientID:  f.oauth.clientID,
-		Port:      f.oauth.port,
+		Redirect:  *redirect,
 		Scopes:    f.oauth.scopes,
 		HasOwnKey: len(remote.Header) > 0,
 		Warn:      func(message string) { clikit.Warn(cmd, f.server+": "+message) },

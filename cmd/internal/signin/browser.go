@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"errors"
@@ -20,6 +21,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
+
+	"github.com/redactkit/redactkit/internal/httpserve"
 )
 
 const (
@@ -64,14 +67,14 @@ func (t *Transport) SignIn(ctx context.Context, header http.Header) error {
 func (t *Transport) signIn(ctx context.Context, old *credential, status int, header http.Header) (*credential, error) {
 	ctx, cancel := context.WithTimeout(ctx, personTimeout)
 	defer cancel()
-	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(t.options.Port))
+	listener, redirect, err := listenAt(t.options.Redirect)
 	if err != nil {
 		return nil, fmt.Errorf("signing in: %w", err)
 	}
 	defer func() { _ = listener.Close() }()
 
 	next := &credential{Version: credentialVersion}
-	config := t.flowConfig("http://"+listener.Addr().String()+"/callback", old)
+	config := t.flowConfig(redirect.String(), old)
 	config.AuthorizationCodeFetcher = func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 		page, err := url.Parse(args.URL)
 		if err != nil || page.Scheme != "https" && page.Scheme != "http" {
@@ -79,7 +82,7 @@ func (t *Transport) signIn(ctx context.Context, old *credential, status int, hea
 		}
 		next.Resource = page.Query().Get("resource")
 		t.options.Browse(args.URL)
-		return awaitCallback(ctx, listener, page.Query().Get("state"))
+		return awaitCallback(ctx, listener, cmp.Or(redirect.Path, "/"), page.Query().Get("state"))
 	}
 	config.NewTokenSource = func(_ context.Context, client *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 		next.ClientID = client.ClientID
@@ -97,6 +100,16 @@ func (t *Transport) signIn(ctx context.Context, old *credential, status int, hea
 		return nil, errors.New("signing in with OAuth gave no token")
 	}
 	return t.update(ctx, func(*credential) (*credential, error) { return next, nil })
+}
+
+// listenAt listens at a redirect address, and returns it with the port that it got.
+func listenAt(redirect url.URL) (net.Listener, *url.URL, error) {
+	listener, err := httpserve.Listen(net.JoinHostPort(redirect.Hostname(), cmp.Or(redirect.Port(), "0")), false)
+	if err != nil {
+		return nil, nil, err
+	}
+	redirect.Host = net.JoinHostPort(redirect.Hostname(), strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	return listener, &redirect, nil
 }
 
 func (t *Transport) authorize(ctx context.Context, config *auth.AuthorizationCodeHandlerConfig, refusal *http.Response) error {
@@ -150,12 +163,12 @@ func (t *Transport) flowConfig(redirectURL string, old *credential) *auth.Author
 }
 
 // awaitCallback waits for the browser to come back with the state that it was given.
-func awaitCallback(ctx context.Context, listener net.Listener, state string) (*auth.AuthorizationResult, error) {
+func awaitCallback(ctx context.Context, listener net.Listener, path, state string) (*auth.AuthorizationResult, error) {
 	answers := make(chan url.Values, 1)
 	server := &http.Server{ReadHeaderTimeout: endpointTimeout}
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query := r.URL.Query()
-		if r.URL.Path != "/callback" || subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(state)) != 1 {
+		if r.URL.Path != path || subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(state)) != 1 {
 			http.NotFound(w, r)
 			return
 		}

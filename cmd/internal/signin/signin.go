@@ -29,8 +29,8 @@ type Options struct {
 	Owner, URL string
 	// ClientID and ClientSecret are of a client that was registered by hand. Without them one is registered.
 	ClientID, ClientSecret string
-	// Port is the one on loopback to which the browser comes back, or 0 for any.
-	Port int
+	// Redirect is the address on loopback to which the browser comes back. Without a port, a free one is used.
+	Redirect url.URL
 	// Scopes, if not nil, replace those that the server asks for.
 	Scopes []string
 	// HasOwnKey says that requests carry some other credential, so that a bare 401 is no call to sign in.
