@@ -78,7 +78,7 @@ func keyBeforeString(text string, quote int) string {
 		if opening < floor || strings.IndexByte("([{", byteAt(text, opening-1)) < 0 {
 			return ""
 		}
-		if name := text[opening+1 : end-2]; !isOddLabel(name) && !strings.ContainsAny(name, "(*") {
+		if name := text[opening+1 : end-2]; !isOddLabel(name) && !strings.ContainsAny(name, "(*[<") {
 			return name
 		}
 		return ""
@@ -119,7 +119,7 @@ func readArgument(text string, quote int, key *scan.Key, sink *Sink) {
 			return
 		}
 		value := text[quote+1 : end]
-		f := Field{Key: key, Start: quote + 1, End: end, Syntax: scan.Inline}
+		f := Field{Key: key, Start: quote + 1, End: end, Syntax: scan.Inline, IsTight: true}
 		if hasAnySuffix(text[:quote], "PASSWORD ", "BY ") {
 			f.Syntax = scan.Quoted
 		}

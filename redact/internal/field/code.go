@@ -19,6 +19,8 @@ func (s *Sink) isCode(text string, p pair, f Field) bool {
 		return true
 	case isDigit(word[0]) || word[0] == '+' || word[0] == '-':
 		return s.isConstantNumber(word, f.Start) && !isEnvironment
+	case word == "String!": // GraphQL's type
+		return true
 	case scan.IsCodeWord(word) && (rest == "" || isLower(word[0]) || isOperator(after)):
 		return true
 	case isEnvironment:

@@ -135,6 +135,8 @@ func (r *markupReader) addValueAttribute(t tag) {
 	key := r.label
 	if t.name != "input" {
 		key = r.sink.Key(r.sink.Key(nil, r.innermost()), t.name)
+	} else if attribute(t.attributes, "type=").in(t.attributes) == "password" {
+		key = r.sink.Key(nil, "password")
 	}
 	if offset := t.end - 1 - len(t.attributes); key != nil {
 		r.sink.Add(Field{Key: key, Start: offset + value.start, End: offset + value.end, Syntax: scan.Quoted})

@@ -75,6 +75,11 @@ var setters = map[string]bool{"export ": true, "ENV ": true, "ARG ": true, "set 
 func (p *pair) readKey(text string, content, end int) bool {
 	switch text[end-1] {
 	case ']': // row["key"] =, user[key]= or [key] =>
+		if opening := len(strings.TrimRight(text[:end-1], "0123456789")) - 1; opening > content && text[opening] == '[' &&
+			isLetter(text[opening-1]) { // char password[32] =
+			end = opening
+			break
+		}
 		p.hasBracketedKey = true
 		end--
 		end = len(strings.TrimSuffix(strings.TrimSuffix(text[:end], ":protected"), ":private"))

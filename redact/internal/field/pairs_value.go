@@ -27,6 +27,9 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	if closer != 0 {
 		return append(fields, s.wrappedValue(text, at, closer, key))
 	}
+	if key.IsCue() && (p.isSpaced || p.startsLine) {
+		fields = appendFallback(fields, text, at, key)
+	}
 	f.Start = at
 	if strings.HasPrefix(text[at:], "「") {
 		f.Start += len("「")
@@ -49,6 +52,25 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	}
 	return append(fields, f)
 }
+
+// appendFallback appends the literal that ends an expression such as `env.PASSWORD || "x1"`. Most such literals are
+// words like "unknown", so it needs a digit.
+func appendFallback(fields []Field, text string, at int, key *scan.Key) []Field {
+	expression := text[at:min(len(text), at+longestUnquoted)]
+	operand, rest, _ := strings.Cut(expression, " ")
+	operator, literal, _ := strings.Cut(rest, " ")
+	if !fallbackOperators[operator] || !isQuote(byteAt(literal, 0)) || strings.HasSuffix(operand, ",") {
+		return fields
+	}
+	opening := at + len(expression) - len(literal)
+	f := Field{Key: key, Start: opening + 1, End: closingQuote(text, opening), Syntax: scan.Quoted}
+	if countDigits(text[f.Start:f.End]) == 0 {
+		return fields
+	}
+	return append(fields, f)
+}
+
+var fallbackOperators = wordSet("|| ?? ?: or")
 
 // wrappers are the types and functions that only box a literal: Some("Lee"), datetime.date(1984, 3, 9).
 var wrappers = wordSet(`some optional just ok string str text secretstr secretstring securestring secret sensitive

@@ -10,6 +10,9 @@ const sourceSample = 16 << 10
 // is no source file, since it does not start as one.
 func IsSource(text string) bool {
 	const leastCodeLines, headLines = 4, 40
+	if body, isDocumented := afterHeadComment(text); isDocumented && startsWithStatement(body) {
+		return true
+	}
 	lines := 0
 	codeLines := 0
 	startsAsCode := false // whatever tables of constants follow
@@ -35,12 +38,49 @@ func IsSource(text string) bool {
 	return startsAsCode || codeLines >= leastCodeLines && 25*codeLines >= lines
 }
 
+// afterHeadComment returns what follows the comments or the docstring that a text starts with, however long they are.
+func afterHeadComment(text string) (body string, found bool) {
+	closer := ""
+	at := 0
+	for line := range strings.Lines(text) {
+		content := strings.TrimSpace(strings.TrimPrefix(line[skipToolPrefix(line):], byteOrderMark))
+		switch {
+		case closer != "":
+		case strings.HasPrefix(content, "/*"):
+			closer = "*/"
+		case hasAnyPrefix(content, `"""`, `r"""`):
+			closer = `"""`
+			_, content, _ = strings.Cut(content, closer)
+		case strings.HasPrefix(content, "//"):
+			found = true
+		case content != "" && content[0] != '#':
+			return text[at:], found
+		}
+		if closer != "" && strings.Contains(content, closer) {
+			closer = ""
+			found = true
+		}
+		at += len(line)
+	}
+	return "", false
+}
+
+// startsWithStatement reports whether a text's first line declares or assigns something. JSON with comments does neither.
+func startsWithStatement(text string) bool {
+	line, _, _ := strings.Cut(text[:min(len(text), codeReach)], "\n")
+	content := strings.TrimSpace(line[skipToolPrefix(line):])
+	word := content[:identifierBytes.skip(content, 0)]
+	return word != "" && (statementWords[word] && isCodeLine(line) || declaresSource(content) ||
+		hasAnySuffix(content, " = [", " = {", " = (", "!("))
+}
+
 // declaresSource recognises a line that only a source file has near its start.
 func declaresSource(line string) bool {
 	name, isPackage := strings.CutPrefix(line, "package ")
 	module, isFrom := strings.CutPrefix(line, "from ")
 	_, rest, _ := strings.Cut(module, " ")
 	return isPackage && !strings.Contains(name, " ") || isFrom && strings.HasPrefix(rest, "import ") ||
+		strings.HasSuffix(line, ";") && hasAnyPrefix(line, "mod ", "pub mod ", "pub use ", "use std::", "use core::", "use crate::") ||
 		hasAnyPrefix(line, `"use strict"`, "'use strict'", "#include ", "<?php")
 }
 

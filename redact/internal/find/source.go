@@ -1,6 +1,7 @@
 package find
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,20 +33,28 @@ func (p *Pass) spareSource(l *layer, inSource bool) {
 		return
 	}
 	for i := range l.marks {
-		if m := &l.marks[i]; p.mayBeCode(l.Src[m.start:m.end], *m) {
+		if m := &l.marks[i]; p.mayBeCode(l.Src, *m) {
 			m.basis.Tier = scan.Guess
 		}
 	}
 }
 
-// mayBeCode reports whether a value in a source file could as well be a word of the program, such as utf-8.
-func (p *Pass) mayBeCode(value string, m mark) bool {
+// mayBeCode reports whether a value in a source file could as well be a word of the program, such as utf-8, or a
+// sample in its manual.
+func (p *Pass) mayBeCode(text string, m mark) bool {
+	value := text[m.start:m.end]
+	if scan.IsFiller(value) {
+		return true
+	}
 	switch m.basis.Reason {
 	case scan.ByPattern:
-		return m.policy.IsName()
+		return m.policy.IsName() || scan.IsWordy(value)
 	case scan.ByDetector:
 		return p.isRecognisers(m)
 	case scan.ByKey:
+		if m.policy.IsName() && m.basis.Tier == scan.Sure && field.PlaceAt(text, int(m.start)) == field.Comment {
+			return true
+		}
 		isWords := strings.ContainsAny(value, "-_. ") || !strings.ContainsAny(value, "0123456789") || len(value) < 6
 		return isWords && !scan.IsRandom(value) && value[0] < utf8.RuneSelf && (!m.policy.IsName() || !scan.IsCredit(value))
 	}
@@ -56,9 +65,6 @@ func (p *Pass) isRecognisers(m mark) bool {
 	return slices.ContainsFunc(p.rules.BuiltInNER, func(r *rules.NERRule) bool { return r.Policy.Rule == m.policy.Rule })
 }
 
-// longestLiteral bounds the search for the quote that opens a string.
-const longestLiteral = 1024
-
 // isChance reports whether a mark in a source file is more likely code than data.
 func (p *Pass) isChance(text string, m mark) bool {
 	value := text[m.start:m.end]
@@ -67,6 +73,10 @@ func (p *Pass) isChance(text string, m mark) bool {
 		return strings.Trim(value, "0123456789 ") == "" && isAmongNumbers(text, m)
 	case m.basis == scan.Basis{Tier: scan.Guess, Reason: scan.ByKey} && strings.HasSuffix(text[:m.start], ":"):
 		return strings.ContainsAny(value, ":/_") // a comment that spells out a format: user:password:uid:gid
+	case m.basis.Reason == scan.ByKey:
+		return isOperand(text, m) || scan.NamesSecret(value) && field.PlaceAt(text, int(m.start)) == field.Comment
+	case m.basis.Reason == scan.ByPattern:
+		return scan.IsWellKnownHost(value) || m.basis.Tier == scan.Guess && m.policy.IsName() && namemodel.IsThing(value)
 	case m.basis.Reason != scan.ByDetector || !p.isRecognisers(m):
 		return false
 	}
@@ -74,10 +84,62 @@ func (p *Pass) isChance(text string, m mark) bool {
 	if first, _ := utf8.DecodeRuneInString(value); unicode.In(first, unicode.Han, unicode.Hiragana, unicode.Katakana) {
 		return hasSpace && utf8.RuneCountInString(firstWord) == 1 // a list of characters
 	}
-	// Strings hold words of every language, so a name there must start as a known one does.
-	line := text[max(m.start-longestLiteral, 0):m.start]
-	isLiteral := strings.Count(line[strings.LastIndexByte(line, '\n')+1:], `"`)%2 == 1
-	return !scan.IsCredit(value) || strings.Contains(value, `\`) || isLiteral && !namemodel.IsGivenName(firstWord)
+	if !scan.IsCredit(value) || strings.Contains(value, `\`) || namemodel.IsThing(value) {
+		return true
+	}
+	if !isInString(text, int(m.start)) {
+		return false
+	}
+	// Strings hold words of every language, so a name there must start as a known one does, or be all of its string.
+	if !namemodel.IsGivenName(firstWord) {
+		isWhole := text[m.start-1] == '"' && strings.HasPrefix(text[m.end:], `"`)
+		return !isWhole || isInTranslations(text, int(m.start))
+	}
+	hasSurname := namemodel.IsSurname(value[strings.LastIndexByte(value, ' ')+1:])
+	return !hasSurname && codeKey.MatchString(text[max(m.start-16, 0):m.start]) && isInTranslations(text, int(m.start))
+}
+
+// codeKey ends with the start of a string whose key is the code of a language, a country or a time zone.
+var codeKey = regexp.MustCompile(`"(?:[a-z]{2,3}|[A-Z]{2,5})"[:,] ?"$`)
+
+// isOperand reports whether a value is a variable among the members of an object, as in `token: defaultValue2,`.
+func isOperand(text string, m mark) bool {
+	value := strings.TrimRight(text[m.start:m.end], "0123456789")
+	return strings.HasSuffix(text[:m.start], ": ") && strings.HasPrefix(text[m.end:], ",") &&
+		value != "" && unicode.IsLower(rune(value[0])) && scan.IsIdentifier(value) && scan.IsCommon(value)
+}
+
+// longestLiteral bounds the search for the quote that opens a string.
+const longestLiteral = 1024
+
+// isInString reports whether an offset is between double quotes.
+func isInString(text string, at int) bool {
+	lead := text[max(at-longestLiteral, 0):at]
+	if lineEnd := strings.LastIndexByte(lead, '\n'); lineEnd >= 0 || len(lead) == at {
+		return strings.Count(lead[lineEnd+1:], `"`)%2 == 1
+	}
+	// The line's start is out of reach, so what stands before the last quote tells whether that opens a string.
+	lead = strings.TrimRight(lead[:max(strings.LastIndexByte(lead, '"'), 0)], " ")
+	return lead != "" && strings.IndexByte(":,([{=+", lead[len(lead)-1]) >= 0
+}
+
+// isInTranslations reports whether an offset is in a table of strings, few of which read as people's names. Such
+// tables name languages, places and time zones.
+func isInTranslations(text string, at int) bool {
+	const reach, leastPhrases = 512, 8
+	phrases := 0
+	people := 0
+	for piece := range strings.SplitSeq(text[max(at-reach, 0):min(at+reach, len(text))], `"`) {
+		first, _ := utf8.DecodeRuneInString(piece)
+		if !unicode.IsUpper(first) || !strings.ContainsFunc(piece, unicode.IsLower) {
+			continue
+		}
+		phrases++
+		if word, _, _ := strings.Cut(piece, " "); namemodel.IsGivenName(word) {
+			people++
+		}
+	}
+	return phrases >= leastPhrases && 4*people < phrases
 }
 
 // isAmongNumbers reports whether a number has another beside it, as in a table. One in ten passes a checksum.

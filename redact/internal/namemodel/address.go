@@ -90,6 +90,7 @@ func (r *addressReader) around(number int) Span {
 	if !ok {
 		return Span{}
 	}
+	first = r.withLeadingName(first)
 	// A building's number may stand before the street's own.
 	if r.at(first-1).shape == shapeNumber && r.at(first-1).end+1 == r.at(first).start && r.standsAlone(first-1) {
 		first--
@@ -97,6 +98,20 @@ func (r *addressReader) around(number int) Span {
 	first, last = r.corner(first, last)
 	last = r.locality(last)
 	return Span{Start: r.at(first).start, End: r.at(last).end}
+}
+
+// withLeadingName extends an address to the left over a rare name that a preposition introduces: a building's, or that
+// of a street that crosses this one.
+func (r *addressReader) withLeadingName(first int) int {
+	if r.at(first-1).hash == Hash("and") && r.hasRareWord(first-2, first-2) && r.isAnnounced(first-2) {
+		return first - 2
+	}
+	name := r.nameEdge(first, -1)
+	isIntroduced := r.is(name-1, wordPreposition) || r.at(name-1).hash == Hash("with")
+	if first == r.number && name < first && isIntroduced && r.hasRareWord(name, first-1) {
+		return name
+	}
+	return first
 }
 
 // mayBeBesideStreet is a quick test that spares most numbers a close reading. It looks for a capitalised word on either
@@ -124,7 +139,8 @@ func mayBeBesideStreet(text string, number int) bool {
 	}
 	word := readWord(text, start)
 	isForces := word.shape == shapeUpper && strings.HasSuffix(text[:start], "PO ")
-	return word.shape == shapeTitle || isForces || word.shape.isWord() && (streetWords[word.hash]&kindAfter != 0 ||
+	isTown := word.shape == shapeUpper && strings.HasSuffix(text[:start], " in ")
+	return word.shape == shapeTitle || isForces || isTown || word.shape.isWord() && (streetWords[word.hash]&kindAfter != 0 ||
 		hasStreetEnding(text[start:word.end]))
 }
 
@@ -170,15 +186,16 @@ func (r *addressReader) street() (first, last int, ok bool) {
 		return before, r.withFraction(n), true
 	case r.isForcesPostcode(n):
 		return r.forcesStart(n), n, true
-	case after > n && r.hasRareWord(n+1, after) && (r.isAnnounced(n) || end > after && r.is(n-1, wordPreposition)):
-		// lives at 86 Allika; at 86 Allika 46
+	case after > n && r.hasRareWord(n+1, after) && (r.isAnnounced(n) || end > after && r.is(n-1, wordPreposition) ||
+		r.at(n-1).shape == shapeNumber && r.at(n-2).hash == Hash("at")):
+		// lives at 86 Allika; at 86 Allika 46; at 4 86 Allika
 		return n, end, true
 	case before < n && r.hasRareWord(before, n-1) && r.isAnnounced(before):
 		// lives at Allika 46
 		return before, r.withFraction(n), true
 	case before < n && r.at(before-1).hash == Hash("in") && r.isTownsPostcode(before, n):
 		// in Acquapendente 01021
-		return before, r.withFraction(n), true
+		return before, r.withFraction(n) + bit(r.isSplitPostcode(n)), true
 	}
 	last = r.uncapitalisedStreet()
 	return n, last, last > n
@@ -224,6 +241,8 @@ func (r *addressReader) namesStreet(first, last int) bool {
 		isNamed := hasCapital || r.isNumber(i-1) && i > first
 		switch {
 		case t.shape.hasCapital() && r.is(i, kindPlain) && isNamed:
+			return true
+		case t.shape == shapeTitle && r.is(i, kindAfter) && r.is(i, kindShort) && hasCapital && byteAt(r.text, t.end) == '.':
 			return true
 		case t.shape == shapeTitle && r.is(i, kindPoetic) && hasCapital && i == last && r.hasProperWord(first, i-1):
 			return true

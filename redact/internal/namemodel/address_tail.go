@@ -56,6 +56,17 @@ func (r *addressReader) locality(street int) int {
 		case r.at(i+1).hash == ':' || r.at(i+1).hash == '@' || t.entry.frequency() == 7 && t.shape == shapeTitle &&
 			r.at(i+1).shape != shapeTitle:
 			return last
+		case i == street+1 && r.is(i, kindPlain) && !r.at(i+1).shape.hasCapital(): // no St Albans
+			return last
+		case t.hash == '(' && words > 0 && r.at(i+1).shape.hasCapital() && r.at(i+2).hash == ')':
+			i += 2
+			if r.isPostcode(i + 1) {
+				last = i
+			}
+		case t.shape == shapeInitial && i == last+1 && words > 0 && r.at(i+1).shape == shapeEdge: // a town's district
+			last = i
+		case t.shape == shapeLower && hasUnit && i == last+1 && t.entry.capitalised() == 3:
+			last = i
 		case t.shape.hasCapital() && t.end-t.start > 1:
 			continuesPart := i == last+1 && words > 0
 			if afterComma && !onNewLine || continuesPart || hasUnit && r.isShortLine(i) || isPlace(t) && r.isShortLine(i) {
@@ -168,8 +179,19 @@ func (r *addressReader) forcesStart(postcode int) int {
 func (r *addressReader) isTownsPostcode(first, number int) bool {
 	t := r.at(number)
 	digits := r.text[t.start:t.end]
-	isYear := len(digits) == 4 && digits >= "1400" && digits <= "2099"
+	isYear := len(digits) == 4 && digits >= "1500" && digits <= "2099"
 	next := r.at(r.withFraction(number) + 1)
 	countsSomething := next.shape == shapeLower && next.entry.frequency() < 7
-	return t.shape == shapeNumber && len(digits) >= 4 && !isYear && !countsSomething && r.hasRareWord(first, number-1)
+	town := r.at(first)
+	isInCapitals := town.shape == shapeUpper && town.end-town.start > len("POSIX") && town.entry.frequency() == 0
+	isPostcode := len(digits) >= 4 && !isYear && !countsSomething || r.isSplitPostcode(number)
+	return t.shape == shapeNumber && isPostcode && (isInCapitals || r.hasRareWord(first, number-1))
+}
+
+// isSplitPostcode recognises 840 24, as Sweden, Greece and Czechia write a postcode.
+func (r *addressReader) isSplitPostcode(i int) bool {
+	head := r.at(i)
+	tail := r.at(i + 1)
+	return head.end-head.start == 3 && tail.shape == shapeNumber && tail.start == head.end+1 && tail.end-tail.start == 2 &&
+		r.at(i+2).shape != shapeNumber
 }

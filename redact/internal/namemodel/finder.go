@@ -41,8 +41,12 @@ func Names(found []Span, text string, threshold float64) []Span {
 	f.latin.text = ""
 	f.cjk.text = ""
 	likely := keepLikely(f.found, text, threshold)
-	likely = slices.DeleteFunc(likely, func(s Span) bool { return isAssistant(text[s.Start:s.End]) })
+	likely = slices.DeleteFunc(likely, func(s Span) bool {
+		name := text[s.Start:s.End]
+		return isAssistant(name) || isChineseWord(name, s.Probability) || isKeystroke(text, s)
+	})
 	for i := range likely {
+		likely[i].End = withoutParticle(text, likely[i])
 		likely[i].End = withKinship(text, likely[i])
 		likely[i].End = withGeneration(text, likely[i].End)
 	}

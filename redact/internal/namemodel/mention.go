@@ -12,7 +12,7 @@ const (
 )
 
 // keepLikely returns the spans that reach the threshold. A doubtful one stays too if it repeats a likely name of the
-// same text, or a word of one: "Hope replied" after "Hope Adeyemi".
+// same text, or a word of one: "Hope replied" after "Hope Adeyemi". So does one that is listed with a likely name.
 func keepLikely(spans []Span, text string, threshold float64) []Span {
 	isDoubtful := func(s Span) bool { return s.Probability < threshold }
 	if len(spans) < 2 || !slices.ContainsFunc(spans, isDoubtful) {
@@ -29,8 +29,33 @@ func keepLikely(spans []Span, text string, threshold float64) []Span {
 			likely[word] = true
 		}
 	}
+	for i := 1; i < len(spans); i++ {
+		raiseListed(&spans[i-1], &spans[i], text, threshold)
+	}
 	return slices.DeleteFunc(spans, func(s Span) bool { return isDoubtful(s) && !likely[text[s.Start:s.End]] })
 }
+
+// raiseListed brings one of two neighbours up to the threshold, if the other is likely and they are items of a list.
+func raiseListed(a, b *Span, text string, threshold float64) {
+	const leastListed, longestGap = 0.05, 24
+	if a.Probability > b.Probability {
+		a, b = b, a
+	}
+	from := min(a.End, b.End)
+	to := max(a.Start, b.Start)
+	if a.Probability < leastListed || b.Probability < max(likelyName, threshold) || to < from || to-from > longestGap {
+		return
+	}
+	gap := text[from:to]
+	if _, afterNote, hasNote := strings.Cut(gap, ")"); hasNote && gap[0] == '(' { // 桐生(営業)と氷室
+		gap = afterNote
+	}
+	if slices.Contains(listGaps, gap) {
+		a.Probability = max(a.Probability, threshold)
+	}
+}
+
+var listGaps = []string{"、", "・", "と", " and "}
 
 func isNameSeparator(r rune) bool { return r == ' ' || scriptOf(r) == scriptDot }
 

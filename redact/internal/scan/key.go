@@ -57,7 +57,8 @@ var parts = func() map[string]Part {
 			"column,column name,param,parameter,parameter key,parameter name,option name,meta key,setting,variable," +
 			"variable name,var,env,question,title,trait type,項目,項目名,欄位",
 		ValuePart: "value,values,val,v,field value,attribute value,property value,parameter value,option value," +
-			"meta value,string value,current value,old value,new value,default,default value,content,answer,値,内容,值",
+			"meta value,string value,current value,old value,new value,default,default value,content,answer," +
+			"old,new,before,after,値,内容,值",
 		DataPart: "data,string data",
 		wrapperPart: "value,values,val,v,string,str,text,raw,content,string value,some,time,date,int 64,int 32,long," +
 			"number long,integer value,s,n,ss,l,year,month,day,item,element,old,new,before,after,from,to," +

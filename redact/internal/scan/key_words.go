@@ -53,7 +53,8 @@ func appendWords(out []byte, name string) []byte {
 		current := classOf(r)
 		if current != gap {
 			bothCJK := r > 0x2000 && last > 0x2000
-			if len(out) > start && !bothCJK && startsWord(previous, current, name[at:]) {
+			leavesCJK := last > 0x2000 && r < utf8.RuneSelf // 管理画面のPW
+			if len(out) > start && !bothCJK && (leavesCJK || startsWord(previous, current, name[at:])) {
 				out = append(out, ' ')
 			}
 			last = r

@@ -66,6 +66,13 @@ func japaneseSurname(text string, start, end int) (int, int) {
 	return keepIf(found && !isPlace && !hasParticle(name), start+at, end)
 }
 
+// japaneseRareSurname wants a whole run of kanji that is a surname, in a sentence that is not Chinese.
+func japaneseRareSurname(text string, start, end int) (int, int) {
+	previous, _ := utf8.DecodeLastRuneInString(text[:start])
+	isJapanese := hasKana(before(text, start, 12)) || hasKana(text[end:min(end+18, len(text))])
+	return keepIf(isJapanese && !isKanji(previous) && namemodel.IsJapaneseSurname(text[start:end]), start, end)
+}
+
 func hasParticle(name string) bool {
 	kana := strings.IndexFunc(name, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
 	return kana >= 0 && (len(name)-kana < 6 || hasAnyPrefix(name[kana:], "の", "は", "が", "を", "に", "から", "さん", "たく", "みなさ") && !hasAnyPrefix(name[kana:], "のぞみ", "のり", "はる", "はな", "はじめ", "のぶ"))
@@ -105,7 +112,7 @@ func hasKana(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) })
 }
 
-var honorifics = []string{"様", "さん", "さま", "殿", "氏", "です", "でございます", "部長", "課長", "社長", "先生", "と申します", "より", "から", "まで", "宛"}
+var honorifics = []string{"様", "さん", "さま", "くん", "ちゃん", "殿", "氏", "です", "でございます", "部長", "課長", "社長", "先生", "と申します", "より", "から", "まで", "宛"}
 
 // beforeHonorific returns where a name ends, if an honorific ends its range.
 func beforeHonorific(text string, start, end int) int {
@@ -166,4 +173,9 @@ func japaneseAddress(text string, start, end int) (int, int) {
 		}
 	}
 	return start, start + len(strings.TrimRight(text[start:end], " "))
+}
+
+// notCount turns down a range whose last number counts something, as in 山下町120世帯.
+func notCount(text string, start, end int) (int, int) {
+	return keepIf(!hasAnyPrefix(text[end:], "人", "名", "件", "年", "世帯", "戸", "万", "円", "店", "周年", "%"), start, end)
 }

@@ -16,8 +16,10 @@ func email(text string, start, end int) (int, int) {
 	local, domain, _ := strings.Cut(text[start:end], "@")
 	isVersion := len(domain) > 2 && domain[0] == 'v' && isDigit(domain[1]) && domain[2] == '.'
 	isFile := fileSuffixes[domain[strings.LastIndexByte(domain, '.')+1:]]
-	isAlgorithm := (domain == "openssh.com" || domain == "libssh.org") && strings.Contains(local, "-") // as SSH names them
-	return keepIf(local != "git" && !isAlgorithm && !isVersion && !isFile, start, end)
+	hasHyphen := strings.Contains(local, "-") || byteAt(text, start-1) == '-'
+	isAlgorithm := (domain == "openssh.com" || domain == "libssh.org") && hasHyphen  // as SSH names them
+	isVerb := (local == "s" || local == "v") && hasAnySuffix(text[:start], "%", "]") // of a format string
+	return keepIf(local != "git" && !isVerb && !isAlgorithm && !isVersion && !isFile, start, end)
 }
 
 // followsURLUser reports whether a position is that of the password in scheme://user:password@host.
@@ -53,6 +55,9 @@ var versionWord = regexp.MustCompile(`(?:(?i:(?:\b|_)(?:v|ver|sec|sections?|rfc 
 	`|release|rev|firmware|kernel|oid|fips|sp|annex|appendix)|versions?_*|§|バージョン|版本)` +
 	`[\s.,:="'(>]{0,5}(?:[\d.-]+,? (?:and |or )?)?|\b[A-Z]\w+/|[=<>~]=|[a-z]-)$`)
 
+// packageRevision is what a distribution adds to a version: -3.5ubuntu2, -1.el9, +dfsg.
+var packageRevision = regexp.MustCompile(`^(?:-\d[\d.]*)?[+~]?(?:ubuntu|deb|dfsg|build|el\d|fc\d)`)
+
 // objectIDs start the four-part ASN.1 object identifiers that certificates and their libraries are full of.
 var objectIDs = []string{
 	"1.0.", "1.3.6.", "1.3.14.", "1.3.36.", "1.3.101.", "1.3.132.", "1.3.133.", "1.2.156.", "2.23.", "2.5.1.",
@@ -77,6 +82,9 @@ func ipv4(text string, start, end int) (int, int) {
 	}
 	// A fifth part makes it an object identifier, or else is the port, as tcpdump writes it.
 	if byteAt(text, end) == '.' && isDigit(byteAt(text, end+1)) && parts[0] < 10 {
+		return start, start
+	}
+	if parts[0] < 10 && packageRevision.MatchString(text[end:min(end+16, len(text))]) {
 		return start, start
 	}
 	lead := before(text, start, 32)
@@ -131,13 +139,19 @@ func macAddress(text string, start, end int) (int, int) {
 	separator := value[strings.IndexAny(value, ":-.")]
 	goesBack := byteAt(text, start-1) == separator && isHex(byteAt(text, start-2)) && isHex(byteAt(text, start-3)) &&
 		!isAlnum(byteAt(text, start-4))
-	goesOn := byteAt(text, end) == separator && isHex(byteAt(text, end+1))
+	goesOn := byteAt(text, end) == separator && (isHex(byteAt(text, end+1)) || wrapsToHex(text[end+1:], separator))
 	digits := string(alnums(value))
 	isFiller := digits[:10] == "0000000000" || digits == "FFFFFFFFFFFF"
 	isGroup := hasAnyPrefix(digits, "01005E", "0180C2", "3333")
 	// Without a letter, 10-20-30-40-50-60 and 2026.0315.1020 are more often something else.
 	isPlain := separator != ':' && countDigits(value) == 12
 	return keepIf(!goesBack && !goesOn && !isFiller && !isGroup && !isPlain, start, end)
+}
+
+// wrapsToHex reports whether a line ends here, and the next one goes on with a pair of hex digits, in a comment or not.
+func wrapsToHex(text string, separator byte) bool {
+	next := strings.TrimLeft(text[:min(len(text), 32)], "\r\n\t /*#")
+	return hasAnyPrefix(text, "\n", "\r\n") && isHex(byteAt(next, 0)) && isHex(byteAt(next, 1)) && byteAt(next, 2) == separator
 }
 
 func isHex(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 6 }
@@ -155,7 +169,8 @@ func profileURL(text string, start, end int) (int, int) {
 	account := strings.ToLower(value[strings.LastIndexByte(value, '/')+1:])
 	inOtherHost := byteAt(text, start-1) == '-' ||
 		byteAt(text, start-1) == '.' && hasAnySuffix(before(text, start-1, 12), "api", "graph", "developer", "developers")
-	return keepIf(!sitePages[account] && !inOtherHost, start, end)
+	isVersion := strings.HasPrefix(account, "v") && strings.Contains(account, ".") && version.MatchString(account)
+	return keepIf(!sitePages[account] && !isVersion && !inOtherHost, start, end)
 }
 
 // handle wants an account's name in CJK prose, not the start of an English sentence or a URL.

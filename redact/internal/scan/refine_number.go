@@ -74,7 +74,9 @@ func notTimestamp(text string, start, end int) (int, int) {
 
 // identifierValue wants what could be someone's number, after a label that says it is one.
 func identifierValue(text string, start, end int) (int, int) {
-	if countDigits(text[start:end]) < 3 || end-start < 5 {
+	value := text[start:end]
+	isBookingCode := IsRandom(value) && value == strings.ToUpper(value)
+	if countDigits(value) < 3 && !isBookingCode || len(value) < 5 {
 		return start, start
 	}
 	// Eight bare digits pass even if they spell a date: staff numbers often do.

@@ -23,7 +23,8 @@ func random(text string, start, end int) (int, int) {
 // literal wants any value that is not a placeholder, or the gap between two strings of code.
 func literal(text string, start, end int) (int, int) {
 	value := text[start:end]
-	return keepIf(!isPlaceholder(value) && !isStandIn(value) && !hasAnyPrefix(value, " ", "+", ",", ")"), start, end)
+	isVariable := isConstant(value) && hasAnySuffix(value, "_KEY", "_PASSWORD", "_PASS", "_TOKEN", "_SECRET")
+	return keepIf(!isPlaceholder(value) && !isStandIn(value) && !isVariable && !hasAnyPrefix(value, " ", "+", ",", ")"), start, end)
 }
 
 var (
@@ -64,3 +65,9 @@ func typedSecret(text string, start, end int) (int, int) {
 
 // units follow a number that describes a password, as in "8 characters".
 var units = []string{"文字", "桁", "位", "個", "碼", "年", "回", "次", " characters", " digits"}
+
+// inSecretCommand tells the literals of `kubectl create secret` from those of a ConfigMap.
+func inSecretCommand(text string, start, end int) (int, int) {
+	lead := before(text, start, 1024)
+	return keepIf(strings.HasPrefix(lead[max(strings.LastIndex(lead, "create "), 0):], "create secret"), start, end)
+}

@@ -28,3 +28,41 @@ func IsInLicence(text string, start, end int) bool {
 	start, end = notInLicence(text, start, end)
 	return start == end
 }
+
+// IsFiller reports whether a value is one that samples have: John Doe, or a number that counts up or repeats a digit.
+func IsFiller(value string) bool {
+	if value == "John Doe" || value == "Jane Doe" || value == "John Smith" || value == "Jane Smith" {
+		return true
+	}
+	value = strings.TrimPrefix(value, "+")
+	return countDigits(value) == len(value) && value != "" &&
+		(strings.Contains("01234567890123456789", value) || strings.Trim(value, value[:1]) == "")
+}
+
+// IsWordy reports whether a text is ordinary words with signs between them, as some/key is.
+func IsWordy(text string) bool {
+	if len(text) > 4*longestWord || countDigits(text) > 0 || strings.Contains(text, "@") {
+		return false
+	}
+	for word := range strings.FieldsSeq(Words(text)) {
+		if len(word) > 1 && !IsOrdinary(word) {
+			return false
+		}
+	}
+	return true
+}
+
+// NamesSecret reports whether a value only says what belongs in its place: new_password, your-api-key.
+func NamesSecret(value string) bool {
+	words := strings.Fields(Words(value))
+	return len(words) > 1 && IsIdentifier(value) && secretWords[words[len(words)-1]] && IsWordy(value)
+}
+
+// wellKnownHosts are the public resolvers, and the addresses at which every cloud answers its own machines.
+var wellKnownHosts = wordSet(`1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 169.254.169.254 169.254.170.2 169.254.170.23
+	2001:4860:4860::8888 2001:4860:4860::8844 2606:4700:4700::1111 fd00:ec2::254 fe80::1`)
+
+// IsWellKnownHost reports whether an IP address is a constant of the internet, or the last of a range.
+func IsWellKnownHost(address string) bool {
+	return wellKnownHosts[address] || strings.HasSuffix(address, ".255.255") && strings.Trim(address, ".0123456789") == ""
+}

@@ -50,6 +50,7 @@ func trimName(value Value) (int, int, Tier) {
 		start, end := cjkName(text)
 		return start, end, Sure
 	}
+	text = strings.TrimSuffix(strings.TrimSuffix(text, "様"), "さん")
 	words := strings.Fields(text)
 	isPlain := !strings.ContainsFunc(text, func(r rune) bool { return !isNameRune(r) && r != ' ' && r != ',' })
 	switch {

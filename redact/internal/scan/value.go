@@ -57,7 +57,7 @@ var placeholders = wordSet(`null nil none undefined true false n/a na nan nat un
 	optional empty redacted hidden masked filtered omitted todo tbd yes no \n なし 無 无 不明 未設定 未登録 未知`)
 
 var template = regexp.MustCompile(`^(?:\$\{[^}]*\}?|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$\d|\{\{.*|[#%]?\{[\w.!: ]*\}` +
-	`|<[\w ./'-]+>|<[%?].*|%[-+#]?[sqrvdw]\b.*|%\(?\w+\)?s?%?|\[[A-Z0-9_]+\]|[\[(](?i:masked|hidden|redacted|filtered|none` +
+	`|<[\w ./'-]+>|<[%?].*|%(?:[-+#]|\[\d\]|\d\$)?[sqrvdw]\b.*|%\(?\w+\)?s?%?|\[[A-Z0-9_]+\]|[\[(](?i:masked|hidden|redacted|filtered|none` +
 	`|null|empty|not set|sensitive(?: value)?)[\])]|(?:secret|op|vault)://.*|(?i:your[-_ ].*)|[-*xX.•●?_ …#]+|\*{4}\w{0,4})$`)
 
 // isPlaceholder recognises what stands where a value would: nothing, a variable, a mask, or a token.
@@ -123,7 +123,7 @@ func isConstant(text string) bool {
 var (
 	version = regexp.MustCompile(`^(?:[~^v]|[<>=]=? ?|workspace:|npm:.*@[~^]?)?\d+(?:\.[\dx*]+){1,12}(?:[-+][a-z][\w.]*)?(?: .*\d)?$`)
 	// constant matches a flag as C writes it, or a colour.
-	constant = regexp.MustCompile(`^(?:\(?0x[[:xdigit:]]{1,8}[UL]*\)?|\(\d ?<< ?\d+\)|#[[:xdigit:]]{6})$`)
+	constant = regexp.MustCompile(`^(?:\(?0x[[:xdigit:]]{1,8}[ULul]*\)?|\(\d ?<< ?\d+\)|#[[:xdigit:]]{6})$`)
 	// location matches a path, an ARN, or a URL with nothing after its path.
 	location = regexp.MustCompile(`^(?:(?:[~.]{0,2}/|[A-Z]:\\)[a-zA-Z.][a-z_.-]*(?:[/\\][\w.@-]*)+|(?:https?://|arn:|urn:)[\w./:*#-]*)$`)
 )
@@ -133,7 +133,7 @@ const longestCaption = 80
 
 // isCaption reports whether a value only names its key again: password: "Password", lastName: "Last name".
 func isCaption(value Value) bool {
-	if len(value.Text) > longestCaption || countDigits(value.Text) > 0 {
+	if len(value.Text) > longestCaption || countDigits(value.Text) > 0 && strings.Count(value.Text, "_") < 2 {
 		return false
 	}
 	if startsWithCJK(value.Text) {
@@ -193,6 +193,8 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, false
 	case value.Syntax == Quoted && len(text) < 3, value.InCode && IsCodeWord(text), isAbridged(text):
 		return Guess, false
+	case hasAnyPrefix(text, "required|", "nullable|", "sometimes|"): // a form's rules of validation
+		return Guess, false
 	case isSentence(value), startsWithCJK(text) && describesPassword(text):
 		return Guess, false
 	case value.InCode && isWords && (mentionsKey(value) || !strings.ContainsFunc(text, unicode.IsLetter)):
@@ -214,6 +216,9 @@ func judgeToken(value Value) (Tier, bool) {
 	text := value.Text
 	if strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) || constant.MatchString(text) {
 		return Guess, false
+	}
+	if value.Syntax == Inline && strings.Count(text, "_") >= 2 && IsOrdinary(strings.Split(text, "_")[1]) {
+		return Guess, false // the second of two names in a list, as a migration has them
 	}
 	isGenerated := len(text) >= 8 && countDigits(text) > 0 || len(text) >= 20 && !IsIdentifier(text) || IsRandom(text)
 	if !isGenerated && (value.Syntax != Setting || !value.key.isUpperCase || len(text) < 6) {
@@ -256,12 +261,21 @@ func judgeName(value Value) (Tier, bool) {
 		return Guess, false
 	case mayBeCaption(text) && (isCaption(value) || mentionsKey(value)):
 		return Guess, false
+	case value.InCode && value.Syntax == Quoted && isLowerCaseName(value):
+		return Guess, true
 	case value.InCode && (!isName || IsOrdinary(text) && IsCodeWord(text) || isTypeName(text) || isSentence(value)):
 		return Guess, false
 	case !isName && value.Syntax != Cell:
 		return Guess, true
 	}
 	return Sure, true
+}
+
+// isLowerCaseName reports whether a value is one rare word, under a key that only a part of a person's name has.
+func isLowerCaseName(value Value) bool {
+	isWord := len(value.Text) > 2 && strings.Trim(value.Text, "abcdefghijklmnopqrstuvwxyz") == ""
+	return isWord && !IsOrdinary(value.Text) && !strings.Contains(value.Text, "name") &&
+		hasAnySuffix(value.key.words, "first name", "last name", "given name", "family name", "middle name", "surname")
 }
 
 // judgeAddress turns down captions, and in code all that has no number.
