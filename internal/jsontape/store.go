@@ -95,6 +95,9 @@ const (
 	isWide = 1<<kindBits - 1
 )
 
+// get is kept out of line so that [store.Node] is small enough to be inlined.
+//
+//go:noinline
 func (p *packedNodes) get(n int32) Node {
 	word := p.words[n]
 	if word&isWide == isWide {

@@ -19,7 +19,6 @@ type layer struct {
 	kept     int32 // how many of the inner layers have been spared by [Pass.shed]
 	depth    int
 	isBase64 bool
-	isKey    bool
 	// inData is set if it is a value in a record, not a tool's whole text.
 	inData bool
 	// hasRows is set once field rules have found their records in it, below its root.

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/textnorm"
@@ -54,32 +53,11 @@ func (p *Pass) addPassage(s passage, marks []mark) {
 	p.passages = append(p.passages, s)
 }
 
-// addKeyPassages notes the keys that are no identifiers, as in totals by customer.
-func (p *Pass) addKeyPassages(l *layer) {
-	isProse := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf }
-	for object := range l.Len() {
-		if !l.Is(object, jsontape.Object) {
-			continue
-		}
-		for name := range l.Members(object) {
-			if l.leaves[name] != leafOpen || !strings.ContainsFunc(l.Text(name), isProse) {
-				continue
-			}
-			if decoded := l.innerAt(name); decoded != nil {
-				p.addPassage(passage{layer: decoded, node: jsontape.None}, nil)
-			} else {
-				p.addPassage(passage{layer: l, node: name}, nil)
-			}
-		}
-	}
-}
-
 // runDetectors runs the built-in recogniser and the host's detector over the passages.
 func (p *Pass) runDetectors(ctx context.Context) error {
 	if len(p.rules.NER)+len(p.rules.BuiltInNER) == 0 {
 		return nil
 	}
-	p.top.each(p.addKeyPassages)
 	if err := p.runRecogniser(ctx); err != nil {
 		return err
 	}
@@ -130,13 +108,16 @@ func (p *Pass) nerBatch() *batch {
 	return p.passageBatch(sample, func(text string) bool { return strings.ContainsFunc(text, isLetterOrDigit) })
 }
 
+// unchanged maps the offsets of any text that needs no normalising.
+var unchanged textnorm.View
+
 // passageBatch has each passage that is worth reading as it is normalised, and again with its escapes decoded.
 func (p *Pass) passageBatch(sample Sample, isWorthReading func(string) bool) *batch {
 	b := &batch{}
-	add := func(s passage, view textnorm.View) {
-		if isWorthReading(view.Text) {
-			sample.Text = view.Text
-			b.add(sample, place{layer: s.layer, node: s.node, view: new(view)})
+	add := func(s passage, text string, view *textnorm.View) {
+		if isWorthReading(text) {
+			sample.Text = text
+			b.add(sample, place{layer: s.layer, node: s.node, view: view})
 		}
 	}
 	for _, s := range p.passages {
@@ -147,10 +128,15 @@ func (p *Pass) passageBatch(sample Sample, isWorthReading func(string) bool) *ba
 		if s.key != nil {
 			sample.Key = s.key.name
 		}
-		views := p.views.Of(s.text())
-		add(s, views.Normal)
-		for _, decoded := range views.Decoded {
-			add(s, decoded)
+		text := s.text()
+		if textnorm.IsPlain(text) {
+			add(s, text, &unchanged)
+			continue
+		}
+		views := p.views.Of(text)
+		add(s, views.Normal.Text, &views.Normal)
+		for i := range views.Decoded {
+			add(s, views.Decoded[i].Text, &views.Decoded[i])
 		}
 	}
 	return b

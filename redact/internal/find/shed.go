@@ -24,15 +24,12 @@ func (p *Pass) shed(l *layer) {
 	if !p.sheds || p.err != nil || len(p.passages) < mostPending && len(l.inner)-int(l.kept) < mostPending {
 		return
 	}
-	pending := l.inner[l.kept:]
-	for _, inner := range pending {
-		inner.each(p.addKeyPassages)
-	}
 	if err := p.runRecogniser(p.ctx); err != nil {
 		p.fail(err)
 	}
 	clear(p.passages)
 	p.passages = p.passages[:0]
+	pending := l.inner[l.kept:]
 	if l.Pure { // or else the text around the JSON may yet mark a part of it
 		pending = slices.DeleteFunc(pending, func(inner *layer) bool {
 			if !inner.isAsDecoded() {
@@ -48,7 +45,7 @@ func (p *Pass) shed(l *layer) {
 
 // isAsDecoded reports whether [layer.decodeAgain] would give the same layer.
 func (l *layer) isAsDecoded() bool {
-	if l.isBase64 || l.isKey || len(l.marks)+len(l.inner)+len(l.fixed) > 0 {
+	if l.isBase64 || len(l.marks)+len(l.inner)+len(l.fixed) > 0 {
 		return false
 	}
 	for node, state := range l.leaves {

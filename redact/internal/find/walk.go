@@ -1,6 +1,9 @@
 package find
 
 import (
+	"strings"
+	"unicode/utf8"
+
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/field"
 	"github.com/redactkit/redactkit/redact/internal/scan"
@@ -15,6 +18,7 @@ type keyInfo struct {
 	key      *scan.Key
 	name     string
 	isClean  bool // no rule matches the key's own text
+	isProse  bool // it is no identifier, and may be a name, as in totals by customer
 	isInCell bool // it is inside a row whose keys the tool declared
 	children map[string]*keyInfo
 }
@@ -40,6 +44,7 @@ func (p *Pass) childKey(parent *keyInfo, name string) *keyInfo {
 		key = &scan.Key{}
 	}
 	child := &keyInfo{key: key, name: name, isInCell: parent.isInCell}
+	child.isProse = strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf })
 	if p.cachedKeys < maxCachedKeys {
 		p.cachedKeys++
 		if parent.children == nil {
@@ -96,19 +101,21 @@ func (p *Pass) readRecord(l *layer, record int32, key *keyInfo) {
 // readKey scans a key's own text, and returns what it says of its value.
 func (p *Pass) readKey(l *layer, node int32, parent *keyInfo) *keyInfo {
 	info := p.childKey(parent, l.Text(node))
-	if info.isClean {
+	if info.isClean && !l.Node(node).Escaped {
 		l.leaves[node] = leafOpen
+		if info.isProse {
+			p.addPassage(passage{layer: l, node: node}, nil)
+		}
 		return info
 	}
 	marksBefore := len(l.marks)
 	innerBefore := len(l.inner)
 	passagesBefore := len(p.passages)
 	p.readLeaf(l, node, nil, false, true)
-	info.isClean = len(l.marks) == marksBefore && len(l.inner) == innerBefore
-	if len(l.inner) > innerBefore {
-		l.inner[innerBefore].isKey = true
+	info.isClean = len(l.marks) == marksBefore && len(l.inner) == innerBefore && l.leaves[node] == leafOpen
+	if !info.isProse {
+		p.passages = p.passages[:min(passagesBefore, len(p.passages))]
 	}
-	p.passages = p.passages[:min(passagesBefore, len(p.passages))] // addKeyPassages chooses among the keys
 	return info
 }
 

@@ -1,6 +1,9 @@
 package namemodel
 
-import "unicode/utf8"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 const (
 	maxNameUnits   = 18
@@ -97,15 +100,19 @@ func (r *cjkReader) proposeFrom(start int, propose proposer) {
 	foreignCost := 2
 	isForeign := true
 	cheapest := r.cheapestCosts(start)
+	longest := 2 * maxPartUnits
+	for longest > 0 && cheapest[longest] == neverCost {
+		longest--
+	}
 	for end := start + 1; end <= start+maxNameUnits; end++ {
 		last := &r.units[end-1]
 		if last.script == scriptEdge || last.script == scriptOther || last.script == scriptDigit {
 			return
 		}
-		step := r.foreignStep(end - 1)
+		step := int(last.foreignStep)
 		foreignCost += step
 		isForeign = isForeign && step < charCost(0)
-		if !isForeign && end-start > 2*maxPartUnits {
+		if !isForeign && end-start > longest {
 			return
 		}
 		if !last.script.isCJK() {
@@ -232,8 +239,9 @@ func (r *cjkReader) givenCost(start, end int) int {
 func (r *cjkReader) priceParts() {
 	for i := range len(r.units) - maxPartUnits {
 		u := &r.units[i]
-		for n, term := range u.terms {
-			u.asSurname[n] = uint8(nameCost(term.surname()))
+		u.foreignStep = uint8(r.foreignStep(i))
+		for n := range u.terms {
+			u.asSurname[n] = uint8(nameCost(u.terms[n].surname()))
 		}
 		surname, given := 5, 1
 		for n := range maxPartUnits {
@@ -254,15 +262,15 @@ func (r *cjkReader) priceParts() {
 	}
 }
 
+var noCosts = [maxNameUnits + 1]uint8(bytes.Repeat([]byte{neverCost}, maxNameUnits+1))
+
 // cheapestCosts returns the cost that [cjkReader.bestReading] would give each length of name from start. Working them
 // out together is much quicker, and rules out nearly all.
 func (r *cjkReader) cheapestCosts(start int) (costs [maxNameUnits + 1]uint8) {
 	first := &r.units[start]
-	for length := range costs {
-		costs[length] = neverCost
-	}
-	for n, term := range first.terms {
-		costs[n+1] = min(uint8(nameCost(term.whole())), first.asSurname[n]+1)
+	costs = noCosts
+	for n := range first.terms {
+		costs[n+1] = min(uint8(nameCost(first.terms[n].whole())), first.asSurname[n]+1)
 	}
 	for n := range maxPartUnits {
 		costs[n+1] = min(costs[n+1], first.asGiven[n]+2)

@@ -1,6 +1,7 @@
 package namemodel
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -94,12 +95,9 @@ const (
 
 func wordCost(frequency int) int { return 18 - frequency }
 
-func nameCost(level int) int {
-	if level == 0 {
-		return neverCost
-	}
-	return 15 - 3*level/2
-}
+var nameCosts = [8]uint8{neverCost, 14, 12, 11, 9, 8, 6, 5}
+
+func nameCost(level int) int { return int(nameCosts[level&7]) }
 
 func charCost(level int) int {
 	if level == 0 {
@@ -120,8 +118,9 @@ type unit struct {
 	hashes [maxTerm]uint64
 	terms  [maxTerm]termEntry
 	// asSurname and asGiven are the costs of those words as the parts of a name.
-	asSurname [maxTerm]uint8
-	asGiven   [maxPartUnits]uint8
+	asSurname   [maxTerm]uint8
+	asGiven     [maxPartUnits]uint8
+	foreignStep uint8 // what it adds to a name that is spelt by sound
 	// before and after are the costs of the best reading, as ordinary words, of the sentence on each side of the
 	// unit's start. wordBefore and wordAfter are the lengths of the nearest word of each.
 	before, after         int
@@ -142,8 +141,11 @@ func (r *cjkReader) split(start, end int) {
 		if script == last.script && script >= scriptKatakana && script <= scriptSpace {
 			last.end += size
 		} else {
-			r.units = append(r.units, unit{start: i, end: i + size, script: script, char: char})
-			r.lookUpChar(&r.units[len(r.units)-1])
+			u := r.addUnit(i)
+			u.end += size
+			u.script = script
+			u.char = char
+			r.lookUpChar(u)
 		}
 		i += size
 	}
@@ -159,8 +161,20 @@ func (r *cjkReader) split(start, end int) {
 
 func (r *cjkReader) pad(at int) {
 	for range edgeUnits {
-		r.units = append(r.units, unit{start: at, end: at, wordBefore: 1, wordAfter: 1})
+		u := r.addUnit(at)
+		u.wordBefore = 1
+		u.wordAfter = 1
 	}
+}
+
+// addUnit returns a new, empty unit at an offset. Filling it in place saves copying it.
+func (r *cjkReader) addUnit(at int) *unit {
+	r.units = slices.Grow(r.units, 1)[:len(r.units)+1]
+	u := &r.units[len(r.units)-1]
+	*u = unit{}
+	u.start = at
+	u.end = at
+	return u
 }
 
 func (r *cjkReader) lookUpChar(u *unit) {
