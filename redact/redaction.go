@@ -112,11 +112,13 @@ func (r *redaction) rounds(ctx context.Context) ([]byte, error) {
 				return nil, nil
 			}
 		}
+		next := pass.Remainder() // the pass can now be collected, before the output is made
 		out := find.Apply(in.Text, outcome.Edits)
 		if isLast {
 			return out, nil
 		}
-		in = pass.Remainder(borrow(out))
+		in = next
+		in.Text = borrow(out)
 	}
 }
 

@@ -58,38 +58,41 @@ func (l *lineFeeds) Read(p []byte) (int, error) {
 
 // Next returns a line that is the caller's to keep. The last needs no newline.
 func (l *Lines) Next() ([]byte, error) {
-	var chunks [][]byte // joined at the end, as growing one slice would copy it many times
-	var tooLong *TooLong
-	for size := 0; ; {
+	var line []byte
+	var head []byte // of a line past the limit, of which line then keeps only the end
+	for hasMore := true; hasMore; {
 		chunk, err := l.reader.ReadSlice('\n')
-		more := errors.Is(err, bufio.ErrBufferFull)
-		if size += len(chunk); err != nil && !more && size == 0 {
+		hasMore = errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && len(line)+len(chunk) == 0 {
 			return nil, err
 		}
-		chunks = append(chunks, bytes.Clone(chunk))
-		if size > l.limit+len("\r\n") {
-			if tooLong == nil {
-				tooLong = &TooLong{Head: chunks[0][:min(len(chunks[0]), edgeBytes)]}
-			}
-			chunks = slices.Clone(chunks[max(len(chunks)-2, 0):])
+		if head == nil && len(line)+len(chunk) > l.limit+len("\r\n") {
+			head = slices.Concat(line[:min(len(line), edgeBytes)], chunk)
 		}
-		if more {
-			continue
+		if head != nil {
+			line = bytes.Clone(line[max(len(line)-edgeBytes, 0):])
 		}
-		line := chunks[0]
-		if len(chunks) > 1 {
-			line = slices.Concat(chunks...)
-		}
-		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
-		if tooLong == nil && len(line) <= l.limit {
-			return line, nil
-		}
-		edges := Edges(line)
-		if tooLong != nil {
-			edges.Head = tooLong.Head
-		}
-		return nil, edges
+		line = l.appendChunk(line, chunk)
 	}
+	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
+	if head == nil && len(line) <= l.limit {
+		return line, nil
+	}
+	edges := Edges(line)
+	if head != nil {
+		edges.Head = head[:min(len(head), edgeBytes)]
+	}
+	return nil, edges
+}
+
+// appendChunk grows a long line in few steps. Each step leaves a copy behind, while room that is never written
+// takes no memory.
+func (l *Lines) appendChunk(line, chunk []byte) []byte {
+	const growth = 8
+	if size := len(line) + len(chunk); len(line) > edgeBytes && size > cap(line) {
+		line = append(make([]byte, 0, max(size, min(growth*size, l.limit+len("\r\n")))), line...)
+	}
+	return append(line, chunk...)
 }
 
 // Edges keeps the two ends of a message.

@@ -34,13 +34,19 @@ type pairReader struct {
 	open   openValue
 }
 
+// A pairRoom saves a [pairReader] allocating anything for a short text.
+type pairRoom struct {
+	levels [4]level
+	fields [8]Field
+}
+
 // closingLabel ends a label in Japanese and Chinese forms: 【氏名】山田.
 const closingLabel = "】"
 
 func readPairs(text string, sink *Sink) {
-	var levels [4]level
-	var fields [8]Field
-	r := pairReader{sink: sink, text: text, levels: levels[:1], fields: fields[:0]}
+	room := sink.pairRoom
+	defer func() { *room = pairRoom{} }()
+	r := pairReader{sink: sink, text: text, levels: room.levels[:1], fields: room.fields[:0]}
 	nextColon := -1
 	nextEquals := -1
 	nextLabel := -1

@@ -19,16 +19,18 @@ type Sink struct {
 	code  codeMemo
 	hits  []scan.Hit
 	err   error
+
+	pairRoom *pairRoom
 }
 
 func newSink() *Sink {
-	s := &Sink{}
+	s := &Sink{pairRoom: &pairRoom{}}
 	s.onView = s.readView
 	return s
 }
 
 // reset drops everything of the last text.
-func (s *Sink) reset() { *s = Sink{onView: s.onView} }
+func (s *Sink) reset() { *s = Sink{onView: s.onView, pairRoom: s.pairRoom} }
 
 func (s *Sink) readView(hits []scan.Hit, view scan.View) ([]scan.Hit, error) {
 	hits, err := s.read(hits, view, false)

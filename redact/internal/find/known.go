@@ -77,8 +77,8 @@ type knownValueSearch struct {
 	}
 	onKnown foundFunc
 	onLeaf  markFunc
-	// plain is the view of a text that needs no normalising.
-	plain textnorm.View
+	// normal is the normalised view of the text that is being searched.
+	normal textnorm.View
 }
 
 // MarkKnown marks the values that propagate, and those that were restored into
@@ -202,12 +202,13 @@ type markFunc = func(start, end int, by *rules.Policy, basis scan.Basis)
 // searchText searches a text as it is normalised, and again with its escapes decoded.
 func (s *knownValueSearch) searchText(text string, restored []*restoredMatcher, found markFunc) {
 	if textnorm.IsPlain(text) {
-		s.plain = textnorm.View{Text: text}
-		s.searchView(&s.plain, text, restored, found)
+		s.normal = textnorm.View{Text: text}
+		s.searchView(&s.normal, text, restored, found)
 		return
 	}
 	views := s.views.Of(text)
-	s.searchView(&views.Normal, text, restored, found)
+	s.normal = views.Normal
+	s.searchView(&s.normal, text, restored, found)
 	for i := range views.Decoded {
 		s.searchView(&views.Decoded[i], text, restored, found)
 	}

@@ -70,14 +70,22 @@ func (l *layer) innerAt(node int32) *layer {
 	return l.inner[i]
 }
 
+// addMark doubles a full list. Append would grow a long one by a quarter, and so copy it five times over.
+func (l *layer) addMark(m mark) {
+	if len(l.marks) == cap(l.marks) {
+		l.marks = slices.Grow(l.marks, len(l.marks))
+	}
+	l.marks = append(l.marks, m)
+}
+
 // markLeaf marks the whole of a scalar.
 func (l *layer) markLeaf(node int32, by *rules.Policy, basis scan.Basis) {
 	if inner := l.innerAt(node); inner != nil {
-		inner.marks = append(inner.marks, mark{end: int32(len(inner.Src)), node: jsontape.None, basis: basis, policy: by})
+		inner.addMark(mark{end: int32(len(inner.Src)), node: jsontape.None, basis: basis, policy: by})
 		return
 	}
 	if n := l.Node(node); n.End > n.Start {
-		l.marks = append(l.marks, mark{start: n.Start, end: n.End, node: node, basis: basis, policy: by})
+		l.addMark(mark{start: n.Start, end: n.End, node: node, basis: basis, policy: by})
 	}
 }
 
@@ -89,7 +97,7 @@ func (l *layer) markIn(node int32, start, end int, by *rules.Policy, basis scan.
 		m.start = n.Start + int32(start)
 		m.end = n.Start + int32(end)
 	}
-	l.marks = append(l.marks, m)
+	l.addMark(m)
 }
 
 // markText marks a range that was found by reading the layer as plain text.
@@ -120,7 +128,7 @@ func (l *layer) markText(from, to int, by *rules.Policy, basis scan.Basis) {
 func (l *layer) markUpTo(m mark, end int32) {
 	if m.start < end {
 		m.end = end
-		l.marks = append(l.marks, m)
+		l.addMark(m)
 	}
 }
 

@@ -173,10 +173,9 @@ func (p *Pass) run(ctx context.Context) error {
 	return nil
 }
 
-// Remainder returns the input for a further pass over this one's output.
-func (p *Pass) Remainder(output string) Input {
+// Remainder returns the input for a further pass over this one's output, which the caller puts in its Text.
+func (p *Pass) Remainder() Input {
 	next := p.Input
-	next.Text = output
 	next.isRemainder = true
 	return next
 }

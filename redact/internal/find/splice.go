@@ -64,7 +64,7 @@ type Outcome struct {
 	SplitsWord bool
 }
 
-// Edits merges the marks that overlap, and asks replace what stands for each value.
+// Edits merges the marks that overlap, and asks replace what stands for each value. It uses the marks up.
 func (p *Pass) Edits(replace func(*Finding) string) Outcome {
 	s := &splicer{replace: replace, oneWay: p.OneWay}
 	s.outcome.Edits = s.layerEdits(&pointer{layer: p.top})
@@ -83,7 +83,7 @@ type splicer struct {
 func (s *splicer) layerEdits(at *pointer) []Edit {
 	l := at.layer
 	sortMarks(l.marks)
-	edits := make([]Edit, 0, min(len(l.marks), len(l.marks)/2+4096)+len(l.fixed))
+	edits := make([]Edit, 0, countSpans(l.marks)+len(l.fixed))
 	inner := l.inner
 	v := &verdict{}
 	for marks := l.marks; len(marks) > 0; marks = marks[len(v.marks):] {
@@ -97,6 +97,7 @@ func (s *splicer) layerEdits(at *pointer) []Edit {
 		}
 		edits = s.appendVerdict(edits, at, v)
 	}
+	l.marks = nil // they may be many, and the edits of the outer layers are still to come
 	for _, rest := range inner {
 		edits = s.appendInner(edits, at, rest)
 	}
@@ -105,6 +106,18 @@ func (s *splicer) layerEdits(at *pointer) []Edit {
 		slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
 	}
 	return edits
+}
+
+// countSpans returns how many are left of some sorted marks when those that overlap are merged.
+func countSpans(marks []mark) (count int) {
+	end := int32(0)
+	for _, m := range marks {
+		if m.start >= end {
+			count++
+		}
+		end = max(end, m.end)
+	}
+	return count
 }
 
 // joinCovered adds the demands of the marks in a layer that the verdict masks whole.
@@ -132,6 +145,9 @@ func (s *splicer) appendInner(edits []Edit, at *pointer, l *layer) []Edit {
 		return append(edits, Edit{Start: n.Start, End: n.End, Text: base64.StdEncoding.EncodeToString(Apply(l.Src, inner))})
 	}
 	offsets := jsontape.Offsets{Raw: at.layer.Raw(l.node)}
+	if cap(edits) == 0 { // as for a message that is one long text
+		edits = inner[:0]
+	}
 	edits = slices.Grow(edits, len(inner))
 	done := int32(0)
 	for _, e := range inner {
