@@ -4,10 +4,10 @@
 // Describe a database as a [Source]. Then either give [Tools] to an MCP server, or call
 // [Source.Query], [Source.Select] and [Source.Tables] yourself.
 //
-// The methods return real values. What makes those safe is redaction of the result, and the
-// [registry.Masking] that a method takes is how it tells redaction which stored column each
-// value came from, through any alias, join or view. A query that could spell a masked value out,
-// as LIKE or a substring can, is refused. With a nil Masking no column counts as masked.
+// The methods return real values, so pass their result to the session's AfterCall. Through the
+// [registry.Masking] that it takes, a method tells the session which stored column each value
+// came from, through any alias, join or view. A query that could spell a masked value out, as
+// LIKE or a substring can, is refused. With a nil Masking no column counts as masked.
 //
 // To see what is masked and why, use [Source.CheckColumns] and [Source.Unmatched]. To have the
 // masked columns' values hidden in other texts too, use [Source.Learn].

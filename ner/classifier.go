@@ -108,12 +108,12 @@ func (c *classifier) infer(ctx context.Context, tokens []tokenizer.Token) ([]flo
 	}
 	if err != nil {
 		// ONNX Runtime's message may quote token ids, which are the text.
-		return nil, safef("the model in %s failed to run; are its tokenizer and its graph from one model?", c.dir)
+		return nil, safef("the NER model in %s failed to run; are its tokenizer and its graph from one export?", c.dir)
 	}
 	c.meter.record(began)
 	width := len(c.tags.tags)
 	if len(logits) != len(ids)*width || slices.ContainsFunc(logits, isNotFinite) {
-		return nil, safef("the model in %s did not give %d finite scores for each token", c.dir, width)
+		return nil, safef("the NER model in %s did not give %d finite scores for each token", c.dir, width)
 	}
 	return logits[len(c.tokenizer.Before)*width:][:len(tokens)*width], nil
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/redactkit/redactkit/redact"
 )
 
-// maxCallBytes is the most text that one call may send to the model, which
+// maxCallBytes is the most text that one call may send to the NER model, which
 // reads only some kilobytes a second.
 const maxCallBytes = 1 << 20
 
@@ -34,7 +34,7 @@ type Detector struct {
 }
 
 // New checks that cfg.ModelDir holds a model, and that cfg.Runtime is the ONNX
-// Runtime library. The model is loaded by the first call that needs it, and
+// Runtime library. The NER model is loaded by the first call that needs it, and
 // unloaded when it is idle. A setting that is 0 has its default, and one out of
 // range is clamped.
 func New(cfg redact.NERConfig) (*Detector, error) {
@@ -93,12 +93,12 @@ func newDetector(cfg redact.NERConfig, f *folder, open func() (graph, error)) *D
 // is the folder's name and a fingerprint of its files.
 func (d *Detector) Revision() string { return d.folder.revision }
 
-// Ready returns an error if the model cannot find one of the labels, so that a
+// Ready returns an error if the NER model cannot find one of the labels, so that a
 // rule which asks for it is refused.
 func (d *Detector) Ready(labels []string) error {
 	for _, label := range labels {
 		if known := d.folder.tags.labels(); !slices.Contains(known, label) {
-			return fmt.Errorf("the model in %s has no %s, only %s", d.folder.dir, label, strings.Join(known, ", "))
+			return fmt.Errorf("the NER model in %s has no %s, only %s", d.folder.dir, label, strings.Join(known, ", "))
 		}
 	}
 	return nil
@@ -133,7 +133,7 @@ func (d *Detector) Detect(ctx context.Context, samples []redact.Sample) ([][]red
 			size += len(s.Text)
 		}
 		if size > maxCallBytes {
-			const format = "the input has more than %d MiB of text for the model to read; send less at a time"
+			const format = "the input has more than %d MiB of text for the NER model to read; send less at a time"
 			return nil, safef(format, maxCallBytes>>20)
 		}
 		textOf[i] = t
@@ -173,7 +173,7 @@ func (d *Detector) read(ctx context.Context, texts []*text) error {
 	return nil
 }
 
-// Close refuses new calls. The model is unloaded once those under way are done.
+// Close refuses new calls. The NER model is unloaded once those under way are done.
 func (d *Detector) Close() error {
 	d.loader.close()
 	return nil

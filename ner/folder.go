@@ -60,7 +60,7 @@ func (f *folder) findGraph() error {
 		"model_q4.onnx", "onnx/model_q4.onnx",
 	}
 	if !marker.UsersOwn(f.dir) {
-		notInstalled := fmt.Errorf("the model is not installed in %s; %s", f.dir, installHint)
+		notInstalled := fmt.Errorf("the NER model is not installed in %s; %s", f.dir, installHint)
 		m, err := marker.Read(f.dir)
 		if err != nil {
 			return notInstalled
@@ -103,7 +103,7 @@ func (f *folder) readSettings() error {
 	}
 	f.tags, err = newTagSet(config.Labels, labelMap, calibration.Points["default"].Biases)
 	if err != nil {
-		return fmt.Errorf("the model in %s: %w", f.dir, err)
+		return fmt.Errorf("the NER model in %s: %w", f.dir, err)
 	}
 	// Rounding down drops the two positions that RoBERTa counts but cannot use.
 	f.window = setting(config.Positions&^7, sentenceWindow, 8, longWindow)

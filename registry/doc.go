@@ -1,7 +1,16 @@
-// Package registry says which tool returns which table, and where in its
-// result the records are. A db_field rule names a [Source] and needs nothing
-// more to find a column.
+// Package registry has the types through which a tool that reads tables works
+// with the rules of package redact, without importing it.
 //
-// It also holds the two types through which a tool works with redaction
-// without importing it: [Tool], and [Masking], which package redact implements.
+// To mask columns in the results of someone else's tool, describe it as a
+// [Source]: which table a call returns, and where in the result its records are.
+// A db_field rule then names that source and a column. [BuiltIn] returns the
+// sources that need no description.
+//
+// To write a tool of your own, fill in a [Tool], and serve it with package mcpwire.
+// Each [Call] brings a [Masking], which tells the tool whether a column is masked
+// and resolves a token that is given as a filter. A tool that reads files asks
+// for a [FileMasking].
+//
+// A [Selection] is the filters, groups and aggregates that the tools of packages
+// dbconn and filesrc take.
 package registry

@@ -1,5 +1,9 @@
-// Package model installs OpenAI's Privacy Filter and ONNX Runtime for package
-// ner. It needs no cgo.
+// Package model installs the default NER model, OpenAI's Privacy Filter, and ONNX
+// Runtime for package ner. It needs no cgo.
+//
+// Make an [Installer] for a folder with [New], and call [Installer.Install]. To show
+// progress, call [Installer.Start] and poll [Installer.Status]. Then give
+// [Installer.Paths] to ner.New. [Installer.Remove] deletes the NER model again.
 //
 // Every file is pinned by length and SHA-256. It is downloaded beside its place,
 // resumed if that is interrupted, and renamed only once it is verified. A marker
@@ -19,7 +23,7 @@ import (
 )
 
 // ErrBusy is returned while another install or removal, in any process, has the folder.
-var ErrBusy = errors.New("another install of the model is under way")
+var ErrBusy = errors.New("another install of the NER model is under way")
 
 // Options change where an [Installer] reads and writes. A nil *Options downloads from the publishers.
 type Options struct {
@@ -39,7 +43,7 @@ type Options struct {
 	Progress func(doneBytes, totalBytes int64)
 }
 
-// An Installer manages the model under one folder. It is safe for concurrent use.
+// An Installer manages the NER model under one folder. It is safe for concurrent use.
 type Installer struct {
 	options              Options
 	root, runtimeDir     string
@@ -63,7 +67,7 @@ type job struct {
 	err    error
 }
 
-// New returns the installer that keeps the model in root/models and the runtime
+// New returns the installer that keeps the NER model in root/models and the runtime
 // in root/lib. It touches no file.
 func New(root string, opts *Options) *Installer {
 	i := &Installer{
@@ -84,7 +88,7 @@ func New(root string, opts *Options) *Installer {
 	return i
 }
 
-// SetToken has the model's files requested with a Hugging Face access token, which raises the hub's rate limit. The
+// SetToken has the files requested with a Hugging Face access token, which raises the hub's rate limit. The
 // token is sent to the endpoint alone, and never to a host that it redirects to. Call it before an install starts.
 func (i *Installer) SetToken(token string) { i.token = strings.TrimSpace(token) }
 

@@ -23,7 +23,7 @@ const (
 	lockWait = 250 * time.Millisecond
 )
 
-// A part is the model or the runtime: a folder with a lock and a marker of its own.
+// A part is the NER model or the runtime: a folder with a lock and a marker of its own.
 type part struct {
 	dir, url string
 	pins     []pin
@@ -183,12 +183,12 @@ func writeWhole(path string, write func(*os.File) error) error {
 	return os.Rename(file.Name(), path)
 }
 
-// Remove deletes the model, or what there is of it, and reports whether there
+// Remove deletes the NER model, or what there is of it, and reports whether there
 // was any. It keeps the runtime, and every file that it did not install.
 func (i *Installer) Remove() (removed bool, err error) {
 	p := i.modelPart()
 	if marker.UsersOwn(p.dir) {
-		return false, fmt.Errorf("the model in %s was not installed by redactkit, so it is left alone", p.dir)
+		return false, fmt.Errorf("the NER model in %s was not installed by redactkit, so it is left alone", p.dir)
 	}
 	if !marker.Has(p.dir, marker.Name) && !marker.Has(p.dir, marker.Unfinished) {
 		return false, nil

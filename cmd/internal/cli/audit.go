@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,8 +36,8 @@ func auditCommand(c *common) *cobra.Command {
 		Use:   "audit",
 		Short: "Print the audit log",
 		Long: `Print the audit log as JSON Lines, oldest first, rotated files included. It has
-no value in it, only what was masked, shown or refused. --owner,
---session and --agent select lines when they are given as flags.`,
+no value in it, only what was masked, shown or refused. --owner, --session
+and --agent select lines when they are given as flags.`,
 		Example: `  redactkit audit --tail 20
   redactkit audit --event egress_deny --event restore_denied`,
 		Args: cobra.NoArgs,
@@ -62,7 +64,11 @@ no value in it, only what was masked, shown or refused. --owner,
 func printAudit(cmd *cobra.Command, path string, filter auditFilter, tail int) error {
 	out := bufio.NewWriter(cmd.OutOrStdout()) // whose Flush reports a failed write
 	var last []string
+	logged := map[string]bool{}
 	err := audit.Read(cmd.Context(), path, time.Time{}, func(record audit.Record) {
+		if !record.Damaged {
+			logged[record.Line.Event] = true
+		}
 		switch {
 		case record.Damaged:
 			clikit.Warn(cmd, fmt.Sprintf("%s:%d is damaged, and was skipped", record.File, record.Number))
@@ -82,5 +88,19 @@ func printAudit(cmd *cobra.Command, path string, filter auditFilter, tail int) e
 	for _, line := range last {
 		_, _ = fmt.Fprintln(out, line)
 	}
+	noteAbsentEvents(cmd, filter.events, logged)
 	return out.Flush()
+}
+
+// noteAbsentEvents keeps a mistyped --event from reading as proof that nothing happened.
+func noteAbsentEvents(cmd *cobra.Command, wanted []string, logged map[string]bool) {
+	if len(logged) == 0 {
+		return
+	}
+	present := strings.Join(slices.Sorted(maps.Keys(logged)), ", ")
+	for _, event := range wanted {
+		if !logged[event] {
+			clikit.Warn(cmd, fmt.Sprintf("no line has the event %q; the log has %s", event, present))
+		}
+	}
 }

@@ -16,9 +16,9 @@ func doctorCommand(c *common) *cobra.Command {
 		Use:   "doctor [CLIENT-CONFIG...]",
 		Short: "Check the config, key, vault, data sources, NER model and org chart",
 		Long: `Check that the config compiles, and that the key, the vault, the audit log and
-the session open. Connect to each database, and check the file roots, the model
-and the org chart. For each MCP client config given, list the servers that do not
-go through the proxy. The exit is 1 if any check fails or a server is unwrapped.`,
+the session open. Connect to each database, and check the shared folders, the NER
+model and the org chart. For each MCP client config given, list the servers that
+do not go through the proxy. The exit is 1 if a check fails or a server is unwrapped.`,
 		Example: `  redactkit doctor
   redactkit doctor .mcp.json ~/.codex/config.toml`,
 		RunE: clikit.Work(func(cmd *cobra.Command, files []string) error {

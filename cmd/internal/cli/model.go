@@ -21,10 +21,10 @@ import (
 func modelCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "model",
-		Short: "Install, show or remove the optional NER model, which finds names and addresses",
-		Long: `The profile ai_pii and ner rules need a model, which runs on this machine.
-A running proxy notices when it is installed or removed.`,
-		Args: cobra.NoArgs,
+		Short: "Install, show or remove the optional NER model, which finds more names",
+		Long: `A named-entity recognition (NER) model finds more names and addresses than the
+built-in rules do. It runs on this machine, for the profile ai_pii and for rules of
+the type ner. A running proxy notices when it is installed or removed.`,
 		RunE: func(*cobra.Command, []string) error { return clikit.Usagef("give install, status or remove") },
 	}
 	cmd.AddCommand(modelInstallCommand(c), modelStatusCommand(c), modelRemoveCommand(c))
@@ -52,8 +52,8 @@ func modelInstallCommand(c *common) *cobra.Command {
 		Short: "Download and verify the NER model (945 MB) and ONNX Runtime",
 		Long: `Download OpenAI's Privacy Filter and ONNX Runtime, and verify each file against
 its pinned SHA-256. Run it again to resume, or to verify and repair. HF_ENDPOINT
-and HTTPS_PROXY are honoured. If redaction.ner.model_dir holds a model of your
-own, only the runtime is installed.`,
+and HTTPS_PROXY are honoured. If redaction.ner.model_dir holds an NER model of
+your own, only the runtime is installed.`,
 		Example: `  redactkit model install
   redactkit model install --from /media/usb/privacy-filter`,
 		Args: cobra.NoArgs,
@@ -121,8 +121,8 @@ func modelStatusCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show whether the NER model is installed, and where",
-		Long: `Show the model's state: installed, installing, partial or absent. It does not
-load the model; 'redactkit doctor' does.`,
+		Long: `Show the NER model's state: installed, installing, partial or absent. It does not
+load the NER model; 'redactkit doctor' does.`,
 		Args: cobra.NoArgs,
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			installer, err := c.installer(model.Options{})
@@ -166,8 +166,8 @@ func modelRemoveCommand(c *common) *cobra.Command {
 	return &cobra.Command{
 		Use:   "remove",
 		Short: "Delete the NER model, and keep ONNX Runtime",
-		Long: `Delete the installed model, or a partial download. A model of your own is left
-alone. While the config has a ner rule and there is no model, every call is refused.`,
+		Long: `Delete the installed NER model, or a partial download. One of your own is left
+alone. While the config has a ner rule and no NER model, every call is refused.`,
 		Args: cobra.NoArgs,
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			installer, err := c.installer(model.Options{})
@@ -176,7 +176,7 @@ alone. While the config has a ner rule and there is no model, every call is refu
 			}
 			removed, err := installer.Remove()
 			if removed {
-				cmd.PrintErrln("The model is removed. A config with ai_pii or a ner rule refuses every call without it.")
+				cmd.PrintErrln("The NER model is removed. A config with ai_pii or a ner rule refuses every call without it.")
 			} else if err == nil {
 				cmd.PrintErrln("No model is installed.")
 			}

@@ -89,7 +89,10 @@ func policyCommand() *cobra.Command {
 	parent := &cobra.Command{
 		Use:   "policy",
 		Short: "Manage a tenant's policies on a running gateway",
-		Long: `Drive the gateway's policy API. The key, whose role must be "all", comes from
+		Long: `A policy lists the business terms that the gateway masks for one tenant, beside
+personal data. These commands call the gateway's policy API.
+
+The key, whose role must be "all", comes from
 $REDACTKIT_API_KEY, and a body from a file or standard input, so that neither is
 in the process list.`,
 		Example: `  redactkit policy create --json @policy.json

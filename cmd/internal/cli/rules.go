@@ -90,9 +90,10 @@ func (r rulesRun) printRemoved(removed customrules.Removed, err error) error {
 func rulesCommand(c *common) *cobra.Command {
 	g := &rulesGroup{common: c, parent: &cobra.Command{
 		Use:   "rules",
-		Short: "Keep custom rules, and import rule packs",
-		Args:  cobra.NoArgs,
-		Long:  "Do from a shell what the dashboard's custom rules page does. Running proxies pick up each change.",
+		Short: "Add rules of your own, and import packs of rules",
+		Long: `Mask values of your own, by keywords or by a pattern, as the dashboard's page
+"Custom rules" does. A pack is a file of rules to share. Running proxies pick up
+each change.`,
 		Example: `  redactkit rules suggest EMP-2024-0133 EMP-2025-0007 --not INV-2024-0133
   redactkit rules add --label 'Employee ID' --pattern 'EMP-\d{4}-\d{4}'
   redactkit rules import pack.toml --dry-run`,

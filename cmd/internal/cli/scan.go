@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
+	"github.com/redactkit/redactkit/cmd/internal/filecopy"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -23,10 +24,13 @@ func scanCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan [FILE]",
 		Short: "Show what would be masked, storing nothing",
-		Long: `List what 'redact' would mask in FILE, or standard input: line and column,
-category, rule, the value's first character, whether it is sure or a guess, and
-why it matched. A guess is masked only where it stands. Nothing is stored.`,
-		Example: `  redactkit scan export.csv
+		Long: `List what the rules find in FILE, or standard input: line and column, category,
+rule, the value's first character, whether it is sure or a guess, and why it
+matched. A guess is masked only where it stands. Nothing is stored.
+
+The input is read as plain text, so rules that name a file's columns do not
+apply. 'redactkit verify' applies those, and reads workbooks, mail and documents.`,
+		Example: `  redactkit scan notes.txt
   echo '{"text":"Mail mei@example.com"}' | redactkit scan --jsonl`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: clikit.Work(func(cmd *cobra.Command, args []string) error {
@@ -42,6 +46,9 @@ why it matched. A guess is masked only where it stands. Nothing is stored.`,
 				data, err := readInput(cmd, args)
 				if err != nil {
 					return err
+				}
+				if _, isPacked := filecopy.Recognise(data); isPacked {
+					clikit.Warn(cmd, "scan reads only plain text; 'redactkit verify FILE' reads what is inside this file")
 				}
 				spans, err := s.manager.Scan(ctx, string(data))
 				if err != nil {

@@ -23,11 +23,14 @@ import (
 func serverCommand(c *common) *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp-server --agent ID",
-		Short: "Serve redactkit's own tools over stdio",
-		Long: `Serve redactkit's own tools to one MCP client over stdio, redacted as mcp-proxy
-would. The agent holds db:read and files:read unless --scope says otherwise; the
-scope admin lets it change other agents' databases. $REDACTKIT_AGENT_TOKEN proves
-its id: see 'redactkit org token'.`,
+		Short: "Give an MCP client masked access to your databases and files",
+		Long: `Serve tools that query databases, read files and list agents to one MCP client,
+over stdio. Their results are masked. agents/ID/agent.toml in the home grants the
+agent its databases.
+
+The agent holds the scopes db:read and files:read unless --scope says otherwise.
+The scope admin lets it change other agents' databases. $REDACTKIT_AGENT_TOKEN
+proves its id: see 'redactkit org token'.`,
 		Args: cobra.NoArgs,
 		RunE: clikit.Work(func(cmd *cobra.Command, _ []string) error {
 			if c.AgentID() == "" {

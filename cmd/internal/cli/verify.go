@@ -23,9 +23,9 @@ func verifyCommand(c *common) *cobra.Command {
 	var asJSON bool
 	var file string
 	cmd := &cobra.Command{
-		Use:   "verify FILE",
+		Use:   "verify [FILE]",
 		Short: "Prove that the rules fire on a sample",
-		Long: `Redact a sample, restore it again, and report each hit, storing nothing. The
+		Long: `Mask a sample, restore it again, and report each hit, storing nothing. The
 exit is 1 if nothing was hit or a token did not come back, so it suits CI. A
 table or a document is read as 'redact' reads it.`,
 		Example: `  redactkit verify customers.csv

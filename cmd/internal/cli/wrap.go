@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,12 +37,14 @@ func wrapCommand(c *common) *cobra.Command {
 		}
 		return result, err
 	})
-	cmd.Short = "Route the servers in a client's config through mcp-proxy"
+	cmd.Short = "Put mcp-proxy in front of each server in an MCP client's config"
 	cmd.Long = `Rewrite an MCP client's config, in place, so that each server starts behind
-mcp-proxy. It reads the files of
+mcp-proxy, which masks what it sends. Comments and placeholders stay, credentials
+stay out of the arguments, and the global flags given here go to each proxy.
+
+FILE is where the client lists its servers, such as .mcp.json, .cursor/mcp.json or
+~/.codex/config.toml. These clients' files are known:
 ` + agents.Names() + `.
-Comments and placeholders stay, credentials stay out of the arguments, and the
-common flags given here go to each proxy.
 
 A server that cannot be wrapped is named and left as it is, and the exit is 1.`
 	cmd.Example = "  redactkit wrap .mcp.json\n  redactkit wrap ~/.codex/config.toml --write-back files"
@@ -71,6 +75,9 @@ func editCommand(name, done string, rewrite func(*cobra.Command, string) (agents
 	cmd := &cobra.Command{Use: name + " FILE", Args: cobra.ExactArgs(1)}
 	cmd.Flags().BoolVar(&printOnly, "print", false, "print the new config and leave the file alone")
 	cmd.RunE = clikit.Work(func(cmd *cobra.Command, args []string) error {
+		if _, err := os.Stat(args[0]); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("there is no %s; name the file in which your MCP client lists its servers", args[0])
+		}
 		result, err := rewrite(cmd, args[0])
 		if err != nil {
 			return err

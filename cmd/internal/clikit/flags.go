@@ -22,13 +22,14 @@ type Flags struct {
 // Register adds the flags to a command and to those below it.
 func (f *Flags) Register(cmd *cobra.Command) {
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&f.Dir, "home", "", "the home `DIR` ($REDACTKIT_HOME, default ~/.redactkit)")
+	flags.StringVar(&f.Dir, "home", "", "the `DIR` of the config, key and vault ($REDACTKIT_HOME, default ~/.redactkit)")
 	flags.StringVar(&f.Config, "config", "", "config `FILE` (default $REDACTKIT_HOME/config.toml)")
-	flags.StringSliceVar(&f.Profiles, "profile", nil, "use the profile `NAME` in place of the config's list; repeatable")
+	flags.StringSliceVar(&f.Profiles, "profile", nil,
+		"the `NAME` of a set of rules to use in place of the config's; repeatable")
 	flags.StringVar(&f.Owner, "owner", "", "the `ID` of whoever owns the session ($REDACTKIT_OWNER, default local)")
 	flags.StringVar(&f.Session, "session", "", "the conversation's `ID` ($REDACTKIT_SESSION, default \"default\")")
 	flags.StringVar(&f.Agent, "agent", "", "the calling agent's `ID` ($REDACTKIT_AGENT_ID)")
-	flags.StringSliceVar(&f.Scopes, "scope", nil, "a `SCOPE` that the agent or reader holds; repeatable")
+	flags.StringSliceVar(&f.Scopes, "scope", nil, "a permission, or `SCOPE`, that the agent or reader holds; repeatable")
 }
 
 // Env returns an environment variable, without surrounding white space.

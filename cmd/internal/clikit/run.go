@@ -40,7 +40,7 @@ func Run(root *cobra.Command) int {
 	paceGC()
 	root.SilenceErrors = true
 	root.SilenceUsage = true
-	refuseUnknownSubcommands(root)
+	tightenUsage(root)
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -51,29 +51,6 @@ func Run(root *cobra.Command) int {
 	}
 	fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 	return 2
-}
-
-// refuseUnknownSubcommands makes a mistyped subcommand a usage error at every
-// level. Below the root, cobra would print the help and exit with 0.
-func refuseUnknownSubcommands(parent *cobra.Command) {
-	for _, cmd := range parent.Commands() {
-		if cmd.HasSubCommands() && !cmd.Runnable() {
-			cmd.Args = noSubcommand
-			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-		}
-		refuseUnknownSubcommands(cmd)
-	}
-}
-
-func noSubcommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	cmd.SuggestionsMinimumDistance = 2
-	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-		return fmt.Errorf("unknown command %q for %q; did you mean %q?", args[0], cmd.CommandPath(), similar[0])
-	}
-	return fmt.Errorf("unknown command %q for %q", args[0], cmd.CommandPath())
 }
 
 // Warn prints a line for the operator on the command's standard error.

@@ -37,13 +37,15 @@ func Command() *cobra.Command {
 	f := &proxyFlags{}
 	cmd := &cobra.Command{
 		Use:   "mcp-proxy --server NAME (-- CMD [ARG...] | --url URL)",
-		Short: "Redact everything that an MCP server sends",
-		Long: `mcp-proxy stands between an MCP client and a server. Sensitive values in whatever
-the server sends become tokens, and a tool gets real values back only if
+		Short: "Mask everything that an MCP server sends",
+		Long: `mcp-proxy stands between an MCP client and a server. Each secret and piece of
+personal data that the server sends becomes a token, such as
+<REDACT:EMAIL:507baec521ae1373>, and 'redactkit restore' gives the values back.
+A tool gets real values only with --write-back, or if the config's
 [redaction.tool_egress."NAME.tool"] allows it.
 
 It needs no config. Edits to $REDACTKIT_HOME/config.toml (default ~/.redactkit)
-apply to the next call. A child inherits the environment, less REDACTKIT_* and
+apply to the next call. CMD inherits the environment, less REDACTKIT_* and
 the variables that the config refers to, plus the JSON object in
 $REDACTKIT_MCP_PROXY_ENV.
 
@@ -70,7 +72,7 @@ checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN prove
 		"serve Streamable HTTP at /mcp on `ADDR`; beyond loopback it needs $REDACTKIT_PROXY_TOKEN")
 	cmd.Flags().BoolVar(&f.writeBack, "write-back", false,
 		"let this server's tools receive real values, unless tool_egress says otherwise for them")
-	cmd.Flags().String(agents.NoteFlag, "", "what 'redactkit unwrap' needs to put the entry back; the proxy ignores it")
+	cmd.Flags().String(agents.NoteFlag, "", "a `NOTE` by which 'redactkit unwrap' puts the entry back; the proxy ignores it")
 	cmd.Flags().StringArray(agents.PassedFlag, nil, "a `VARIABLE` that 'redactkit wrap' added; the proxy ignores it")
 	return cmd
 }
@@ -78,8 +80,11 @@ checked against the org chart, as --agent, whose id $REDACTKIT_AGENT_TOKEN prove
 var serverName = regexp.MustCompile(`^[^*\x00-\x1f]{1,128}$`)
 
 func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
+	if f.server == "" {
+		return clikit.Usagef("name the server and say how to start it, as in: mcp-proxy --server crm -- ./crm-server")
+	}
 	if !serverName.MatchString(f.server) {
-		return clikit.Usagef("--server needs a name, without * in it")
+		return clikit.Usagef("--server needs a name of up to 128 characters, without * in it")
 	}
 	h, err := f.Home()
 	if err != nil {

@@ -77,7 +77,7 @@ func (s Store) Import(ctx context.Context, pack Pack) (ImportReport, error) {
 		outcome, err = s.Save(ctx, add)
 	}
 	if lacksModel {
-		outcome = edit.Outcome{Warning: new("the pack is left switched off until the model is installed")}
+		outcome = edit.Outcome{Warning: new("the pack is left switched off until the NER model is installed")}
 	}
 	report.Outcome = outcome
 	return report, err
