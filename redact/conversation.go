@@ -114,7 +114,7 @@ func (c *conversation) loadRecords(ctx context.Context) error {
 			c.judge(txn, part)
 		}
 	}
-	return nil
+	return txn.Err()
 }
 
 // judge decides whether a part that was sent must be read again. Reading it renews its tokens.

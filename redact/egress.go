@@ -145,6 +145,9 @@ func (s *Session) releaseTokens(
 		}
 		return restore.Answer{Value: value}
 	})
+	if err := txn.Err(); err != nil {
+		return nil, nil, err
+	}
 	if denials != nil {
 		return nil, nil, s.deny(x, count, denials...)
 	}

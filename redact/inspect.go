@@ -157,7 +157,7 @@ func (s *Session) restoresAll(
 			ok = false
 		}
 	}
-	return ok && (!isJSON || json.Valid(out)), nil
+	return ok && (!isJSON || json.Valid(out)), txn.Err()
 }
 
 func preview(value string) string {

@@ -27,8 +27,12 @@ func (s *Session) KnownValues(ctx context.Context) ([]KnownValue, error) {
 		return nil, err
 	}
 	defer txn.End()
+	values, err := txn.Spreading()
+	if err != nil {
+		return nil, err
+	}
 	known := []KnownValue{}
-	for _, value := range txn.Spreading() {
+	for _, value := range values {
 		by := value.Policy
 		known = append(known, KnownValue{Token: value.Token().Spell(e.rules.TokenStyle), Category: by.Category, RuleID: by.Rule})
 	}

@@ -154,7 +154,11 @@ func (r *redaction) mask(ctx context.Context, txn *ledger.Txn, pass *find.Pass) 
 	if err := txn.Lock(ctx); err != nil {
 		return find.Outcome{}, err
 	}
-	if err := pass.MarkKnown(); err != nil {
+	err := pass.MarkKnown()
+	if txn.Err() != nil {
+		return find.Outcome{}, txn.Err()
+	}
+	if err != nil {
 		return find.Outcome{}, err
 	}
 	if r.isPreview {

@@ -14,5 +14,9 @@ func (s *Session) Size(ctx context.Context) (values, limit int, err error) {
 		return 0, 0, err
 	}
 	defer txn.End()
-	return txn.Size(), e.rules.Limits.MaxValues, nil
+	values, err = txn.Size()
+	if err != nil {
+		return 0, 0, err
+	}
+	return values, e.rules.Limits.MaxValues, nil
 }

@@ -135,3 +135,17 @@ func (v hostVault) Tails(ctx context.Context, logs []ledger.LogID) ([]vaultlog.T
 	}
 	return nil, nil
 }
+
+func (v hostVault) CommitAll(ctx context.Context, log ledger.LogID, batches []ledger.Batch) (ledger.Position, error) {
+	if indexed, ok := v.Vault.(vaultlog.IndexedVault); ok {
+		return indexed.CommitAll(markInsideVault(ctx), log, batches)
+	}
+	return ledger.Position{}, errors.ErrUnsupported
+}
+
+func (v hostVault) WithIndexes(ctx context.Context, use func(context.Context, vaultlog.IndexStore) error) error {
+	if indexed, ok := v.Vault.(vaultlog.IndexedVault); ok {
+		return indexed.WithIndexes(markInsideVault(ctx), use)
+	}
+	return errors.ErrUnsupported
+}

@@ -171,12 +171,39 @@ func withVault[T any](ctx context.Context, l *liveVault, use func(*openVault) (T
 func (l *liveVault) Commit(ctx context.Context, log redact.LogID, batch redact.Batch) (redact.Position, error) {
 	return withVault(ctx, l, func(v *openVault) (redact.Position, error) {
 		at, err := v.vault.Commit(ctx, log, batch)
-		if err == nil && !v.isInPlace() {
-			err = fmt.Errorf("%s was deleted or replaced during the call", v.setting.name)
-		}
-		l.writeFailed.Store(err != nil && ctx.Err() == nil)
-		return at, err
+		return at, l.checkCommit(ctx, v, err)
 	})
+}
+
+func (l *liveVault) CommitAll(ctx context.Context, log vaultlog.ID, batches []vaultlog.Batch) (vaultlog.Position, error) {
+	return withVault(ctx, l, func(v *openVault) (vaultlog.Position, error) {
+		indexed, ok := v.vault.(vaultlog.IndexedVault)
+		if !ok {
+			return vaultlog.Position{}, errors.ErrUnsupported
+		}
+		at, err := indexed.CommitAll(ctx, log, batches)
+		return at, l.checkCommit(ctx, v, err)
+	})
+}
+
+// checkCommit returns a commit's error, or one of its own if the commit went to a file that is no longer the vault.
+func (l *liveVault) checkCommit(ctx context.Context, v *openVault, err error) error {
+	if err == nil && !v.isInPlace() {
+		err = fmt.Errorf("%s was deleted or replaced during the call", v.setting.name)
+	}
+	l.writeFailed.Store(err != nil && ctx.Err() == nil)
+	return err
+}
+
+func (l *liveVault) WithIndexes(ctx context.Context, use func(context.Context, vaultlog.IndexStore) error) error {
+	_, err := withVault(ctx, l, func(v *openVault) (struct{}, error) {
+		indexed, ok := v.vault.(vaultlog.IndexedVault)
+		if !ok {
+			return struct{}{}, errors.ErrUnsupported
+		}
+		return struct{}{}, indexed.WithIndexes(ctx, use)
+	})
+	return err
 }
 
 func (l *liveVault) Read(ctx context.Context, log redact.LogID, after redact.Position) (redact.Page, error) {

@@ -94,15 +94,11 @@ func (v *vault) Replace(ctx context.Context, log redact.LogID, end redact.Positi
 		if _, err := tx.ExecContext(ctx, `DELETE FROM redactkit_batches WHERE epoch = $1`, end.Epoch); err != nil {
 			return err
 		}
-		for i, batch := range batches {
-			if err := insertBatch(ctx, tx, redact.Position{Epoch: epoch, Seq: int64(i + 1)}, batch); err != nil {
-				return err
-			}
-		}
 		if len(batches) == 0 {
 			_, err = tx.ExecContext(ctx, `DELETE FROM redactkit_logs WHERE epoch = $1`, epoch)
+			return err
 		}
-		return err
+		return appendBatches(ctx, tx, redact.Position{Epoch: epoch, Seq: int64(len(batches))}, batches)
 	})
 	if err != nil || matched == 0 {
 		return false, err

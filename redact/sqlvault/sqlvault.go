@@ -13,6 +13,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -111,34 +112,56 @@ func (v *vault) write(ctx context.Context, work func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
-func (v *vault) Commit(ctx context.Context, log redact.LogID, batch redact.Batch) (at redact.Position, _ error) {
+func (v *vault) Commit(ctx context.Context, log redact.LogID, batch redact.Batch) (redact.Position, error) {
+	return v.commit(ctx, log, []redact.Batch{batch})
+}
+
+// commit appends batches to a log, and returns the position of the last.
+func (v *vault) commit(ctx context.Context, log redact.LogID, batches []redact.Batch) (end redact.Position, _ error) {
 	ctx, cancel := v.limit(ctx, callTimeout)
 	defer cancel()
 	err := v.write(ctx, func(tx *sql.Tx) error {
 		// The log's row is its lock, so its batches commit in the order of their numbers.
-		err := tx.QueryRowContext(ctx, `INSERT INTO redactkit_logs (owner, session, epoch, seq) VALUES ($1, $2, $3, 1)
-			ON CONFLICT (owner, session) DO UPDATE SET seq = redactkit_logs.seq + 1 RETURNING epoch, seq`,
-			log.Owner, log.Session, newEpoch()).Scan(&at.Epoch, &at.Seq)
+		err := tx.QueryRowContext(ctx, `INSERT INTO redactkit_logs (owner, session, epoch, seq) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (owner, session) DO UPDATE SET seq = redactkit_logs.seq + $4 RETURNING epoch, seq`,
+			log.Owner, log.Session, newEpoch(), len(batches)).Scan(&end.Epoch, &end.Seq)
 		if err != nil {
 			return err
 		}
-		return insertBatch(ctx, tx, at, batch)
+		return appendBatches(ctx, tx, end, batches)
 	})
-	return at, err
+	return end, err
 }
 
 func newEpoch() int64 { return rand.Int64() | 1 }
 
-func insertBatch(ctx context.Context, tx *sql.Tx, at redact.Position, batch redact.Batch) error {
-	erase := toColumn(batch.Expires)
-	if len(batch.Values) == 0 {
-		erase.Valid = false
+// appendBatches inserts the batches with which a log ends at a position.
+func appendBatches(ctx context.Context, tx *sql.Tx, end redact.Position, batches []redact.Batch) error {
+	first := end.Seq + 1 - int64(len(batches))
+	return insertBatches(ctx, tx, end.Epoch, func(i int) int64 { return first + int64(i) }, batches)
+}
+
+// insertBatches inserts several rows with each statement, to save round trips.
+func insertBatches(ctx context.Context, tx *sql.Tx, epoch int64, seqOf func(i int) int64, batches []redact.Batch) error {
+	const rowsAtOnce = 16
+	for i := 0; i < len(batches); {
+		statement := []byte(`INSERT INTO redactkit_batches (epoch, seq, expires, purge, erase, sealed_tokens, sealed_values) VALUES `)
+		var args []any
+		for _, batch := range batches[i:min(len(batches), i+rowsAtOnce)] {
+			erase := toColumn(batch.Expires)
+			if len(batch.Values) == 0 {
+				erase.Valid = false
+			}
+			n := len(args)
+			statement = fmt.Appendf(statement, "($%d, $%d, $%d, $%d, $%d, $%d, $%d),", n+1, n+2, n+3, n+4, n+5, n+6, n+7)
+			args = append(args, epoch, seqOf(i), toColumn(batch.Expires), toColumn(batch.Purge), erase, batch.Tokens, batch.Values)
+			i++
+		}
+		if _, err := tx.ExecContext(ctx, string(statement[:len(statement)-1]), args...); err != nil {
+			return err
+		}
 	}
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO redactkit_batches (epoch, seq, expires, purge, erase, sealed_tokens, sealed_values)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		at.Epoch, at.Seq, toColumn(batch.Expires), toColumn(batch.Purge), erase, batch.Tokens, batch.Values)
-	return err
+	return nil
 }
 
 // toColumn gives a time as it is stored: Unix seconds, or NULL for the zero time.
@@ -176,12 +199,21 @@ func (v *vault) Read(ctx context.Context, log redact.LogID, after redact.Positio
 	return v.readPage(ctx, after.Seq, end)
 }
 
+// selectBatches takes an epoch, the number before the first batch, that of the last, and the most rows.
+const selectBatches = `SELECT seq, expires, purge, sealed_tokens, sealed_values FROM redactkit_batches
+	WHERE epoch = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4`
+
+func scanBatch(rows *sql.Rows) (seq int64, batch redact.Batch, err error) {
+	var expires, purge sql.NullInt64
+	err = rows.Scan(&seq, &expires, &purge, &batch.Tokens, &batch.Values)
+	batch.Expires = fromColumn(expires)
+	batch.Purge = fromColumn(purge)
+	return seq, batch, err
+}
+
 // readPage reads the batches after afterSeq, up to end or until the page is full.
 func (v *vault) readPage(ctx context.Context, afterSeq int64, end redact.Position) (page redact.Page, err error) {
-	rows, err := v.db.QueryContext(ctx, `
-		SELECT seq, expires, purge, sealed_tokens, sealed_values FROM redactkit_batches
-		WHERE epoch = $1 AND seq > $2 AND seq <= $3 ORDER BY seq LIMIT $4`,
-		end.Epoch, afterSeq, end.Seq, pageBatches)
+	rows, err := v.db.QueryContext(ctx, selectBatches, end.Epoch, afterSeq, end.Seq, pageBatches)
 	if err != nil {
 		return redact.Page{}, err
 	}
@@ -190,14 +222,10 @@ func (v *vault) readPage(ctx context.Context, afterSeq int64, end redact.Positio
 	page.End = end
 	size := 0
 	for rows.Next() {
-		var batch redact.Batch
-		var seq int64
-		var expires, purge sql.NullInt64
-		if err := rows.Scan(&seq, &expires, &purge, &batch.Tokens, &batch.Values); err != nil {
+		seq, batch, err := scanBatch(rows)
+		if err != nil {
 			return redact.Page{}, err
 		}
-		batch.Expires = fromColumn(expires)
-		batch.Purge = fromColumn(purge)
 		page.Batches = append(page.Batches, batch)
 		size += len(batch.Values)
 		if len(page.Batches) == pageBatches || size >= pageBytes {
@@ -272,8 +300,12 @@ func (v *vault) Purge(ctx context.Context, now time.Time) (expired, removed int,
 		if err != nil {
 			return err
 		}
-		removed, err = execCount(ctx, tx, `DELETE FROM redactkit_batches WHERE purge <= $1`, now.Unix())
+		removed, err = execCount(ctx, tx, `DELETE FROM redactkit_batches WHERE purge <= $1 AND seq > 0`, now.Unix())
 		if err != nil {
+			return err
+		}
+		// The pages of indexes are not counted.
+		if _, err := tx.ExecContext(ctx, `DELETE FROM redactkit_batches WHERE purge <= $1`, now.Unix()); err != nil {
 			return err
 		}
 		// Empty logs go too. A log that gains a batch meanwhile has another seq, and so stays.

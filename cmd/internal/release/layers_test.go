@@ -40,7 +40,7 @@ var layers = []string{
 	// The core.
 	"redact",
 	"redact/internal/find redact/internal/ledger redact/internal/restore redact/internal/govalue",
-	"redact/internal/learnt",
+	"redact/internal/learnt redact/internal/logindex",
 	"redact/internal/history redact/internal/rules redact/internal/fault",
 	"redact/internal/field redact/internal/spelling redact/internal/profiles redact/internal/hyperscan",
 	"redact/internal/scan",

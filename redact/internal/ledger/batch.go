@@ -87,32 +87,76 @@ func (c contents) encode() (values, tokens []byte) {
 	return values, tokens
 }
 
-// decodeContents reads a batch's values. The function intern shares equal policies.
-func decodeContents(data []byte, intern func(rules.Policy) *rules.Policy) (contents, error) {
-	r := &byteReader{data: data}
-	var policies []*rules.Policy
-	for range r.count() {
-		policies = append(policies, intern(r.policy()))
-	}
-	var c contents
-	for range r.count() {
-		hash := r.hash()
-		number := r.uvarint()
-		kind := rules.Kind(r.byte())
-		if number >= uint64(len(policies)) || kind > rules.KindBool {
-			return contents{}, errDamaged
+// split divides the contents into parts of about a size, in order.
+func (c contents) split(partBytes int) []contents {
+	var parts []contents
+	for len(c.entries)+len(c.replays) > 0 {
+		size, entries, replays := 0, 0, 0
+		for ; size < partBytes && entries < len(c.entries); entries++ {
+			size += len(c.entries[entries].text) + 11
 		}
-		c.entries = append(c.entries, &entry{hash: hash, policy: policies[number], kind: kind, text: r.string()})
+		for ; size < partBytes && replays < len(c.replays); replays++ {
+			size += 9 + 9*len(c.replays[replays].values)
+		}
+		parts = append(parts, contents{entries: c.entries[:entries], replays: c.replays[:replays]})
+		c = contents{entries: c.entries[entries:], replays: c.replays[replays:]}
+	}
+	return parts
+}
+
+// A batchView is the plaintext of a batch's values, checked, whose entries are decoded one by one.
+type batchView struct {
+	data     []byte
+	expires  int64
+	policies []*rules.Policy
+	// offsets has where each entry starts in data.
+	offsets []uint32
+	replays []replay
+}
+
+// viewBatch reads a batch's values. The function intern shares equal policies.
+func viewBatch(data []byte, expires int64, intern func(rules.Policy) *rules.Policy) (*batchView, error) {
+	r := &byteReader{data: data}
+	view := &batchView{data: data, expires: expires}
+	for range r.count() {
+		view.policies = append(view.policies, intern(r.policy()))
+	}
+	view.offsets = make([]uint32, r.count())
+	for i := range view.offsets {
+		view.offsets[i] = uint32(len(data) - len(r.data))
+		r.hash()
+		if r.uvarint() >= uint64(len(view.policies)) || rules.Kind(r.byte()) > rules.KindBool {
+			return nil, errDamaged
+		}
+		r.take(r.count())
 	}
 	for range r.count() {
-		one := replay{fingerprint: r.hash()}
+		one := replay{fingerprint: r.hash(), expires: expires}
 		for range r.count() {
 			one.values = append(one.values, replayed{hash: r.hash(), glued: r.byte() != 0})
 		}
-		c.replays = append(c.replays, one)
+		view.replays = append(view.replays, one)
 	}
 	if r.ranShort || len(r.data) > 0 {
-		return contents{}, errDamaged
+		return nil, errDamaged
+	}
+	return view, nil
+}
+
+func (v *batchView) entry(number int) entry {
+	r := byteReader{data: v.data[v.offsets[number]:]}
+	return entry{hash: r.hash(), policy: v.policies[r.uvarint()], kind: rules.Kind(r.byte()), text: r.string(), expires: v.expires}
+}
+
+// decodeContents reads all of a batch's values.
+func decodeContents(data []byte, intern func(rules.Policy) *rules.Policy) (contents, error) {
+	view, err := viewBatch(data, 0, intern)
+	if err != nil {
+		return contents{}, err
+	}
+	c := contents{entries: make([]*entry, len(view.offsets)), replays: view.replays}
+	for i := range c.entries {
+		c.entries[i] = new(view.entry(i))
 	}
 	return c, nil
 }

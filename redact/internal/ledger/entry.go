@@ -16,6 +16,8 @@ type entry struct {
 	// collided is set if two processes gave different values this hash. The
 	// token then restores neither.
 	collided bool
+	// isSettled is set, in an indexed log, once every earlier copy of the value has been fetched.
+	isSettled bool
 }
 
 func (e *entry) token() token.Token { return token.Token{Category: e.policy.Category, Hash: e.hash} }
@@ -48,6 +50,16 @@ func (x *index) insert(e *entry) {
 func (x *index) withHash(hash uint64) *entry {
 	for e := range x.byHash.Near(hash) {
 		if e.hash == hash {
+			return e
+		}
+	}
+	return nil
+}
+
+// like returns the entry with the same hash and value as another, or nil.
+func (x *index) like(other *entry) *entry {
+	for e := range x.byText.Near(slots.Hash(other.text)) {
+		if e.hash == other.hash && e.key() == other.key() {
 			return e
 		}
 	}

@@ -64,8 +64,9 @@ func (s *Store) ForgetOwner(ctx context.Context, owner string) error {
 	return nil
 }
 
-// Close drops every value from memory, once the calls under way have ended.
+// Close indexes the logs that are due, and drops every value from memory once the calls under way have ended.
 func (s *Store) Close() {
+	s.indexer.close()
 	for _, l := range s.open() {
 		_ = l.erase(context.Background()) // only a context that ends makes it fail
 	}
@@ -93,6 +94,7 @@ func (l *ledger) tidy(ctx context.Context, now int64, afterExpiry time.Duration)
 		_ = l.erase(ctx)
 	}
 	_ = l.eraseExpired(ctx, now, afterExpiry)
+	_ = l.lighten(ctx, now)
 }
 
 // Purge has the vault erase what has expired. It gives up after a while.

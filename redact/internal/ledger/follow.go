@@ -63,6 +63,15 @@ func (l *ledger) refresh(ctx context.Context, now int64) error {
 		return nil
 	}
 	from := l.cursor()
+	if from.End == (Position{}) && l.traces == nil {
+		c, err := l.store.readChain(ctx, l.id)
+		if err != nil {
+			return err
+		}
+		if len(c.segments) > 0 {
+			return l.waitAndCatchUp(ctx, now)
+		}
+	}
 	page, err := l.readAfter(ctx, from)
 	if err != nil {
 		return err
@@ -78,6 +87,14 @@ func (l *ledger) refresh(ctx context.Context, now int64) error {
 		return l.catchUp(ctx, now)
 	}
 	return l.loadFrom(ctx, page, now)
+}
+
+func (l *ledger) waitAndCatchUp(ctx context.Context, now int64) error {
+	if err := l.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer l.endTurn()
+	return l.catchUp(ctx, now)
 }
 
 // A nextPage is what a ledger must load next.
@@ -121,6 +138,9 @@ func (l *ledger) catchUp(ctx context.Context, now int64) error {
 	if l.vault == nil {
 		return nil
 	}
+	if err := l.openIndex(ctx, now); err != nil {
+		return err
+	}
 	page, err := l.readAfter(ctx, l.cursor())
 	if err != nil {
 		return err
@@ -132,8 +152,12 @@ func (l *ledger) catchUp(ctx context.Context, now int64) error {
 func (l *ledger) loadFrom(ctx context.Context, page nextPage, now int64) error {
 	for {
 		l.store.keys.lookFor(ctx, page.Batches)
-		if err := l.loadPage(page, now); err != nil || !page.More {
+		if err := l.loadPage(page, now); err != nil {
 			return err
+		}
+		if !page.More {
+			l.indexIfDue(ctx)
+			return nil
 		}
 		next, err := l.read(ctx, l.at)
 		if err != nil {
@@ -155,6 +179,7 @@ func (l *ledger) loadPage(page nextPage, now int64) error {
 			return fmt.Errorf("reading the vault: %w", err)
 		}
 		l.mark = vaultlog.MarkOf(batch.Tokens)
+		l.unindexed += weightOf(batch)
 	}
 	l.at = page.End
 	l.behind = page.More
@@ -164,14 +189,22 @@ func (l *ledger) loadPage(page nextPage, now int64) error {
 // largestTail is the size past which a batch is followed by an empty one, since every call looks at a log's last batch.
 const largestTail = 32 << 10
 
-// commit appends a sealed batch to the log, and calls apply to add its contents to the ledger. The caller has the turn.
-func (l *ledger) commit(ctx context.Context, batch Batch, apply func()) error {
-	at, err := l.vault.Commit(ctx, l.id, batch)
+// commit appends sealed batches to the log in one step, and calls apply to add their contents to the ledger. There
+// may be several only if the vault keeps indexes. The caller has the turn.
+func (l *ledger) commit(ctx context.Context, apply func(), batches ...Batch) error {
+	last := batches[len(batches)-1]
+	var at Position
+	var err error
+	if len(batches) == 1 {
+		at, err = l.vault.Commit(ctx, l.id, last)
+	} else {
+		at, err = l.vault.CommitAll(ctx, l.id, batches)
+	}
 	if err != nil {
 		return vaultError(ctx, "writing the vault", err)
 	}
 	l.change(func() {
-		isNext := at.Seq == l.at.Seq+1 && (at.Epoch == l.at.Epoch || l.at == Position{})
+		isNext := at.Seq == l.at.Seq+int64(len(batches)) && (at.Epoch == l.at.Epoch || l.at == Position{})
 		if !isNext {
 			// After anyone else's batch, ours is read back in its order, so that
 			// every process settles on the same category for a value.
@@ -179,11 +212,15 @@ func (l *ledger) commit(ctx context.Context, batch Batch, apply func()) error {
 			return
 		}
 		l.at = at
-		l.mark = vaultlog.MarkOf(batch.Tokens)
+		l.mark = vaultlog.MarkOf(last.Tokens)
 		apply()
 	})
-	if len(batch.Values)+len(batch.Tokens) > largestTail {
-		_ = l.commit(ctx, l.emptyBatch(batch), func() {}) // it only saves time
+	for _, batch := range batches {
+		l.unindexed += weightOf(batch)
+	}
+	l.indexIfDue(ctx)
+	if len(last.Values)+len(last.Tokens) > largestTail {
+		_ = l.commit(ctx, func() {}, l.emptyBatch(last)) // it only saves time
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 // holdings are the opened contents of a log.
 type holdings struct {
 	index
+	// indexed, if not nil, is the start of the log, of which the holdings have only what has been fetched.
+	indexed *indexed
 	// known finds the values that propagate in a text.
 	known dict.Dict[*entry]
 	// names finds those that are names in their other spellings.
@@ -40,6 +42,31 @@ func newHoldings() holdings {
 		replays:  map[uint64]replay{},
 		policies: map[rules.Policy]*rules.Policy{},
 	}
+}
+
+// setIndexed puts an indexed part of the log before empty holdings.
+func (h *holdings) setIndexed(x *indexed) {
+	h.indexed = x
+	h.names.SetEarlier(x)
+	for _, seg := range x.chain.segments {
+		h.hasRestricted = h.hasRestricted || seg.hasRestricted
+		if seg.PartLengths != nil {
+			h.names.AddLengths(seg.PartLengths)
+		}
+	}
+}
+
+// mostStored returns the number of values and their length. For an indexed log they may be too high.
+func (h *holdings) mostStored() (values, bytes int) {
+	x := h.indexed
+	if x == nil {
+		return h.byHash.Len(), h.bytes
+	}
+	bytes = h.bytes
+	for _, seg := range x.chain.segments {
+		bytes += seg.bytes
+	}
+	return x.MostValues() + h.byHash.Len() - x.entries, bytes
 }
 
 // intern returns the one copy of a policy that all its entries share.
@@ -117,7 +144,44 @@ func (h *holdings) merge(old, again *entry) {
 	if reach := again.policy.Propagation; reach > old.policy.Propagation {
 		old.policy = h.propagating(old.policy, reach)
 		h.makeKnown(old)
+	} else if h.indexed != nil { // the index stops giving a name's spellings when its own copy expires
+		h.makeKnown(old)
 	}
+}
+
+// addEarlier takes in a copy of a value that was stored before any that the holdings have, with the result that
+// [holdings.addEntry] would have had in the log's order. The spellings of names are left to the index.
+func (h *holdings) addEarlier(earlier *entry) {
+	e := h.like(earlier)
+	if e == nil {
+		e = earlier
+		if other := h.withHash(e.hash); other != nil {
+			other.collided = true
+			e.collided = true
+		}
+		h.insert(e)
+		h.bytes += len(e.text)
+	} else {
+		if e.policy.Category != earlier.policy.Category {
+			h.aliases[e.token()] = true
+		}
+		if isLater(earlier.expires, e.expires) {
+			e.expires = earlier.expires
+		}
+		e.policy = h.propagating(earlier.policy, max(earlier.policy.Propagation, e.policy.Propagation))
+	}
+	if e.propagates() {
+		h.known.Add(rules.Term(e.text), e)
+	}
+}
+
+// addEarlierReplay does for a replay what [holdings.addEarlier] does for a value.
+func (h *holdings) addEarlierReplay(r replay) {
+	if later, isHeld := h.replays[r.fingerprint]; isHeld {
+		r.values = slices.Concat(later.values, r.values)
+		r.expires = later.expires
+	}
+	h.replays[r.fingerprint] = r
 }
 
 func (h *holdings) addTombstone(hash uint64, t tombstone) {
@@ -144,7 +208,7 @@ func (h *holdings) withToken(t token.Token) *entry {
 
 func (h *holdings) needsSweep(now int64) bool { return h.nextSweep != 0 && h.nextSweep <= now }
 
-// sweep erases what has expired. It rebuilds the dictionary, which cannot drop a term.
+// sweep erases what has expired from holdings that are not indexed. It rebuilds the dictionary, which cannot drop a term.
 func (h *holdings) sweep(now, afterExpiry int64) {
 	old := *h
 	*h = newHoldings()

@@ -33,6 +33,8 @@ const (
 const (
 	partValues = 'v'
 	partTokens = 't'
+	// partIndex is for the header and the pages of a segment.
+	partIndex = 'i'
 )
 
 var (
@@ -133,6 +135,15 @@ func (k *logKeys) open(part byte, expires time.Time, sealed []byte) ([]byte, err
 		return nil, errDamaged
 	}
 	return plain, nil
+}
+
+// openValues decrypts the values of a batch that has not expired. The function intern shares equal policies.
+func (k *logKeys) openValues(batch Batch, intern func(rules.Policy) *rules.Policy) (*batchView, error) {
+	plain, err := k.open(partValues, batch.Expires, batch.Values)
+	if err != nil {
+		return nil, err
+	}
+	return viewBatch(plain, unix(batch.Expires), intern)
 }
 
 // unix returns 0 for the zero time, which means never.

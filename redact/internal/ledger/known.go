@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"github.com/redactkit/redactkit/redact/internal/logindex"
 	"github.com/redactkit/redactkit/redact/internal/rules"
 	"github.com/redactkit/redactkit/redact/internal/slots"
 )
@@ -15,17 +16,35 @@ func (t *Txn) Whole(text string) *rules.Policy {
 		return nil
 	}
 	l := t.pinned.own
+	by, isFinal := l.whole(text, t.now.Unix())
+	if isFinal || t.err != nil {
+		return by
+	}
+	if t.own.ledger == nil {
+		if t.err = l.takeTurn(t.ctx); t.err != nil {
+			return nil
+		}
+		defer l.endTurn()
+	}
+	t.fetch(l, func(x *indexed) { x.fetchText(text) })
+	by, _ = l.whole(text, t.now.Unix())
+	return by
+}
+
+// whole answers [Txn.Whole] from the holdings, and reports whether the index has nothing to add.
+func (l *ledger) whole(text string, now int64) (by *rules.Policy, isFinal bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	if l.hasRestricted {
-		return nil
+		return nil, true
 	}
+	isFinal = l.indexed == nil || len(text) > l.indexed.longest
 	for e := range l.byText.Near(slots.Hash(text)) {
-		if e.text == text && e.isLive(t.now.Unix()) && e.propagates() {
-			return e.policy
+		if e.text == text && e.isLive(now) && e.propagates() {
+			return e.policy, isFinal || e.isSettled
 		}
 	}
-	return nil
+	return nil, isFinal
 }
 
 // IsStored reports whether the session's values outlive its handle.
@@ -34,7 +53,7 @@ func (t *Txn) IsStored() bool { return t.session.IsStored() }
 // HasKnown reports whether any of the session's values propagates.
 func (t *Txn) HasKnown() bool {
 	for _, l := range t.locked {
-		if l.known.Len()+l.names.Len() > 0 {
+		if l.known.Len()+l.names.Len() > 0 || l.indexed != nil && l.indexed.hasKnown {
 			return true
 		}
 	}
@@ -44,13 +63,19 @@ func (t *Txn) HasKnown() bool {
 // EachKnown reports where in a normalised text the values that propagate stand.
 func (t *Txn) EachKnown(text string, found func(start, end int, by *rules.Policy)) error {
 	now := t.now.Unix()
+	report := func(start, end int, e *entry) {
+		if e.isLive(now) {
+			found(start, end, e.policy)
+		}
+	}
 	for _, l := range t.locked {
-		err := l.known.Each(text, func(start, end int, e *entry) {
-			if e.isLive(now) {
-				found(start, end, e.policy)
-			}
-		})
-		if err != nil {
+		if err := t.searchIndexed(l, text, findKnown, report); err != nil {
+			return err
+		}
+		if l.indexed != nil {
+			continue
+		}
+		if err := l.known.Each(text, report); err != nil {
 			return err
 		}
 	}
@@ -65,13 +90,19 @@ func (t *Txn) EachKnown(text string, found func(start, end int, by *rules.Policy
 // EachSpelling reports where in a normalised text the names that propagate stand, however they are spelled.
 func (t *Txn) EachSpelling(text string, found func(start, end int, by *rules.Policy)) error {
 	now := t.now.Unix()
+	report := func(start, end int, e *entry) {
+		if e.isLive(now) && !t.rules.Allow.Has(e.text) {
+			found(start, end, e.policy)
+		}
+	}
 	for _, l := range t.locked {
-		err := l.names.Each(text, func(start, end int, e *entry) {
-			if e.isLive(now) && !t.rules.Allow.Has(e.text) {
-				found(start, end, e.policy)
-			}
-		})
-		if err != nil {
+		if err := t.searchIndexed(l, text, findNames, report); err != nil {
+			return err
+		}
+		if l.indexed != nil {
+			continue
+		}
+		if err := l.names.Each(text, report); err != nil {
 			return err
 		}
 	}
@@ -85,6 +116,7 @@ func (t *Txn) Covers(term string, by *rules.Policy) bool {
 		return false
 	}
 	for _, l := range t.locked {
+		t.fetch(l, func(x *indexed) { x.fetchTerm(x.OfText(logindex.Term, term)) })
 		for e := range l.known.Get(term) {
 			if e.isLive(t.now.Unix()) && e.policy.Scope == by.Scope && (e.policy.Stable || !by.Stable) {
 				return true

@@ -27,6 +27,14 @@ type ledger struct {
 	derived *logKeys
 	masters *masterKeys
 
+	// These too are used only with the turn.
+	// unindexed is the weight of the batches that the ledger has seen since its log was last due to be indexed.
+	unindexed int
+	// isLarge is set once the log has been large enough for an index.
+	isLarge bool
+	// keepsWhole is set if the ledger is not to use the index.
+	keepsWhole bool
+
 	// users, lastUsed and footprint are guarded by the Store's mutex.
 	users     int
 	lastUsed  time.Time
@@ -97,6 +105,8 @@ func (l *ledger) change(change func()) {
 // reset drops everything. The caller holds both locks.
 func (l *ledger) reset() {
 	l.holdings = newHoldings()
+	l.unindexed = 0
+	l.keepsWhole = false
 	l.learnt.Store(nil)
 	l.at = Position{}
 	l.behind = true
@@ -117,11 +127,11 @@ func (l *ledger) erase(ctx context.Context) error {
 	return nil
 }
 
-// isInUse reports whether the ledger has any token in it.
+// isInUse reports whether the log may have any token in it.
 func (l *ledger) isInUse() bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.byHash.Len()+len(l.expired) > 0
+	return l.byHash.Len()+len(l.expired) > 0 || l.indexed != nil
 }
 
 func isExpired(batch Batch, now int64) bool {
@@ -177,6 +187,13 @@ func (l *ledger) eraseExpired(ctx context.Context, now int64, afterExpiry time.D
 		return err
 	}
 	defer l.endTurn()
-	l.change(func() { l.sweep(now, int64(afterExpiry.Seconds())) })
-	return nil
+	if l.indexed == nil {
+		l.change(func() { l.sweep(now, int64(afterExpiry.Seconds())) })
+		return nil
+	}
+	err := l.reopen(ctx, now, false)
+	if err != nil {
+		l.change(l.reset)
+	}
+	return err
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/spelling"
 )
 
 var testKeys = [][]byte{bytes.Repeat([]byte{7}, KeyBytes)}
@@ -88,4 +90,19 @@ func FuzzDecodeTraceRecord(f *testing.F) {
 			t.Errorf("%x became %x, %v", first.encode(), second.encode(), err)
 		}
 	})
+}
+
+// An index that a vault already holds has the terms and spellings of the release that built it.
+func TestWhatIsIndexedStays(t *testing.T) {
+	var indexed []string
+	for _, value := range []string{" Bearer ａｂｃ ", "Dr. José O'Dara-Wu", "山田太郎(ヤマダ タロウ)", "陳美玲"} {
+		indexed = append(indexed, rules.Term(value))
+		addPart := func(word string, initials uint32) { indexed = append(indexed, fmt.Sprintf("%s:%x", word, initials)) }
+		spelling.Analyse(rules.Term(value), addPart, func(term string) { indexed = append(indexed, term) })
+	}
+	const want = "abc|abc:0|Dr. José O'Dara-Wu|jose:808000|odara:800400|wu:8400|" +
+		"山田太郎(ヤマダ タロウ)|ヤマダ|タロウ|ヤマダタロウ|やまだたろう|ヤマダ タロウ|やまだ たろう|山田太郎|山田|太郎|山田 太郎|陳美玲|美玲|陳 美玲"
+	if got := strings.Join(indexed, "|"); got != want {
+		t.Errorf("got %s; change it here only together with indexFormat", got)
+	}
 }

@@ -33,7 +33,9 @@ func (t *Txn) SetNote(key NoteKey, note []byte) {
 
 // Note returns the note with a key, or nil. If it is aging, it must be set again to last.
 func (t *Txn) Note(key NoteKey) (note []byte, isAging bool) {
-	r := t.own.ledger.replays[binary.BigEndian.Uint64(key[:])]
+	fingerprint := binary.BigEndian.Uint64(key[:])
+	t.fetchReplay(t.own.ledger, fingerprint)
+	r := t.own.ledger.replays[fingerprint]
 	if len(r.values) < 2 || r.values[0].hash != binary.BigEndian.Uint64(key[wordBytes:]) {
 		return nil, false
 	}
@@ -52,6 +54,7 @@ func (t *Txn) Note(key NoteKey) (note []byte, isAging bool) {
 // Standing reports whether a token restores, and whether it must be masked again to last.
 func (t *Txn) Standing(tok token.Token) (isLive, isAging bool) {
 	for _, l := range t.locked {
+		t.fetchHash(l, tok.Hash)
 		if e := l.withToken(tok); e != nil && e.isLive(t.now.Unix()) {
 			return true, t.needsRenewal(e)
 		}

@@ -20,13 +20,18 @@ type replayed struct {
 }
 
 // HasReplays reports whether [Txn.Replayed] or [Txn.Traced] can return anything.
-func (t *Txn) HasReplays() bool { return len(t.own.ledger.replays) > 0 || t.hasTracedReplies() }
+func (t *Txn) HasReplays() bool {
+	l := t.own.ledger
+	return len(l.replays) > 0 || l.indexed != nil && l.indexed.HasReplays() || t.hasTracedReplies()
+}
 
 // Replayed returns the live values of the replay with a fingerprint.
 func (t *Txn) Replayed(fingerprint uint64) []rules.Restored {
+	t.fetchReplay(t.own.ledger, fingerprint)
 	var values []rules.Restored
 	for _, v := range t.own.ledger.replays[fingerprint].values {
 		for _, l := range t.locked {
+			t.fetchHash(l, v.hash)
 			if e := l.withHash(v.hash); e != nil && e.isLive(t.now.Unix()) {
 				values = append(values, rules.Restored{Value: e.value(), Glued: v.glued})
 			}

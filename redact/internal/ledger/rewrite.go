@@ -71,8 +71,20 @@ func (s *Store) rewrite(ctx context.Context, id LogID, edit func(Batch) (Batch, 
 			return false, vaultError(ctx, "writing the vault", err)
 		}
 		if replaced {
+			s.indexRewritten(ctx, id, edited)
 			return true, nil
 		}
+	}
+}
+
+// indexRewritten has a large log indexed again, since its index went with its old batches.
+func (s *Store) indexRewritten(ctx context.Context, id LogID, batches []Batch) {
+	weight := 0
+	for _, batch := range batches {
+		weight += weightOf(batch)
+	}
+	if weight >= s.sizes.leastLog && !vaultlog.IsReserved(id.Owner) && !isLearntLog(id) && s.keepsIndexes(ctx) {
+		s.indexer.add(id, false)
 	}
 }
 

@@ -1,4 +1,7 @@
 package ledger
 
-// Size counts the values in the session's own log, as the limit on a session does.
-func (t *Txn) Size() int { return t.own.ledger.byHash.Len() }
+// Size counts the values in the session's own log, as the limit on a session does. It reads the whole log.
+func (t *Txn) Size() (int, error) {
+	t.fetchAll(t.own.ledger)
+	return t.own.ledger.byHash.Len(), t.err
+}

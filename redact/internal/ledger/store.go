@@ -36,6 +36,8 @@ type Store struct {
 	warnedAt atomic.Int64
 	// hashMask lets a test make collisions likely.
 	hashMask uint64
+	sizes    indexSizes
+	indexer  *indexer
 
 	mu      sync.Mutex
 	ledgers map[LogID]*ledger
@@ -64,9 +66,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		keys:       keyring{source: options.Keys, loading: make(chan struct{}, 1)},
 		warn:       options.Warn,
 		hashMask:   math.MaxUint64,
+		sizes:      defaultIndexSizes,
 		ledgers:    map[LogID]*ledger{},
 		transients: map[weak.Pointer[pair]]bool{},
 	}
+	s.indexer = newIndexer(s)
 	if !options.IsPrivate {
 		s.keys.vault = options.Vault
 	}
@@ -202,6 +206,9 @@ func (s *Store) weigh(l *ledger) {
 	footprint := l.bytes + bytesPerItem*(l.byText.Len()+len(l.expired))
 	if l.traces != nil {
 		footprint += bytesPerItem * len(l.traces.all)
+	}
+	if l.indexed != nil {
+		footprint += l.indexed.footprint()
 	}
 	s.cachedBytes += footprint - l.footprint
 	l.footprint = footprint

@@ -144,6 +144,8 @@ type pendingTraces struct {
 	ledger *ledger // nil if it is not locked
 	// holders are the locked ledgers in which the traces' values may be.
 	holders []*ledger
+	// ctx is for reading their indexes.
+	ctx     context.Context
 	added   []trace
 	isAdded map[traceKey]bool
 }
@@ -175,6 +177,7 @@ func (p *pendingTraces) lock(ctx context.Context, l *ledger, holders []*ledger, 
 	}
 	p.ledger = l
 	p.holders = holders
+	p.ctx = ctx
 	if l.behind {
 		return l.catchUp(ctx, now)
 	}
@@ -199,7 +202,7 @@ func (p *pendingTraces) store(ctx context.Context) error {
 		l.change(add)
 		return nil
 	}
-	return l.commit(ctx, l.keys().sealBatch(record.encode(), nil, Batch{}), add)
+	return l.commit(ctx, add, l.keys().sealBatch(record.encode(), nil, Batch{}))
 }
 
 // changeSalt makes the values of a log get other tokens from now on, unless they have one that is live. For the

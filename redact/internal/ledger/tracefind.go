@@ -126,15 +126,19 @@ func (p *pendingTraces) finder(within uint64, now int64) *traceFinder {
 	generations := uint64(1)
 	for _, values := range p.holders {
 		generations += values.generation
+		if x := values.indexed; x != nil {
+			now = max(now, x.Now) // the index has passed over what had expired for any other call
+			generations += uint64(bitIf(x.isWarm(), 1)) << 48
+		}
 	}
 	f := &l.traces.finders
 	if f.generations != generations || f.until != 0 && f.until <= now {
 		*f = traceFinders{byFingerprint: map[uint64]*traceFinder{}, generations: generations}
 	}
 	for _, one := range l.traces.all[f.examined:] {
-		if e := p.holderOf(one, now); e != nil {
-			if isLater(f.until, e.expires) {
-				f.until = e.expires
+		if expires, isHeld := p.heldUntil(one, now); isHeld {
+			if isLater(f.until, expires) {
+				f.until = expires
 			}
 			continue
 		}
@@ -149,18 +153,28 @@ func (p *pendingTraces) finder(within uint64, now int64) *traceFinder {
 	return f.byFingerprint[within]
 }
 
-// holderOf returns the live entry that makes a trace needless, or nil.
-func (p *pendingTraces) holderOf(one trace, now int64) *entry {
+// heldUntil returns the expiry of a live value that makes a trace needless, if there is one.
+func (p *pendingTraces) heldUntil(one trace, now int64) (expires int64, isHeld bool) {
 	if one.within != anywhere {
-		return nil
+		return 0, false
 	}
 	for _, l := range p.holders {
 		if e := l.withHash(one.hash); e != nil && e.isLive(now) && e.propagates() && !e.collided {
-			return e
+			return e.expires, true
+		}
+		if l.indexed == nil || !l.indexed.isWarm() {
+			continue
+		}
+		if expires, ok := l.index(p.ctx, now).propagatesUntil(one.hash); ok {
+			return expires, true
 		}
 	}
-	return nil
+	return 0, false
 }
+
+// isWarm reports whether the ledger has had so many calls that it pays to look each trace up in the index. Until
+// then, searching for a value by its trace as well costs less.
+func (x *indexed) isWarm() bool { return x.calls > 8 }
 
 // Traced returns a search for the values that [Txn.Remember] noted under a fingerprint, or nil if there are none.
 func (t *Txn) Traced(fingerprint uint64) func(text string, found func(start, end int, by *rules.Policy)) error {

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -24,7 +23,7 @@ const maxSessionBytes = 1 << 30
 //	// Every other method may be used.
 //	err = txn.Commit(ctx, writeAudit)
 type Txn struct {
-	// ctx is that of Begin, for the shards of learnt values that a search turns out to need.
+	// ctx is that of Begin, for what a lookup turns out to need from the vault.
 	ctx     context.Context
 	session Session
 	rules   *rules.Set
@@ -33,6 +32,10 @@ type Txn struct {
 	// ownerHasStable is set if the owner had cross-session values at Begin.
 	ownerHasStable bool
 	learnt         []*learntSet
+	// err is why such a lookup failed.
+	err error
+	// hits is a buffer for searches.
+	hits []hit
 
 	// locked are the ledgers whose turn the Txn has: the session's own, and the
 	// owner's if it matters.
@@ -80,6 +83,9 @@ func (s Session) Begin(ctx context.Context, set *rules.Set) (*Txn, error) {
 
 // Lock waits for the session's other calls, until the context ends.
 func (t *Txn) Lock(ctx context.Context) error {
+	if t.err != nil {
+		return t.err
+	}
 	if err := t.lockValues(ctx); err != nil {
 		return err
 	}
@@ -106,6 +112,9 @@ func (t *Txn) lock(ctx context.Context, p *pending, l *ledger) error {
 	}
 	t.locked = append(t.locked, l)
 	p.ledger = l
+	if l.indexed != nil {
+		l.indexed.calls++
+	}
 	if l.behind { // another call committed out of order meanwhile, or the session was erased
 		return l.catchUp(ctx, t.now.Unix())
 	}
@@ -137,6 +146,12 @@ func (t *Txn) Now() time.Time { return t.now }
 func (t *Txn) Lookup(tok token.Token) (value rules.Value, expired time.Time) {
 	now := t.now.Unix()
 	for _, l := range t.locked {
+		t.fetch(l, func(x *indexed) {
+			x.settle(tok.Hash)
+			if l.withToken(tok) == nil {
+				x.fetchTombstone(tok.Hash)
+			}
+		})
 		e := l.withToken(tok)
 		switch {
 		case e != nil && e.isLive(now):
@@ -161,7 +176,10 @@ func (t *Txn) TokenFor(key rules.ValueKey, by *rules.Policy, reach rules.Propaga
 	}
 	e := p.added.withKey(key)
 	if e == nil {
-		old := cmp.Or(owners, p.ledger.withKey(key))
+		old := owners
+		if old == nil {
+			old = t.withKey(p.ledger, key)
+		}
 		switch {
 		case old == nil:
 			e = t.newEntry(p, key, by)
@@ -187,7 +205,7 @@ func (t *Txn) ownersEntry(key rules.ValueKey) *entry {
 		return nil
 	}
 	for _, l := range t.locked[1:] {
-		if e := l.withKey(key); e != nil && e.isLive(t.now.Unix()) {
+		if e := t.withKey(l, key); e != nil && e.isLive(t.now.Unix()) {
 			return e
 		}
 	}
@@ -223,13 +241,14 @@ func (t *Txn) ttl() time.Duration {
 func (t *Txn) freeHash(p *pending, key rules.ValueKey) uint64 {
 	for attempt := t.salt(p); ; attempt++ {
 		hash := p.ledger.keys().hash(key, attempt) & t.session.store.hashMask
-		if !t.own.hasHash(hash) && !t.stable.hasHash(hash) && !t.stored.hasHash(hash) {
+		if !t.hasHash(&t.own, hash) && !t.hasHash(&t.stable, hash) && !t.hasHash(&t.stored, hash) {
 			return hash
 		}
 	}
 }
 
-func (p *pending) hasHash(hash uint64) bool {
+func (t *Txn) hasHash(p *pending, hash uint64) bool {
+	t.fetchHash(p.ledger, hash)
 	return p.ledger != nil && (p.ledger.withHash(hash) != nil || p.added.withHash(hash) != nil)
 }
 
@@ -239,6 +258,12 @@ func (p *pending) hasHash(hash uint64) bool {
 func (t *Txn) Commit(ctx context.Context, writeAudit func() error) error {
 	parts := []*pending{&t.own, &t.stable}
 	for _, p := range parts {
+		if t.overflows(p) {
+			t.fetchAll(p.ledger) // an index counts too many
+		}
+		if t.err != nil {
+			return t.err
+		}
 		if t.overflows(p) {
 			return safeerr.Newf(fault.ErrSessionFull,
 				"the session would hold more than %d values (redaction.max_session_values) or %d MiB; "+
@@ -275,7 +300,8 @@ func (t *Txn) overflows(p *pending) bool {
 	if p.count == 0 {
 		return false
 	}
-	return p.ledger.byHash.Len()+p.count > t.rules.Limits.MaxValues || p.ledger.bytes+p.size > maxSessionBytes
+	values, bytes := p.ledger.mostStored()
+	return values+p.count > t.rules.Limits.MaxValues || bytes+p.size > maxSessionBytes
 }
 
 func (t *Txn) store(ctx context.Context, p *pending) error {
@@ -290,6 +316,14 @@ func (t *Txn) store(ctx context.Context, p *pending) error {
 		l.change(add)
 		return nil
 	}
-	values, tokens := p.encode()
-	return l.commit(ctx, l.keys().sealBatch(values, tokens, batch), add)
+	parts := p.split(l.store.sizes.batchBytes)
+	if len(parts) > 1 && !l.store.keepsIndexes(ctx) {
+		parts = []contents{p.contents}
+	}
+	batches := make([]Batch, len(parts))
+	for i, part := range parts {
+		values, tokens := part.encode()
+		batches[i] = l.keys().sealBatch(values, tokens, batch)
+	}
+	return l.commit(ctx, add, batches...)
 }

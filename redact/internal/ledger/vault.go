@@ -5,6 +5,7 @@
 // owner's cross-session values. A ledger is this process's opened copy of one
 // log. A [Store] caches ledgers, and a [Txn] is one call's use of a session's two.
 // Beside each log is one of traces, which holds no values and outlives it.
+// A large log has an index, through which a ledger reads only what its calls need.
 package ledger
 
 import (
@@ -29,6 +30,7 @@ type Vault interface {
 	Logs(ctx context.Context, owner string) ([]LogID, error)
 	Replace(ctx context.Context, log LogID, end Position, batches []Batch) (bool, error)
 	vaultlog.TailReader
+	vaultlog.IndexedVault
 }
 
 // A LogID names a log. The empty Session holds an owner's cross-session values.
@@ -38,10 +40,7 @@ type LogID = vaultlog.ID
 type Position = vaultlog.Position
 
 // A Batch is the sealed new values of one call.
-type Batch struct {
-	Values, Tokens []byte
-	Expires, Purge time.Time
-}
+type Batch = vaultlog.Batch
 
 // A Page is part of a log.
 type Page struct {

@@ -18,14 +18,14 @@ func isCJK(r rune) bool {
 // longestCJK is the length in bytes of a long name with its reading.
 const longestCJK = 96
 
-// addCJK adds a name in Japanese, Chinese or Korean, and its reading if that follows in brackets.
-func (x *Index[V]) addCJK(name string, value V) {
+// analyseCJK reports the spellings of a name in Japanese, Chinese or Korean, and of its reading if that follows in brackets.
+func analyseCJK(name string, spelling func(term string)) {
 	if len(name) > longestCJK {
 		return
 	}
 	name, reading, hasReading := strings.Cut(name, "(")
 	if hasReading {
-		x.addCJK(strings.TrimSuffix(reading, ")"), value)
+		analyseCJK(strings.TrimSuffix(reading, ")"), spelling)
 	}
 	name = strings.TrimSpace(name)
 	if strings.ContainsFunc(name, func(r rune) bool { return !isCJK(r) && !isCJKGap(r) }) {
@@ -38,20 +38,20 @@ func (x *Index[V]) addCJK(name string, value V) {
 		words = []string{name[:surname], name[surname:]}
 	}
 	if hasReading {
-		x.addSpelling(strings.Join(strings.FieldsFunc(name, isCJKGap), ""), value)
+		spell(strings.Join(strings.FieldsFunc(name, isCJKGap), ""), spelling)
 	}
 	if len(words) > mostWords {
 		return
 	}
 	for _, word := range words {
-		x.addSpelling(word, value)
+		spell(word, spelling)
 	}
 	if len(words) != 2 {
 		return
 	}
 	for _, gap := range []string{"", " "} {
 		if joined := words[0] + gap + words[1]; joined != name || !isKanjiStart(name) {
-			x.addSpelling(joined, value)
+			spell(joined, spelling)
 		}
 	}
 }
@@ -63,20 +63,20 @@ func isKanjiStart(word string) bool {
 	return !isHiragana(first) && !isKatakana(first)
 }
 
-// addSpelling adds a word unless it is short or ordinary. One in kana is added in both syllabaries.
-func (x *Index[V]) addSpelling(word string, value V) {
+// spell reports a word unless it is short or ordinary. One in kana is reported in both syllabaries.
+func spell(word string, spelling func(term string)) {
 	length := utf8.RuneCountInString(word)
 	if length < 2 || scan.IsOrdinary(word) {
 		return
 	}
 	if isKanjiStart(word) {
-		x.addTerm(word, value)
+		spelling(word)
 		return
 	}
-	x.addTerm(shiftKana(word, isHiragana, 'ァ'-'ぁ'), value)
+	spelling(shiftKana(word, isHiragana, 'ァ'-'ぁ'))
 	// Hiragana has no edges to tell a short name from the middle of a sentence.
 	if hiragana := shiftKana(word, isKatakana, 'ぁ'-'ァ'); length >= 4 || length == 3 && hiragana == word {
-		x.addTerm(hiragana, value)
+		spelling(hiragana)
 	}
 }
 

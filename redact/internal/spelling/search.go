@@ -122,7 +122,7 @@ func (s *search[V]) lookup(word []byte) *part[V] {
 	if len(word) < 2 || len(word) >= longestWord || s.lengths[pairIndex(word[0], word[1])]>>len(word)&1 == 0 {
 		return nil
 	}
-	return s.parts[string(word)]
+	return s.find(word)
 }
 
 // split returns the parts that a word is made of, as ondrelvarrow and ovarrow are. For the latter it returns one twice.
@@ -134,7 +134,7 @@ func (s *search[V]) split(word []byte) (first, second *part[V]) {
 	lengths := s.lengths[pairIndex(word[0], word[1])] & (1<<len(word) - 1)
 	for ; lengths != 0; lengths &= lengths - 1 {
 		length := bits.TrailingZeros64(lengths)
-		first = s.parts[string(word[:length])]
+		first = s.find(word[:length])
 		if first == nil {
 			continue
 		}

@@ -29,10 +29,12 @@ const (
 
 // An Index maps the parts of names to values. The zero value is empty. Searches may run together, but not with Add.
 type Index[V comparable] struct {
-	parts map[string]*part[V]
-	// lengths has, for the first two bytes of each part, a bit for its length.
-	lengths *[1 << 10]uint64
+	parts   map[string]*part[V]
+	lengths *Lengths
 	cjk     dict.Dict[V]
+	// earlier, if not nil, has the names that come before those that were added.
+	earlier Source[V]
+	word    []byte // a buffer for asking it
 }
 
 // A part is one word of some names, in lower case and without accents.
@@ -41,6 +43,8 @@ type part[V comparable] struct {
 	// initials has a bit for the first letter of each other part of those names.
 	initials uint32
 	standing standing
+	// hasEarlier is set once the part includes the earlier names.
+	hasEarlier bool
 }
 
 // A standing says where a part is taken for a name.
@@ -60,8 +64,22 @@ var notParts = strings.Fields("mr mrs ms miss mx dr prof sir jr sr ii iii iv phd
 
 // Add adds a normalised name. It does nothing for a text that does not read as one.
 func (x *Index[V]) Add(name string, value V) {
+	addPart := func(word string, initials uint32) { x.part(word).add(value, initials) }
+	Analyse(name, addPart, func(term string) { x.addTerm(term, value) })
+}
+
+func (p *part[V]) add(value V, initials uint32) {
+	if len(p.values) < mostValues && !slices.Contains(p.values, value) {
+		p.values = append(p.values, value)
+	}
+	p.initials |= initials
+}
+
+// Analyse reports what an [Index] keeps of a normalised name: the spellings of a CJK name, or each part of another
+// with the initials of its other parts. The indexes of logs store this, so a change needs a new format of those.
+func Analyse(name string, part func(word string, initials uint32), spelling func(term string)) {
 	if first, _ := utf8.DecodeRuneInString(name); isCJK(first) {
-		x.addCJK(name, value)
+		analyseCJK(name, spelling)
 		return
 	}
 	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" ,.'-_", r) }
@@ -79,15 +97,28 @@ func (x *Index[V]) Add(name string, value V) {
 		return
 	}
 	for i, word := range words {
-		p := x.part(word)
-		if len(p.values) < mostValues && !slices.Contains(p.values, value) {
-			p.values = append(p.values, value)
-		}
+		var initials uint32
 		for j, other := range words {
 			if j != i {
-				p.initials |= initialBit(other[0])
+				initials |= initialBit(other[0])
 			}
 		}
+		part(word, initials)
+	}
+}
+
+// Lengths has, for the first two bytes of each part, a bit for its length.
+type Lengths = [1 << 10]uint64
+
+// NoteLength adds a part to some Lengths.
+func NoteLength(lengths *Lengths, word string) {
+	lengths[pairIndex(word[0], word[1])] |= 1 << len(word)
+}
+
+func (x *Index[V]) makeParts() {
+	if x.parts == nil {
+		x.parts = map[string]*part[V]{}
+		x.lengths = new(Lengths)
 	}
 }
 
@@ -96,10 +127,7 @@ func (x *Index[V]) part(word string) *part[V] {
 	if p := x.parts[word]; p != nil {
 		return p
 	}
-	if x.parts == nil {
-		x.parts = map[string]*part[V]{}
-		x.lengths = new([1 << 10]uint64)
-	}
+	x.makeParts()
 	p := &part[V]{}
 	switch length := utf8.RuneCountInString(word); {
 	case length <= 2 || scan.IsOrdinary(word):
@@ -108,7 +136,7 @@ func (x *Index[V]) part(word string) *part[V] {
 		p.standing = withCapital
 	}
 	x.parts[word] = p
-	x.lengths[pairIndex(word[0], word[1])] |= 1 << len(word)
+	NoteLength(x.lengths, word)
 	return p
 }
 
@@ -134,15 +162,19 @@ func fold(out []byte, word string) []byte {
 
 // Each reports each spelling of a name in a normalised text, once for each value that it may stand for.
 func (x *Index[V]) Each(text string, found func(start, end int, value V)) error {
-	if len(x.parts) > 0 {
+	if x.lengths != nil {
 		s := search[V]{Index: x, text: text, found: found}
 		s.run()
 	}
-	return x.cjk.Each(text, func(start, end int, value V) {
+	report := func(start, end int, value V) {
 		if !isInsideKatakana(text, start, end) {
 			found(start, end, value)
 		}
-	})
+	}
+	if x.earlier != nil {
+		return x.eachCJKWithEarlier(text, report)
+	}
+	return x.cjk.Each(text, report)
 }
 
 // Of returns a test for the spellings of one name. The test is true for a text that is one of them, and nothing more.
