@@ -309,6 +309,9 @@ func (m *mix) resumeAForgottenChat() {
 // A usage is what a process holds.
 type usage struct{ MiB, Threads, Descriptors int }
 
+// mostThreads is far below the requests of a burst, and leaves room for those that Go adds on a busy machine.
+var mostThreads = 64 + 2*runtime.NumCPU()
+
 func usageOf(process *os.Process) usage {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid)))
 	field := func(name string) int {
@@ -366,7 +369,7 @@ func TestFaultMix(t *testing.T) {
 		first := early[name]
 		last := usageOf(process)
 		t.Logf("the %s held %+v after the first round, and %+v at the end", name, first, last)
-		if last.Descriptors > mostDescriptors || last.Threads > 2*first.Threads+runtime.NumCPU() || last.MiB > first.MiB+200 {
+		if last.Descriptors > mostDescriptors || last.Threads > mostThreads || last.MiB > first.MiB+200 {
 			t.Errorf("the %s does not level off", name)
 		}
 	}
@@ -385,7 +388,7 @@ func TestFaultBurstOnSQLite(t *testing.T) {
 	all.Wait()
 	threads := usageOf(g.Process).Threads
 	t.Logf("%d threads", threads)
-	if threads > 64+2*runtime.NumCPU() {
+	if threads > mostThreads {
 		t.Error("a burst takes too many threads")
 	}
 }
