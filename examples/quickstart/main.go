@@ -32,7 +32,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reply := askModel(safe)
+	reply := askLLM(safe)
 	text, err := s.Restore(ctx, reply, redact.Recipient{ID: "alice", SkipURLs: true})
 	if err != nil {
 		return err
@@ -44,8 +44,8 @@ func run(ctx context.Context) error {
 	return nil
 }
 
-// askModel stands in for an LLM, which can quote only what it was shown.
-func askModel(prompt string) string {
+// askLLM stands in for an LLM, which can quote only what it was shown.
+func askLLM(prompt string) string {
 	tokens := regexp.MustCompile(`<REDACT:[^>]+>`).FindAllString(prompt, 2)
 	return "I wrote to " + tokens[0] + " at " + tokens[1] + "."
 }
