@@ -15,7 +15,7 @@ func readArguments(text string, sink *Sink) {
 	lineEnd := -1
 	for at := argumentSigns.find(text, 0); at < len(text); at = argumentSigns.find(text, at+1) {
 		previous := byteAt(text, at-1)
-		if previous != ' ' && previous != '(' && previous != ',' && previous != '\n' && at > 0 {
+		if previous != ' ' && previous != '(' && previous != ',' && previous != '\n' && previous != '{' && at > 0 {
 			continue
 		}
 		if lineEnd < at {
@@ -82,9 +82,17 @@ func keyBeforeString(text string, quote int) string {
 			return name
 		}
 		return ""
+	case '{':
+		return declaredString(text, end-1)
 	case '(':
 		end--
+		if declared := declaredString(text, end); declared != "" {
+			return declared
+		}
 		name := wordBefore(text, end)
+		if strings.HasSuffix(text[:end], ".equals") {
+			return wordBefore(text, end-len(".equals"))
+		}
 		if strings.EqualFold(name, "in") {
 			return wordBefore(text, len(strings.TrimRight(text[:end], " "))-len("in"))
 		}
@@ -101,13 +109,22 @@ func keyBeforeString(text string, quote int) string {
 	switch name := text[start:end]; {
 	case strings.EqualFold(name, "like"), strings.EqualFold(name, "ilike"), name == "eq":
 		return wordBefore(text, start)
-	case name == "" && hasAnySuffix(text[:end], " <>", " !=", " !=="):
+	case name == "-" && strings.HasSuffix(text[:end], " <-"), name == "" && hasAnySuffix(text[:end], " <>", " !=", " !=="):
 		return wordBefore(text, strings.LastIndexByte(text[:end], ' '))
 	case strings.EqualFold(name, "by") && strings.EqualFold(wordBefore(text, start), "identified"):
 		return "password"
 	default:
 		return name
 	}
+}
+
+// declaredString returns the name that C++ declares in `std::string name`, if that ends at an offset.
+func declaredString(text string, end int) string {
+	name := wordBefore(text, end)
+	if !strings.HasSuffix(text[:end-len(name)], "string ") {
+		return ""
+	}
+	return name
 }
 
 // readArgument reads the string at an offset and, after SQL's IN, those that follow it.
@@ -124,7 +141,7 @@ func readArgument(text string, quote int, key *scan.Key, sink *Sink) {
 			f.Syntax = scan.Quoted
 		}
 		// A list of keys is not a key and its value.
-		if f.Syntax == scan.Quoted || !scan.IsOrdinary(value) && !isExpression(value) && !sink.Key(nil, value).HasRules() {
+		if f.Syntax == scan.Quoted || !scan.IsOrdinary(value) && !isExpression(value) && !isKeyOrOrder(value, sink) {
 			sink.Add(f)
 		}
 		quote = skipBlanks(text, min(end+2, len(text)))
@@ -132,4 +149,10 @@ func readArgument(text string, quote int, key *scan.Key, sink *Sink) {
 			return
 		}
 	}
+}
+
+// isKeyOrOrder reports whether the string after a column's name is another column, or how to sort it.
+func isKeyOrOrder(value string, sink *Sink) bool {
+	key := sink.Key(nil, value)
+	return key.HasRules() || key.Evidence || strings.EqualFold(value, "asc") || strings.EqualFold(value, "desc")
 }

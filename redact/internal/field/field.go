@@ -32,11 +32,11 @@ var readers = []struct {
 }{
 	{read: readPairs},
 	{read: readTables, raw: true},
-	{read: readArguments, signal: `\w[ (]["']|["'], ?["']|(?:^|\s)--[a-z]|\s-[A-Z][a-z]|(?:<>|!==?) ['"]|(?i) in ?\(['"]`},
+	{read: readArguments, signal: `\w[ (]["']|string \w+\{"|["'], ?["']|(?:^|\s)--[a-z]|\s-[A-Z][a-z]|(?:<>|<-|!==?) ['"]|(?i) in ?\(['"]`},
 	{read: readSequences, signal: sequenceSignal},
 	{read: readSetCommands, signal: `\b(?:HM?SET|hm?set|config(?:ure)? set) `},
 	{read: readMarkup, signal: `</[\w\x{80}-\x{ffff}]|" ?/>|type=["']password`},
-	{read: readSQL, signal: `(?i)(?:insert|replace|ignore)\s+into\s|insert \[|from stdin|\w\)=\(`, raw: true},
+	{read: readSQL, signal: `(?i)(?:insert|replace|ignore)\s+into\s|insert \[|then insert|from stdin|\w\)=\(`, raw: true},
 	{read: readPEM, signal: `PRIVATE KEY`},
 	{read: readContacts, signal: `(?m)(?:^|[\s:>+→-])(?:F?N|ADR|BDAY|TEL|NICKNAME|ATTENDEE|ORGANIZER|sn|cn)[:;]`},
 	{read: readForms, signal: `(?:textbox|searchbox|combobox|spinbutton) ["']|form-data; ?name=`},

@@ -58,7 +58,7 @@ func (p *pair) read(text string, content, at int) bool {
 		return false // a symbol, as in Ruby's :name or reStructuredText's :func:
 	}
 	p.isSpaced = !p.isTight && isBlank(byteAt(text, end-1))
-	for end > content && (isBlank(text[end-1]) || text[end-1] == '*' || text[end-1] == '.') {
+	for end > content && (isBlank(text[end-1]) || text[end-1] == '*' || text[end-1] == '.' || text[end-1:end+1] == "?=") {
 		end--
 	}
 	if end <= content || !p.readKey(text, content, end) {
@@ -118,6 +118,9 @@ func (p *pair) readKey(text string, content, end int) bool {
 	if p.start < end && byteAt(text, p.start-1) == ' ' {
 		if isLabel {
 			p.start = labelStart(text, content, p.start)
+		} else if strings.HasSuffix(text[content:end], " As String") { // Dim password As String = "x"
+			end -= len(" As String")
+			p.start = keyStart(text, content, end)
 		} else if text[p.start:end] == "string" || text[p.start:end] == "str" { // var password string = "x"
 			end = len(strings.TrimRight(text[:p.start], " :&"))
 			p.start = keyStart(text, content, max(end, content))

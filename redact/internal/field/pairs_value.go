@@ -22,7 +22,7 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	}
 	at, closer := unwrap(text, p.value)
 	if opening, ok := openingQuote(text, at); ok {
-		return appendStrings(fields, text, p, key, opening, closer == ']')
+		return appendStrings(fields, text, p, key, opening, closer == ']' || endsTuple(text, p))
 	}
 	if closer != 0 {
 		return append(fields, s.wrappedValue(text, at, closer, key))
@@ -51,6 +51,15 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 		f.Syntax = scan.Inline
 	}
 	return append(fields, f)
+}
+
+// endsTuple reports whether a pair's key is the last of several that are assigned at once: user, password = "a", "b".
+func endsTuple(text string, p pair) bool {
+	if !p.isSpaced || p.separator != "=" && p.separator != ":=" || !strings.HasSuffix(text[:p.start], ", ") {
+		return false
+	}
+	names := strings.TrimSpace(text[lineStart(text, p.start, longestLabel):p.start])
+	return !strings.ContainsAny(names, `=("'`)
 }
 
 // appendFallback appends the literal that ends an expression such as `env.PASSWORD || "x1"`. Most such literals are
@@ -171,7 +180,8 @@ func appendStrings(fields []Field, text string, p pair, key *scan.Key, opening i
 		f := Field{Key: key, Start: opening + 1, End: closingQuote(text, opening), Syntax: scan.Quoted}
 		next := skipBlanks(text, min(f.End+2, len(text)))
 		isKey := isList && hasAnyPrefix(text[min(f.End+1, len(text)):], " =>", "=>", ":")
-		if isKey || isGap(text, p, f) {
+		isQualifier := hasAnyPrefix(text[f.End:], `"."`, "`.`") && p.hasQuotedKey // "name" = "excluded"."name"
+		if isKey || isQualifier || isGap(text, p, f) {
 			f.End = f.Start
 		}
 		fields = append(fields, f)
@@ -188,6 +198,9 @@ func appendStrings(fields []Field, text string, p pair, key *scan.Key, opening i
 
 // openingQuote finds the quote that starts a value, past a prefix such as Python's b or C#'s @.
 func openingQuote(text string, at int) (int, bool) {
+	if strings.HasPrefix(text[at:], `r#"`) { // Rust's raw string
+		at += len("r#")
+	}
 	if c := byteAt(text, at); c != 0 && strings.IndexByte("bruNEL@", c) >= 0 && isQuote(byteAt(text, at+1)) {
 		at++
 	}

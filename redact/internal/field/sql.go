@@ -38,7 +38,7 @@ func readSQL(text string, sink *Sink) {
 		case identifierBytes[byteAt(text, start-1)]:
 		case r.accept("key") && byteAt(text, r.at+1) == '(':
 			read = r.readKeyDetail
-		case r.accept("into"), r.accept("insert") && byteAt(text, r.at+1) == '[':
+		case r.accept("into"), r.accept("insert") && hasAnyPrefix(text[r.at:], " [", " (", "("):
 			read = r.readInsert
 		case r.accept("copy"):
 			read = r.readCopy

@@ -67,8 +67,11 @@ func (r *tableReader) readLine(at int) int {
 	if strings.HasPrefix(line, "||") && strings.HasSuffix(strings.TrimSpace(line), "||") {
 		r.row = withoutDoubledBars(r.row)
 	}
+	isDeclared := strings.HasSuffix(strings.TrimSuffix(line, "\r"), "}:") && r.unwrapHeader()
 	pair, isPair := twoCells(r.row, rows.delimiter)
-	isSideways, mayBeHeader := false, r.tried < titleLines
+	isPair = isPair && !isDeclared
+	isSideways := false
+	mayBeHeader := r.tried < titleLines || isDeclared
 	if isPair {
 		isSideways, mayBeHeader = r.orientation(pair, rows, next)
 	} else {
@@ -89,6 +92,19 @@ func (r *tableReader) readLine(at int) int {
 	}
 	r.inSideways = isPair
 	return next
+}
+
+// unwrapHeader leaves in r.row only the names of TOON's header, users[2]{id,name}:, and reports whether it is one.
+func (r *tableReader) unwrapHeader() bool {
+	first := &r.row[0]
+	last := &r.row[len(r.row)-1]
+	opening := strings.Index(r.text[first.start:first.end], "]{")
+	if opening < 0 || !strings.HasSuffix(r.text[last.start:last.end], "}:") {
+		return false
+	}
+	first.start += opening + len("]{")
+	last.end -= len("}:")
+	return true
 }
 
 // withoutDoubledBars drops the empty cells that the header of a wiki's table, ||id||name||, seems to have.
@@ -131,7 +147,9 @@ func delimiterOf(line string) byte {
 				return bar
 			}
 		case '=', '{', ':':
-			return oneColumn
+			if c != '{' || byteAt(line, at-1) != ']' { // but for TOON's users[2]{id,name}:
+				return oneColumn
+			}
 		default:
 			return c
 		}

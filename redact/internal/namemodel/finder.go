@@ -43,7 +43,7 @@ func Names(found []Span, text string, threshold float64) []Span {
 	likely := keepLikely(f.found, text, threshold)
 	likely = slices.DeleteFunc(likely, func(s Span) bool {
 		name := text[s.Start:s.End]
-		return isAssistant(name) || isChineseWord(name, s.Probability) || isKeystroke(text, s)
+		return isAssistant(name) || isChineseWord(name, s.Probability) || isKeystroke(text, s) || isLineStarter(text, s)
 	})
 	for i := range likely {
 		likely[i].End = withoutParticle(text, likely[i])

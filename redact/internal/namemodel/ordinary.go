@@ -23,6 +23,24 @@ func IsSurname(word string) bool {
 	return wordEntry(englishLexicon.lookUp(Hash(strings.ToLower(word)))).surname() >= 5
 }
 
+// IsUnheardOf reports whether the lexicon knows of nobody who has a word as their name.
+func IsUnheardOf(word string) bool {
+	entry := wordEntry(englishLexicon.lookUp(Hash(strings.ToLower(word))))
+	return entry.given()+entry.surname() == 0
+}
+
+// isLineStarter reports whether a name is a common word that owes its capital to its place: alone in a heading, or,
+// with little to speak for it, first on its line.
+func isLineStarter(text string, name Span) bool {
+	lead := text[max(name.Start-2, 0):name.Start]
+	isHeading := lead == "# " && byteAt(text, name.End) < ' '
+	if name.IsFull || !isHeading && (!strings.HasSuffix(lead, "\n") || name.Probability > 0.4) {
+		return false
+	}
+	entry := wordEntry(englishLexicon.lookUp(Hash(strings.ToLower(text[name.Start:name.End]))))
+	return entry.frequency() >= 2 && entry.given() == 0 && entry.capitalised() <= 1 && entry.personal() <= 3
+}
+
 // addressees are whom a Chinese message greets, where it greets nobody by name.
 var addressees = hashSet("櫃台 櫃檯 客服 店家 賣家 買家 小編 房東 司機 管理員")
 

@@ -63,7 +63,7 @@ var parts = func() map[string]Part {
 		wrapperPart: "value,values,val,v,string,str,text,raw,content,string value,some,time,date,int 64,int 32,long," +
 			"number long,integer value,s,n,ss,l,year,month,day,item,element,old,new,before,after,from,to," +
 			"current,previous,old value,new value,plain,plaintext,plain text,rich text,default," +
-			"eq,in,equals,0,1,2,3,4,5,6,7,8,9",
+			"eq,ne,in,equals,like,contains,regex,0,1,2,3,4,5,6,7,8,9",
 	} {
 		for words := range strings.SplitSeq(list, ",") {
 			byWords[words] |= part

@@ -10,12 +10,12 @@ type refiner func(text string, start, end int) (int, int)
 
 var refiners = map[string]refiner{
 	"edges": edges, "prefix": prefix, "after_colon": afterColon,
-	"number": number, "alone": alone, "unsigned": unsigned, "not_amount": notAmount, "not_date": notDate, "not_timestamp": notTimestamp,
+	"number": number, "alone": alone, "unsigned": unsigned, "not_dialled": notDialled, "not_amount": notAmount, "not_date": notDate, "not_timestamp": notTimestamp,
 	"phone": phone, "international": international, "iban": ibanPrefix, "identifier": identifierValue,
 	"email": email, "cjk_email": cjkEmail, "ipv4": ipv4, "ipv6": ipv6, "handle": handle,
 	"mac": macAddress, "profile_url": profileURL, "spelt_email": speltEmail, "mixed": mixed,
 	"not_hex": notHex, "not_date_code": notDateCode,
-	"random": random, "literal": literal, "secret_or_word": typedSecret, "in_secret_command": inSecretCommand,
+	"not_template": notTemplate, "random": random, "literal": literal, "secret_or_word": typedSecret, "in_secret_command": inSecretCommand,
 	"en_name": englishName, "en_full_name": englishFullName, "not_heading": notHeading, "not_acronym": notAcronym,
 	"en_address": englishAddress, "en_address_whole": wholeEnglishAddress, "like_address": likeAddress, "trim_stop": trimStop,
 	"not_in_licence": notInLicence, "not_code": unquoted,

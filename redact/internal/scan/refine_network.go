@@ -162,13 +162,16 @@ var sitePages = wordSet(`about accounts ads api business dialog direct docs even
 	privacy reel reels search settings share share.php sharer sharer.php signup stories terms tos tr watch widgets
 	widgets.js user users username path handle example`)
 
+// serviceHosts are the parts of a social site that have no accounts' pages.
+var serviceHosts = strings.Fields("api graph dev developer developers blog help support business ads upload stream platform")
+
 // profileURL wants the page of an account. Its host is masked with it, so that a handle which is also a word
 // does not spread.
 func profileURL(text string, start, end int) (int, int) {
 	value := text[start:end]
 	account := strings.ToLower(value[strings.LastIndexByte(value, '/')+1:])
 	inOtherHost := byteAt(text, start-1) == '-' ||
-		byteAt(text, start-1) == '.' && hasAnySuffix(before(text, start-1, 12), "api", "graph", "developer", "developers")
+		byteAt(text, start-1) == '.' && hasAnySuffix(before(text, start-1, 12), serviceHosts...)
 	isVersion := strings.HasPrefix(account, "v") && strings.Contains(account, ".") && version.MatchString(account)
 	return keepIf(!sitePages[account] && !isVersion && !inOtherHost, start, end)
 }

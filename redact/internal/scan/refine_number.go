@@ -42,6 +42,13 @@ func unsigned(text string, start, end int) (int, int) {
 	return keepIf(!hasAnySuffix(before(text, start, 3), "= -", ", -", "\t\t-", "(-"), start, end)
 }
 
+var countryCode = regexp.MustCompile(`\+\d{1,3}[ .-]$`)
+
+// notDialled turns down digits that follow a country's code, and so are a telephone number.
+func notDialled(text string, start, end int) (int, int) {
+	return keepIf(!countryCode.MatchString(before(text, start, 5)), start, end)
+}
+
 // alone turns down groups of digits that are part of a longer row of them.
 func alone(text string, start, end int) (int, int) {
 	inRow := func(at, step int) bool {

@@ -71,3 +71,9 @@ func inSecretCommand(text string, start, end int) (int, int) {
 	lead := before(text, start, 1024)
 	return keepIf(strings.HasPrefix(lead[max(strings.LastIndex(lead, "create "), 0):], "create secret"), start, end)
 }
+
+// notTemplate turns down a single name=value whose value is a placeholder.
+func notTemplate(text string, start, end int) (int, int) {
+	_, value, _ := strings.Cut(text[start:end], "=")
+	return keepIf(strings.Contains(value, ";") || !isPlaceholder(value), start, end)
+}

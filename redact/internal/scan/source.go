@@ -66,3 +66,26 @@ var wellKnownHosts = wordSet(`1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 169.254.16
 func IsWellKnownHost(address string) bool {
 	return wellKnownHosts[address] || strings.HasSuffix(address, ".255.255") && strings.Trim(address, ".0123456789") == ""
 }
+
+// IsCoinage reports whether a word is made of a common one and another, or an ending: Testnet, Clusterer.
+func IsCoinage(word string) bool {
+	for cut := len("test"); cut < len(word)-1; cut++ {
+		rest := word[cut:]
+		if IsOrdinary(word[:cut]) && (rest == "er" || len(rest) > 2 && IsOrdinary(rest)) {
+			return true
+		}
+	}
+	return false
+}
+
+// linkKinds stand before the @ of a link in a library's manual, or of a qualified keyword in Kotlin.
+var linkKinds = wordSet(`alias callback class const ctor enum error flags func iface method property signal struct type
+	vfunc this super return`)
+
+// IsMemberLink reports whether what looks like a mail address is code: a link such as method@Pango.Layout.set, Kotlin's
+// this@Outer.field, or Python's product x@self.weight.
+func IsMemberLink(value string) bool {
+	local, domain, _ := strings.Cut(value, "@")
+	isOperand := hasAnyPrefix(domain, "self.", "np.", "torch.") && len(domain)-strings.LastIndexByte(domain, '.') > len(".com")
+	return isOperand || linkKinds[local] && isUpper(byteAt(domain, 0))
+}

@@ -183,6 +183,8 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, false
 	case strings.Contains(text, ".") && version.MatchString(text), location.MatchString(text) && !IsRandom(text):
 		return Guess, false
+	case strings.Contains(text, "?") && isEndpoint(text):
+		return Guess, false
 	case strings.Contains(text, "${"), strings.Contains(text, "#{"), strings.Contains(text, "%{"):
 		return Guess, false
 	case strings.Contains(text, "%s") && strings.Contains(text, " "):
@@ -203,6 +205,12 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, true
 	}
 	return Sure, true
+}
+
+// isEndpoint recognises a URL or a path whose query has only words, such as scope=profile.
+func isEndpoint(text string) bool {
+	place, query, _ := strings.Cut(text, "?")
+	return location.MatchString(place) && !IsRandom(place) && countDigits(query) == 0 && !IsRandom(query)
 }
 
 // isAbridged recognises a manual's sample of a secret: eyJhbGci... or Basic <user>:<password>.
@@ -257,7 +265,7 @@ func judgeName(value Value) (Tier, bool) {
 	switch {
 	case isStockAccount(text), isConstant(text), !isName && (isStandIn(text) || strings.ContainsAny(text, ":(") || text[0] == '-'):
 		return Guess, false
-	case isQualifiedName(text):
+	case isQualifiedName(text), strings.Contains(text, "${"):
 		return Guess, false
 	case mayBeCaption(text) && (isCaption(value) || mentionsKey(value)):
 		return Guess, false
@@ -281,9 +289,15 @@ func isLowerCaseName(value Value) bool {
 // judgeAddress turns down captions, and in code all that has no number.
 func judgeAddress(value Value) (Tier, bool) {
 	if countDigits(value.Text) > 0 {
-		return Sure, !value.InCode || !strings.ContainsAny(value.Text, "%{\\=")
+		return Sure, (!value.InCode || !strings.ContainsAny(value.Text, "%{\\=")) && !isArrayType(value.Text)
 	}
 	return Sure, !isCaption(value) && (!value.InCode || startsWithCJK(value.Text) || strings.Contains(value.Text, ", "))
+}
+
+// isArrayType recognises what Rust writes between the brackets of [u8; 6].
+func isArrayType(text string) bool {
+	element, length, found := strings.Cut(text, "; ")
+	return found && IsCodeWord(element) && countDigits(length) == len(length)
 }
 
 // isQualifiedName recognises the full name of a type or a member, such as google.protobuf.FileOptions.

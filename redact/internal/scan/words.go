@@ -69,7 +69,7 @@ var commonNames = wordSet(`will mark frank bill bob jack rose grace hope joy may
 func isCommonName(word string) bool { return commonNames[strings.ToLower(word)] }
 
 var stockAccounts = wordSet(`admin administrator root user username guest anonymous nobody default system postgres mysql
-	test example foo bar baz Foo Bar Baz git ubuntu www-data daemon`)
+	test example foo bar baz Foo Bar Baz git sa ubuntu www-data daemon`)
 
 // isStockAccount reports whether a login is one that every system has, and so is nobody's name.
 func isStockAccount(login string) bool { return stockAccounts[login] }
