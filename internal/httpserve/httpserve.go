@@ -43,7 +43,7 @@ func Listen(address string, guarded bool) (net.Listener, error) {
 	addr, err := net.ResolveTCPAddr("tcp", address)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, fmt.Errorf("--listen takes HOST:PORT, such as 127.0.0.1:8080: %w", err)
 	case guarded:
 	case addr.IP == nil:
 		addr.IP = net.IPv4(127, 0, 0, 1)

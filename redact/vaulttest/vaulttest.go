@@ -1,4 +1,7 @@
 // Package vaulttest checks that a [redact.Vault] keeps the interface's promises.
+//
+// If you write a vault for a store of your own, call [Run] from a test, with a
+// function that opens a new, empty store.
 package vaulttest
 
 import (
