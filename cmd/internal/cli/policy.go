@@ -92,9 +92,8 @@ func policyCommand() *cobra.Command {
 		Long: `A policy lists the business terms that the gateway masks for one tenant, beside
 personal data. These commands call the gateway's policy API.
 
-The key, whose role must be "all", comes from
-$REDACTKIT_API_KEY, and a body from a file or standard input, so that neither is
-in the process list.`,
+The key, whose role must be "all", comes from $REDACTKIT_API_KEY, and a body from
+a file or standard input, so that neither is in the process list.`,
 		Example: `  redactkit policy create --json @policy.json
   echo '{"expectedActiveVersion": null}' | redactkit policy activate --name contracts --version 1 --json @- --yes`,
 	}
