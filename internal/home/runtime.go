@@ -127,6 +127,10 @@ func (r *Runtime) Manager(ctx context.Context) (*redact.Manager, error) {
 // Snapshot is [Runtime.Current] without the Manager.
 func (r *Runtime) Snapshot(ctx context.Context) *Snapshot { return r.refresh(ctx).snapshot }
 
+// LastSnapshot returns the Snapshot that [Runtime.Current] last returned, without looking at the files.
+// The runtime must have been loaded.
+func (r *Runtime) LastSnapshot() *Snapshot { return r.state.Load().snapshot }
+
 // Err returns why calls are refused, or nil.
 func (r *Runtime) Err(ctx context.Context) error { return r.refresh(ctx).err }
 

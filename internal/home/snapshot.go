@@ -33,6 +33,22 @@ type Snapshot struct {
 // Snapshot reads the config. If that fails, so do the snapshot's methods.
 func (h Home) Snapshot() *Snapshot { return h.snapshot(&fileutil.Files{}) }
 
+// Follow returns a function that gives the config as it is now, for a caller with no [Runtime]. The function
+// returns the same Snapshot until the file changes, and is safe for concurrent use.
+func (h Home) Follow() func() *Snapshot {
+	var mu sync.Mutex
+	var files fileutil.Files
+	var last *Snapshot
+	return func() *Snapshot {
+		mu.Lock()
+		defer mu.Unlock()
+		if last == nil || last.files.Changed() {
+			last = h.snapshot(&files)
+		}
+		return last
+	}
+}
+
 func (h Home) snapshot(files *fileutil.Files) *Snapshot {
 	s := &Snapshot{home: h, files: fileutil.Watcher{Files: files}}
 	s.text, s.readErr = s.files.Read(h.ConfigPath(), func(string) ([]byte, error) { return h.ReadConfig() })

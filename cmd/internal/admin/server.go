@@ -53,7 +53,7 @@ func New(ctx context.Context, h home.Home, options Options) *Server {
 	s := &Server{
 		options: options,
 		store:   customrules.Store{Editor: editor},
-		org:     org.New(h.Dir, h.ConfigPath()),
+		org:     org.New(h),
 		probe:   probe.New(editor),
 		mux:     http.NewServeMux(),
 	}

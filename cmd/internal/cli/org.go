@@ -56,7 +56,7 @@ func (c *common) withTeam(body func(*cobra.Command, *org.Store, []string) error)
 		if err != nil {
 			return err
 		}
-		return body(cmd, org.New(h.Dir, h.ConfigPath()), args)
+		return body(cmd, org.New(h), args)
 	})
 }
 

@@ -46,8 +46,7 @@ proves its id: see 'redactkit org token'.`,
 
 func (c *common) serveTools(cmd *cobra.Command, live *home.Runtime) error {
 	ctx := cmd.Context()
-	h := live.Home()
-	team := org.New(h.Dir, h.ConfigPath())
+	team := org.ForCalls(live)
 	guard, err := c.Guard(cmd, live, team)
 	if err != nil {
 		return err

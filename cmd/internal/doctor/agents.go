@@ -10,7 +10,7 @@ import (
 // checkOrg checks the org chart, [delegation] and the identity key. A home with
 // no agents and nothing wrong has no findings.
 func (c *checkup) checkOrg() {
-	problems, agentCount := org.New(c.home.Dir, c.home.ConfigPath()).Findings()
+	problems, agentCount := org.New(c.home).Findings()
 	for _, problem := range problems {
 		level := Warn
 		if problem.Fails {

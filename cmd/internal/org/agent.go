@@ -46,64 +46,78 @@ func (s *Store) readAgent(id string) (Member, error) {
 	if err != nil {
 		return Member{DBSources: []string{}}, err
 	}
-	return s.parseAgent(id, data)
+	return parseAgent(s.agentPath(id), id, data)
 }
 
-// parseAgent leaves the host's own keys alone, but not a slip for one of ours.
-func (s *Store) parseAgent(id string, data []byte) (Member, error) {
+// parseAgent reads redactkit's keys in an agent.toml. The host's own keys are left alone, but a
+// misspelt or misplaced key of ours is a mistake. The path is for messages.
+func parseAgent(path, id string, data []byte) (Member, error) {
 	var mistakes tomlfile.Mistakes
-	file := tomlfile.Parse(s.agentPath(id), data, &mistakes)
+	file := tomlfile.Parse(path, data, &mistakes)
 	m := Member{Agent: delegation.Agent{ID: id}, DBSources: []string{}}
-	for name, fields := range map[string]map[string]any{
-		"agent":        {"display_name": &m.DisplayName, "reports_to": &m.ReportsTo, "department": &m.Department},
-		"capabilities": {"db_sources": &m.DBSources},
-	} {
-		var table map[string]any
-		for other, value := range file.Root {
-			switch {
-			case other == name:
-				file.Decode(tomlfile.Key{name}, value, &table, &mistakes)
-			case fields[other] != nil:
-				mistakes.Add(file, tomlfile.Key{other}, "belongs under [%s]", name)
-			case file.Root[name] == nil && strings.EqualFold(strings.TrimSuffix(other, "s"), strings.TrimSuffix(name, "s")):
-				mistakes.Add(file, tomlfile.Key{other}, "unknown table; did you mean [%s]?", name)
-			}
-		}
-		known := slices.Sorted(maps.Keys(fields))
-		for key, value := range table {
-			if fields[key] != nil {
-				file.Decode(tomlfile.Key{name, key}, value, fields[key], &mistakes)
-			} else if hint := tomlfile.Suggest(key, known); hint != "" {
-				mistakes.Add(file, tomlfile.Key{name, key}, "unknown key%s", hint)
-			}
-		}
-	}
-	m.DisplayName, m.ReportsTo, m.Department = strings.TrimSpace(m.DisplayName), names.ManagerID(m.ReportsTo), strings.TrimSpace(m.Department)
+	decodeTable(file, "agent", &mistakes, map[string]any{
+		"display_name": &m.DisplayName,
+		"reports_to":   &m.ReportsTo,
+		"department":   &m.Department,
+	})
+	decodeTable(file, "capabilities", &mistakes, map[string]any{"db_sources": &m.DBSources})
+	m.DisplayName = strings.TrimSpace(m.DisplayName)
+	m.ReportsTo = names.ManagerID(m.ReportsTo)
+	m.Department = strings.TrimSpace(m.Department)
 	return m, mistakes.Err()
 }
 
-// folderIDs returns the names under agents/, usable as ids or not, in order.
-func (s *Store) folderIDs() ([]string, error) {
-	list := func(dir string) (names []byte, _ error) {
-		entries, err := os.ReadDir(dir)
-		for _, entry := range entries {
-			if !entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
-				names = append(append(names, entry.Name()...), '/')
-			}
+// decodeTable decodes some keys of a top-level table, each into its pointer in fields.
+func decodeTable(file *tomlfile.File, name string, mistakes *tomlfile.Mistakes, fields map[string]any) {
+	var table map[string]any
+	for key, value := range file.Root {
+		resemblesName := strings.EqualFold(strings.TrimSuffix(key, "s"), strings.TrimSuffix(name, "s"))
+		switch {
+		case key == name:
+			file.Decode(tomlfile.Key{name}, value, &table, mistakes)
+		case fields[key] != nil:
+			mistakes.Add(file, tomlfile.Key{key}, "belongs under [%s]", name)
+		case resemblesName && file.Root[name] == nil:
+			mistakes.Add(file, tomlfile.Key{key}, "unknown table; did you mean [%s]?", name)
 		}
-		return names, err
 	}
-	ids, err := s.folders.get(s.path(AgentsDir), &s.generation, list, func(names []byte) ([]string, error) {
-		return strings.FieldsFunc(string(names), func(r rune) bool { return r == '/' }), nil
-	})
+	known := slices.Sorted(maps.Keys(fields))
+	for key, value := range table {
+		if fields[key] != nil {
+			file.Decode(tomlfile.Key{name, key}, value, fields[key], mistakes)
+		} else if hint := tomlfile.Suggest(key, known); hint != "" {
+			mistakes.Add(file, tomlfile.Key{name, key}, "unknown key%s", hint)
+		}
+	}
+}
+
+// folderIDs returns the names under agents/, usable as ids or not, in order. The caller holds s.mu.
+func (s *Store) folderIDs() ([]string, error) {
+	split := func(list []byte) ([]string, error) {
+		return strings.FieldsFunc(string(list), func(r rune) bool { return r == '/' }), nil
+	}
+	ids, err := s.folders.get(s.path(AgentsDir), listFolders, split, &s.isStale)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return ids, err
 }
 
+// listFolders returns the names of the folders and links in dir, between slashes. The list is never
+// empty, since it would then be refused as a file that has been emptied.
+func listFolders(dir string) ([]byte, error) {
+	entries, err := os.ReadDir(dir)
+	list := []byte("/")
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
+			list = append(list, entry.Name()+"/"...)
+		}
+	}
+	return list, err
+}
+
 // CheckAgentFile reports what is wrong with the text of an agent.toml, or nil.
 func CheckAgentFile(data []byte) error {
-	_, err := new(Store).parseAgent("", data)
+	_, err := parseAgent(AgentFile, "", data)
 	return err
 }

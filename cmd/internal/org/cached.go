@@ -1,57 +1,38 @@
 package org
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"time"
 
 	"github.com/redactkit/redactkit/internal/fileutil"
 )
 
 const maxFileBytes = 8 << 20
 
-// What was read within this long of its last change is read again, since a
-// second change in the same tick of the clock leaves its time alone.
-const clockTick = 2 * time.Second
-
-// A cached is what was made of a file, kept while the file stays the same.
+// A cached holds a parsed file for as long as the file stays the same. The zero value is ready.
 type cached[T any] struct {
-	info    fs.FileInfo // nil unless the file was read
-	settled bool
-	data    []byte
+	files   fileutil.Files
+	watcher *fileutil.Watcher // nil until the first get
 	value   T
 	err     error
-	file    fileutil.File
 }
 
-// get adds one to changes if the file differs from last time.
-func (c *cached[T]) get(path string, changes *int, read func(string) ([]byte, error), parse func([]byte) (T, error)) (none T, _ error) {
-	info, err := os.Stat(path)
-	if err == nil && c.settled && os.SameFile(c.info, info) && c.info.Size() == info.Size() && c.info.ModTime().Equal(info.ModTime()) {
+// get returns the file's value as it is now. If that took a new read, it sets changed.
+func (c *cached[T]) get(path string, read fileutil.ReadFunc, parse func([]byte) (T, error), changed *bool) (T, error) {
+	if c.watcher != nil && !c.watcher.Changed() {
 		return c.value, c.err
 	}
-	settled := err == nil && time.Since(info.ModTime()) > clockTick
-	data, err := c.file.Read(path, read)
-	if err == nil && info == nil { // it was missing for a moment, in the middle of a save
-		info, err = os.Stat(path)
-	}
+	*changed = true
+	c.watcher = &fileutil.Watcher{Files: &c.files}
+	data, err := c.watcher.Read(path, read)
 	if err != nil {
-		if c.info != nil {
-			c.info = nil
-			c.settled = false
-			*changes++
-		}
-		return none, err
-	}
-	if c.info == nil || !bytes.Equal(data, c.data) {
+		c.value = *new(T)
+		c.err = err
+	} else {
 		c.value, c.err = parse(data)
-		*changes++
 	}
-	c.info, c.settled, c.data = info, settled, data
 	return c.value, c.err
 }
 

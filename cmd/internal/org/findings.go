@@ -24,107 +24,141 @@ type Finding struct {
 
 type findings []Finding
 
-func (f *findings) add(kind string, fails bool, format string, args ...any) {
-	*f = append(*f, Finding{kind, fails, fmt.Sprintf(format, args...)})
+func (f *findings) fail(kind, format string, args ...any) {
+	*f = append(*f, Finding{Kind: kind, Fails: true, Message: fmt.Sprintf(format, args...)})
+}
+
+func (f *findings) warn(kind, format string, args ...any) {
+	*f = append(*f, Finding{Kind: kind, Message: fmt.Sprintf(format, args...)})
 }
 
 // Findings checks the team's files, and writes none. It also counts the agents.
 func (s *Store) Findings() (all []Finding, agents int) {
 	var f findings
-	current, err := s.lockedSettings()
+	settings, err := s.settings()
 	if err != nil {
-		f.add("config", true, "%v", err)
+		f.fail("config", "%v", err)
 		return f, 0
 	}
-	for _, warning := range current.warnings {
-		f.add("config", false, "%s", warning)
+	for _, warning := range settings.warnings {
+		f.warn("config", "%s", warning)
 	}
-	if current.Policy == delegation.Open {
-		f.add("config", false, `the policy is "open", so any agent may give work to any other; set [delegation] policy = "department" when you can`)
+	if settings.Policy == delegation.Open {
+		f.warn("config", `the policy is "open", so any agent may give work to any other; `+
+			`set [delegation] policy = "department" when you can`)
 	}
-	s.checkKey(&f, current.RequireIdentityToken)
-	org, unseeded, err := s.load()
-	if err != nil {
-		mend := "; delegation is refused until that is mended"
-		if errors.Is(err, errChartLost) {
-			mend = ""
-		}
-		f.add("file", true, "%v%s", err, mend)
+	s.checkKey(&f, settings.RequireIdentityToken)
+
+	org, needsSeeding, err := s.load()
+	switch {
+	case errors.Is(err, errChartLost): // which says how to mend it
+		f.fail("file", "%v", err)
 		return f, 0
-	}
-	if unseeded {
-		f.add("unlisted", false, "there is no %s yet, so the agents' own files decide; run redactkit org sync", s.path(ChartFile))
-	} else {
+	case err != nil:
+		f.fail("file", "%v; delegation is refused until that is mended", err)
+		return f, 0
+	case needsSeeding:
+		f.warn("unlisted", "there is no %s yet, so the agents' own files decide; run redactkit org sync", s.path(ChartFile))
+	default:
 		s.checkDrift(&f)
 	}
 	s.checkFolders(&f)
 	chart := org.Visible(delegation.Dashboard)
-	s.checkLines(&f, chart)
-	for _, pair := range current.Allow {
-		for _, id := range pair {
-			if _, ok := find(chart, id); !ok {
-				f.add("pair", false, "[delegation] allow names %q, who is not in the org chart; mend the spelling or remove the pair", id)
-			}
-		}
-	}
+	s.checkManagers(&f, chart)
+	checkPairs(&f, chart, settings.Allow)
 	return f, len(chart)
 }
 
-func (s *Store) checkKey(f *findings, strict bool) {
-	path := s.path(KeyFile)
-	switch _, err := s.identityKey(); {
-	case errors.Is(err, fs.ErrNotExist) && !strict:
+func (s *Store) checkKey(f *findings, isRequired bool) {
+	_, err := s.identityKey()
+	switch {
+	case err != nil && isRequired:
+		f.fail("identity", "%v", err)
+	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		f.add("identity", strict, "%v", err)
-	default:
-		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
-			f.add("identity", false, "other users can read %s; run chmod go-rwx on it", path)
-		}
+		f.warn("identity", "%v", err)
+	case isReadableByOthers(s.path(KeyFile)):
+		f.warn("identity", "other users can read %s; run chmod go-rwx on it", s.path(KeyFile))
 	}
+}
+
+func isReadableByOthers(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows"
 }
 
 func (s *Store) checkDrift(f *findings) {
 	drifts, err := s.Drifts("")
 	if err != nil {
-		f.add("file", true, "%v", err)
+		f.fail("file", "%v", err)
 	}
 	for _, drift := range drifts {
 		id := drift.Own.ID
 		if drift.Unlisted {
-			f.add("unlisted", false, "%s is not in org.toml, so its own file decides its place; run redactkit org sync --agent %[1]s", id)
+			f.warn("unlisted", "%s is not in org.toml, so its own file decides its place; "+
+				"run redactkit org sync --agent %[1]s", id)
 			continue
 		}
 		for _, field := range drift.Fields {
-			f.add("drift", false, "drift: %s has %s = %q in org.toml, which decides, and %q in its agent.toml; change that file back, or run redactkit org sync --agent %[1]s",
-				id, field.Key, field.From, field.To)
+			f.warn("drift", "drift: %s has %s = %q in org.toml, which decides, and %q in its agent.toml; "+
+				"change that file back, or run redactkit org sync --agent %[1]s", id, field.Key, field.From, field.To)
 		}
 	}
 }
 
+// checkFolders finds the agents whose folder's name cannot be an id.
 func (s *Store) checkFolders(f *findings) {
 	s.mu.Lock()
 	ids, _ := s.folderIDs() // load has read them
 	s.mu.Unlock()
 	for _, id := range ids {
 		if _, err := os.Stat(s.agentPath(id)); err == nil && !names.IsUsableAgent(id) {
-			f.add("file", false, "the folder %q is left out of the org chart: %s; rename it", AgentsDir+"/"+id, names.UsableAgentRule)
+			f.warn("file", "the folder %q is left out of the org chart: %s; rename it", AgentsDir+"/"+id, names.UsableAgentRule)
 		}
 	}
 }
 
-func (s *Store) checkLines(f *findings, chart []delegation.Agent) {
+// checkManagers finds the managers who are not in the chart, and each reporting cycle once.
+func (s *Store) checkManagers(f *findings, chart []delegation.Agent) {
 	seen := map[string]bool{}
 	for _, agent := range chart {
-		if _, ok := find(chart, agent.ReportsTo); !ok && agent.ReportsTo != "" {
-			f.add("dangling", true, "dangling manager: %s reports to %q, who is not in the org chart; add that agent, or change reports_to in %s", agent.ID, agent.ReportsTo, s.path(ChartFile))
+		if agent.ReportsTo != "" && !has(chart, agent.ReportsTo) {
+			f.fail("dangling", "dangling manager: %s reports to %q, who is not in the org chart; "+
+				"add that agent, or change reports_to in %s", agent.ID, agent.ReportsTo, s.path(ChartFile))
 		}
-		var line []string
-		at := agent
-		for ok := true; ok && !seen[at.ID]; at, ok = find(chart, at.ReportsTo) {
-			line, seen[at.ID] = append(line, at.ID), true
+		if cycle := cycleAbove(chart, agent, seen); cycle != nil {
+			f.fail("cycle", `reporting cycle: %s -> %s; set reports_to = "" for one of them in %s`,
+				strings.Join(cycle, " -> "), cycle[0], s.path(ChartFile))
 		}
-		if start := slices.Index(line, at.ID); start >= 0 {
-			f.add("cycle", true, `reporting cycle: %s -> %s; set reports_to = "" for one of them in %s`, strings.Join(line[start:], " -> "), at.ID, s.path(ChartFile))
+	}
+}
+
+// cycleAbove climbs from an agent through the managers who are not yet seen, and adds them to seen.
+// If it comes back to one of those, it returns the ids of the cycle.
+func cycleAbove(chart []delegation.Agent, agent delegation.Agent, seen map[string]bool) []string {
+	var climbed []string
+	for !seen[agent.ID] {
+		seen[agent.ID] = true
+		climbed = append(climbed, agent.ID)
+		manager, ok := find(chart, agent.ReportsTo)
+		if !ok {
+			return nil
+		}
+		agent = manager
+	}
+	if start := slices.Index(climbed, agent.ID); start >= 0 {
+		return climbed[start:]
+	}
+	return nil
+}
+
+func checkPairs(f *findings, chart []delegation.Agent, pairs [][2]string) {
+	for _, pair := range pairs {
+		for _, id := range pair {
+			if !has(chart, id) {
+				f.warn("pair", "[delegation] allow names %q, who is not in the org chart; "+
+					"mend the spelling or remove the pair", id)
+			}
 		}
 	}
 }

@@ -13,10 +13,14 @@ import (
 
 // Gate returns a gate over the home's chart and its two audit files.
 func (s *Store) Gate() delegation.Gate {
-	return delegation.Gate{Current: s.Org, ToolLog: audit.LazyFile(s.path(audit.ToolCallLog)), DispatchLog: audit.LazyFile(s.path(audit.DispatchLog))}
+	return delegation.Gate{
+		Current:     s.Org,
+		ToolLog:     audit.LazyFile(s.path(audit.ToolCallLog)),
+		DispatchLog: audit.LazyFile(s.path(audit.DispatchLog)),
+	}
 }
 
-// An admission is one process's identity and gate.
+// An admission is an interceptor that checks a process's identity, and then asks the gate.
 type admission struct {
 	delegation.Gate
 	store        *Store
@@ -27,11 +31,11 @@ type admission struct {
 // interceptor for its calls, with what the operator should be told. A process
 // that names no agent has nothing to prove, and can give no work.
 //
-// A call that the gate does not cover costs one stat of the config, and in
-// strict mode one of the key. Without [delegation] it covers none.
+// A call that the gate does not cover reads no file of the team's but the key, and
+// that only under require_identity_token. Without [delegation] the gate covers no call.
 func (s *Store) Admit(ctx context.Context, agent, token string) (_ redact.ToolInterceptor, warnings []string, _ error) {
-	a := admission{s.Gate(), s, agent, token}
-	current, err := a.check()
+	a := admission{Gate: s.Gate(), store: s, agent: agent, token: token}
+	current, err := a.checkIdentity()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,20 +53,26 @@ func (s *Store) Admit(ctx context.Context, agent, token string) (_ redact.ToolIn
 	return a, warnings, nil
 }
 
-func (a admission) check() (settings, error) {
-	current, err := a.store.lockedSettings()
-	if err == nil && current.RequireIdentityToken && a.agent != "" {
-		if err = a.store.verify(a.agent, a.token); err != nil {
-			err = fmt.Errorf("%w; [delegation] require_identity_token needs REDACTKIT_AGENT_TOKEN to hold what redactkit org token prints", err)
-		}
+// checkIdentity returns the settings, or an error if they require a token that the process lacks.
+func (a admission) checkIdentity() (settings, error) {
+	current, err := a.store.settings()
+	if err != nil || !current.RequireIdentityToken || a.agent == "" {
+		return current, err
 	}
-	return current, err
+	if err := a.store.verify(a.agent, a.token); err != nil {
+		return settings{}, fmt.Errorf("%w; [delegation] require_identity_token needs REDACTKIT_AGENT_TOKEN "+
+			"to hold what redactkit org token prints", err)
+	}
+	return current, nil
 }
 
 func (a admission) BeforeCall(ctx context.Context, call *redact.ToolCall) error {
-	current, err := a.check()
-	if err != nil || current.rules == nil || !current.rules.Covers(call) {
+	current, err := a.checkIdentity()
+	if err != nil {
 		return err
+	}
+	if current.rules == nil || !current.rules.Covers(call) {
+		return nil
 	}
 	return a.Gate.BeforeCall(ctx, call)
 }

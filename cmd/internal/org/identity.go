@@ -17,12 +17,14 @@ func (s *Store) identityKey() ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	path := s.path(KeyFile)
-	key, err := s.key.get(path, new(int), readFile, func(data []byte) ([]byte, error) {
+	checkLength := func(data []byte) ([]byte, error) {
 		if len(data) != keyBytes {
-			return nil, fmt.Errorf("%s is damaged: it has %d bytes, not %d; put it back, or delete it and give each agent a new token from redactkit org token", path, len(data), keyBytes)
+			return nil, fmt.Errorf("%s is damaged: it has %d bytes, not %d; put it back, "+
+				"or delete it and give each agent a new token from redactkit org token", path, len(data), keyBytes)
 		}
 		return data, nil
-	})
+	}
+	key, err := s.key.get(path, readFile, checkLength, new(bool)) // the org is not built from the key
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s: %w; redactkit org token makes it", path, fs.ErrNotExist)
 	}

@@ -35,7 +35,7 @@ func (s *Store) Remove(ctx context.Context, id string) error {
 			continue
 		}
 		manager := removed.ReportsTo
-		if _, isKnown := find(agents, manager); !isKnown || manager == agent.ID {
+		if !has(agents, manager) || manager == agent.ID {
 			manager = ""
 		}
 		changes = append(changes, Change{ID: agent.ID, ReportsTo: &manager})
@@ -55,6 +55,7 @@ func (s *Store) Remove(ctx context.Context, id string) error {
 	})
 }
 
+// dropPairs removes from [delegation] allow the pairs that name an agent.
 func (s *Store) dropPairs(ctx context.Context, id string) error {
 	cfg, _, err := s.Settings()
 	namesIt := func(pair [2]string) bool { return pair[0] == id || pair[1] == id }
@@ -65,6 +66,7 @@ func (s *Store) dropPairs(ctx context.Context, id string) error {
 	return s.SaveSettings(ctx, cfg)
 }
 
+// setAside moves an agent's folder into removedDir.
 func (s *Store) setAside(id string) error {
 	if err := os.MkdirAll(s.path(AgentsDir, removedDir), 0o700); err != nil {
 		return err

@@ -3,16 +3,14 @@ package org
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/cmd/internal/edit/tomledit"
 	"github.com/redactkit/redactkit/delegation"
-	"github.com/redactkit/redactkit/internal/tomlfile"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 // MaxPairs is the most that [Store.SaveSettings] takes.
@@ -28,44 +26,58 @@ type settings struct {
 	rules *delegation.Org
 }
 
-// settings needs the lock.
-func (s *Store) settings() (settings, error) {
-	current, err := s.config.get(s.configPath, &s.generation, readFile, s.parseSettings)
-	if errors.Is(err, fs.ErrNotExist) && s.configPath == s.path("config.toml") {
-		return settings{Config: delegation.Config{Policy: delegation.Department}}, nil
-	}
-	return current, err
+// A settingsCache holds the settings of the last snapshot that was seen.
+type settingsCache struct {
+	snapshot *home.Snapshot
+	settings settings
+	err      error
 }
 
-func (s *Store) lockedSettings() (settings, error) {
+// settings returns what the config says now.
+func (s *Store) settings() (settings, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.settings()
+	return s.settingsLocked()
 }
 
-func (s *Store) parseSettings(data []byte) (out settings, err error) {
-	if out.Config, out.warnings, err = delegation.ParseConfig(s.configPath, data); err != nil {
+func (s *Store) settingsLocked() (settings, error) {
+	if snapshot := s.snapshot(); snapshot != s.config.snapshot {
+		s.config.snapshot = snapshot
+		s.config.settings, s.config.err = readSettings(snapshot)
+		s.isStale = true
+	}
+	return s.config.settings, s.config.err
+}
+
+func readSettings(snapshot *home.Snapshot) (settings, error) {
+	text, err := snapshot.Text()
+	if err != nil {
 		return settings{}, err
 	}
-	root := tomlfile.Parse(s.configPath, data, new(tomlfile.Mistakes)).Root
-	sources, _ := root["db_sources"].(map[string]any)
-	out.sources = slices.Sorted(maps.Keys(sources))
-	if root["delegation"] != nil {
-		out.rules, err = delegation.NewOrg(nil, out.Config)
+	cfg, warnings, err := delegation.ParseConfig(snapshot.Home().ConfigPath(), text)
+	if err != nil {
+		return settings{}, err
 	}
-	return out, err
+	root := snapshot.File().Root
+	sources, _ := root["db_sources"].(map[string]any)
+	read := settings{Config: cfg, warnings: warnings, sources: slices.Sorted(maps.Keys(sources))}
+	if root["delegation"] != nil {
+		read.rules, err = delegation.NewOrg(nil, cfg)
+	}
+	return read, err
 }
 
 // Settings returns [delegation] and [acp], with what was ignored in them.
 func (s *Store) Settings() (cfg delegation.Config, warnings []string, err error) {
-	current, err := s.lockedSettings()
-	current.Allow, current.Tools = slices.Clone(current.Allow), maps.Clone(current.Tools)
+	current, err := s.settings()
+	current.Allow = slices.Clone(current.Allow)
+	current.Tools = maps.Clone(current.Tools)
 	return current.Config, slices.Clone(current.warnings), err
 }
 
 // Enforced reports whether proxies check who gives work to whom, which they do if the config has [delegation].
 func (s *Store) Enforced() bool {
-	current, err := s.lockedSettings()
+	current, err := s.settings()
 	return err == nil && current.rules != nil
 }
 
@@ -84,42 +96,71 @@ func (s *Store) SaveSettings(ctx context.Context, cfg delegation.Config) error {
 	if err != nil {
 		return err
 	}
-	saved, err := s.lockedSettings()
+	saved, err := s.settings()
 	if err != nil {
 		return err
 	}
-	agents := org.Visible(delegation.Dashboard)
+	cfg.Allow, err = resolvePairs(org.Visible(delegation.Dashboard), cfg.Allow, saved.Allow)
+	if err != nil {
+		return err
+	}
+	path := s.home.ConfigPath()
+	return tomledit.Update(ctx, path, func(text []byte) ([]byte, error) { return withSettings(path, text, cfg) })
+}
+
+// resolvePairs returns pairs of ids, without repeats or an agent paired with itself. Saved pairs stay as they are.
+func resolvePairs(agents []delegation.Agent, given, saved [][2]string) ([][2]string, error) {
 	pairs := [][2]string{}
-	for i, pair := range cfg.Allow {
-		for side, name := range pair {
-			if slices.Contains(saved.Allow, cfg.Allow[i]) {
-				break
-			}
-			if pair[side], err = idOf(agents, strings.TrimSpace(name)); err != nil {
-				return fmt.Errorf("pair %d: %w", i+1, err)
+	for i, pair := range given {
+		if !slices.Contains(saved, pair) {
+			for side, name := range pair {
+				id, err := idOf(agents, strings.TrimSpace(name))
+				if err != nil {
+					return nil, fmt.Errorf("pair %d: %w", i+1, err)
+				}
+				pair[side] = id
 			}
 		}
-		if pair[0] != pair[1] && !slices.Contains(pairs, pair) && !slices.Contains(pairs, [2]string{pair[1], pair[0]}) {
+		isRepeat := slices.Contains(pairs, pair) || slices.Contains(pairs, [2]string{pair[1], pair[0]})
+		if pair[0] != pair[1] && !isRepeat {
 			pairs = append(pairs, pair)
 		}
 	}
-	return tomledit.Update(ctx, s.configPath, func(text []byte) ([]byte, error) {
-		old, _, err := delegation.ParseConfig(s.configPath, text)
-		set := func(wanted bool, value any, key ...string) {
-			if wanted && err == nil {
-				text, err = tomledit.Set(text, key, value)
-			}
-		}
-		set(true, cmp.Or(cfg.Policy, delegation.Department), "delegation", "policy")
-		set(true, pairs, "delegation", "allow")
-		set(cfg.RequireIdentityToken != old.RequireIdentityToken, cfg.RequireIdentityToken, "delegation", "require_identity_token")
-		set(cfg.TrustA2A != old.TrustA2A, cfg.TrustA2A, "acp", "trusted")
-		return text, err
-	})
+	return pairs, nil
 }
 
+// withSettings returns a config's text with the settings in it. A switch is written only if it changes.
+func withSettings(path string, text []byte, cfg delegation.Config) ([]byte, error) {
+	old, _, err := delegation.ParseConfig(path, text)
+	if err != nil {
+		return nil, err
+	}
+	type setting struct {
+		table, key string
+		value      any
+	}
+	changes := []setting{
+		{"delegation", "policy", cmp.Or(cfg.Policy, delegation.Department)},
+		{"delegation", "allow", cfg.Allow},
+	}
+	if cfg.RequireIdentityToken != old.RequireIdentityToken {
+		changes = append(changes, setting{"delegation", "require_identity_token", cfg.RequireIdentityToken})
+	}
+	if cfg.TrustA2A != old.TrustA2A {
+		changes = append(changes, setting{"acp", "trusted", cfg.TrustA2A})
+	}
+	for _, change := range changes {
+		text, err = tomledit.Set(text, []string{change.table, change.key}, change.value)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return text, nil
+}
+
+// idOf returns the id of the one agent that has a name as its id or its display name.
 func idOf(agents []delegation.Agent, name string) (string, error) {
-	if _, ok := find(agents, name); ok {
+	if has(agents, name) {
 		return name, nil
 	}
 	var ids []string

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/delegation"
+	"github.com/redactkit/redactkit/internal/home"
 )
 
 func must[T any](value T, err error) T {
@@ -27,7 +28,7 @@ type fixture struct {
 
 func newFixture(t testing.TB) fixture {
 	dir := t.TempDir()
-	f := fixture{New(dir, filepath.Join(dir, "config.toml")), t}
+	f := fixture{New(home.Home{Dir: dir}), t}
 	f.write("config.toml", "# mine\n[db_sources.crm]\n[db_sources.pay]\n\n[delegation]\n")
 	f.agent("ceo", "", "")
 	f.agent("lead", "ceo", "sales")
@@ -116,9 +117,17 @@ func TestAnEditInTheSameTickIsSeen(t *testing.T) {
 	f.expect("mei", "yui", "same_department")
 }
 
+func TestTheLastAgentCanBeRemoved(t *testing.T) {
+	f := fixture{New(home.Home{Dir: t.TempDir()}), t}
+	f.agent("only", "", "")
+	must(0, f.Remove(t.Context(), "only"))
+	if members, err := f.Members(t.Context()); len(members) != 0 || err != nil {
+		t.Error(members, err)
+	}
+}
+
 func TestFindingsAndTree(t *testing.T) {
-	f := fixture{New(t.TempDir(), os.DevNull), t}
-	f.configPath = f.path("config.toml")
+	f := fixture{New(home.Home{Dir: t.TempDir()}), t}
 	f.write("config.toml", "delegation.allow = [['a', 'typo']]")
 	f.write(ChartFile, `[agents]
 a.reports_to = "c"
@@ -172,12 +181,12 @@ func TestWritersTakeTurns(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
-			for _, s := range []*Store{New(f.dir, f.configPath), f.Store} {
+			for _, s := range []*Store{New(f.home), f.Store} {
 				if _, err := s.Org(t.Context()); err != nil {
 					t.Error(err)
 				}
 			}
-			if err := New(f.dir, f.configPath).Apply(t.Context(), Change{ID: fmt.Sprint("n", i), Create: true}); err != nil {
+			if err := New(f.home).Apply(t.Context(), Change{ID: fmt.Sprint("n", i), Create: true}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -221,7 +230,7 @@ func FuzzFiles(f *testing.F) {
 	f.Add(sampleTeam)
 	f.Add("[agent]\nreports_to = 'None'\n[capabilities]\ndb_sources = ['a']")
 	f.Fuzz(func(t *testing.T, text string) {
-		if m, err := New("", "").parseAgent("a", []byte(text)); err == nil && m.Department != strings.TrimSpace(m.Department) {
+		if m, err := parseAgent("", "a", []byte(text)); err == nil && m.Department != strings.TrimSpace(m.Department) {
 			t.Fatalf("got %+v", m)
 		}
 		team, err := parseTeam("t", []byte(text))

@@ -24,7 +24,7 @@ type Drift struct {
 // is set. Beside the error for files that cannot be read it returns the others' drifts.
 func (s *Store) Drifts(only string) (drifts []Drift, err error) {
 	s.mu.Lock()
-	listed, chartErr := s.listed()
+	listed, chartErr := s.listedAgents()
 	ids, err := s.folderIDs()
 	s.mu.Unlock()
 	if !errors.Is(chartErr, errChartLost) {
@@ -40,15 +40,18 @@ func (s *Store) Drifts(only string) (drifts []Drift, err error) {
 		ids = []string{only}
 	}
 	for _, id := range ids {
-		own, failure := s.readAgent(id)
-		if !names.IsUsableAgent(id) || errors.Is(failure, fs.ErrNotExist) {
+		own, readErr := s.readAgent(id)
+		if !names.IsUsableAgent(id) || errors.Is(readErr, fs.ErrNotExist) {
+			continue
+		}
+		if readErr != nil {
+			err = errors.Join(err, readErr)
 			continue
 		}
 		entry, isListed := find(listed, id)
-		if fields := differences(entry, own.Agent, !isListed); failure == nil && len(fields) > 0 {
-			drifts = append(drifts, Drift{own.Agent, !isListed, fields})
+		if fields := differences(entry, own.Agent, !isListed); len(fields) > 0 {
+			drifts = append(drifts, Drift{Own: own.Agent, Unlisted: !isListed, Fields: fields})
 		}
-		err = errors.Join(err, failure)
 	}
 	return drifts, err
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // Deploy creates the agents of a team.toml, with its industry as their
-// department, and returns their ids. One that is there just so already is left
-// alone, and any other that exists refuses the whole team. The name is for messages.
+// department, and returns their ids. An agent that exists with the same entry is left
+// alone, and one that exists with another refuses the whole team. The name is for messages.
 func (s *Store) Deploy(ctx context.Context, name string, data []byte) (created []string, err error) {
 	team, err := parseTeam(name, data)
 	if err != nil {
@@ -26,7 +26,13 @@ func (s *Store) Deploy(ctx context.Context, name string, data []byte) (created [
 	var changes []Change
 	for _, agent := range team {
 		if old, _ := org.Find(delegation.Dashboard, agent.ID); old != agent {
-			changes = append(changes, Change{ID: agent.ID, Create: true, DisplayName: &agent.DisplayName, ReportsTo: &agent.ReportsTo, Department: &agent.Department})
+			changes = append(changes, Change{
+				ID:          agent.ID,
+				Create:      true,
+				DisplayName: &agent.DisplayName,
+				ReportsTo:   &agent.ReportsTo,
+				Department:  &agent.Department,
+			})
 			created = append(created, agent.ID)
 		}
 	}
@@ -36,7 +42,7 @@ func (s *Store) Deploy(ctx context.Context, name string, data []byte) (created [
 	return created, nil
 }
 
-// parseTeam returns managers before those who report to them.
+// parseTeam returns the agents of a team.toml, managers before those who report to them.
 func parseTeam(name string, data []byte) (agents []delegation.Agent, _ error) {
 	var mistakes tomlfile.Mistakes
 	var team struct {
@@ -62,6 +68,10 @@ func parseTeam(name string, data []byte) (agents []delegation.Agent, _ error) {
 	case len(team.Agents) == 0 || len(team.Agents) > maxChanges:
 		mistakes.Add(file, tomlfile.Key{"agents"}, "a team has 1 to %d tables [agents.<id>]", maxChanges)
 	}
+	if mistakes != nil {
+		return nil, mistakes.Err()
+	}
+	// waiting has each agent that was visited, and is true while its managers are being added.
 	waiting := map[string]bool{}
 	var add func(id string)
 	add = func(id string) {
@@ -76,12 +86,15 @@ func parseTeam(name string, data []byte) (agents []delegation.Agent, _ error) {
 		manager := names.ManagerID(member.ReportsTo)
 		add(manager)
 		waiting[id] = false
-		agents = append(agents, delegation.Agent{ID: id, DisplayName: strings.TrimSpace(member.DisplayName), ReportsTo: manager, Department: industry})
+		agents = append(agents, delegation.Agent{
+			ID:          id,
+			DisplayName: strings.TrimSpace(member.DisplayName),
+			ReportsTo:   manager,
+			Department:  industry,
+		})
 	}
-	if mistakes == nil {
-		for _, id := range slices.Sorted(maps.Keys(team.Agents)) {
-			add(id)
-		}
+	for _, id := range slices.Sorted(maps.Keys(team.Agents)) {
+		add(id)
 	}
 	return agents, mistakes.Err()
 }

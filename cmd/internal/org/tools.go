@@ -17,46 +17,65 @@ import (
 // adminScope lets an agent change other agents' databases.
 const adminScope = "admin"
 
+// The properties of the tools' input schemas.
 const (
-	idProperty     = `"agent_id":{"type":"string","description":"The agent's id, as list_agents gives it"}`
-	placeOnlyBelow = `"display_name":{"type":"string"},
+	idProperty      = `"agent_id":{"type":"string","description":"The agent's id, as list_agents gives it"}`
+	newIDProperty   = `"agent_id":{"type":"string","description":"1 to 64 of a-z, 0-9 and inner hyphens"}`
+	placeProperties = `"display_name":{"type":"string"},
 		"reports_to":{"type":"string","description":"The manager's id: you, or an agent below you"},
 		"department":{"type":"string","description":"One that you or an agent below you is in, or a new one"}`
-	stringList = `"type":"array","items":{"type":"string"}`
+	sourceProperties = `"db_sources":{"type":"array","items":{"type":"string"},"description":"Replaces the agent's databases"},
+		"db_sources_add":{"type":"array","items":{"type":"string"}},
+		"db_sources_remove":{"type":"array","items":{"type":"string"}}`
 )
 
-func schema(properties, required string) json.RawMessage {
-	return json.RawMessage(`{"type":"object","additionalProperties":false,"properties":{` + properties + `},"required":[` + required + `]}`)
+// schema returns that of an object with the properties. If there are any, agent_id is required.
+func schema(properties ...string) json.RawMessage {
+	required := ""
+	if len(properties) > 0 {
+		required = `"agent_id"`
+	}
+	const format = `{"type":"object","additionalProperties":false,"properties":{%s},"required":[%s]}`
+	return fmt.Appendf(nil, format, strings.Join(properties, ","), required)
 }
 
 // Tools returns list_agents, agent_status, create_agent and agent_update.
 func (s *Store) Tools() []registry.Tool {
 	return []registry.Tool{{
-		Name: "list_agents", Description: "List yourself and the agents that you may give work to.",
-		InputSchema: schema("", ""), Run: run(s.listAgents),
+		Name:        "list_agents",
+		Description: "List yourself and the agents that you may give work to.",
+		InputSchema: schema(),
+		Run:         withArgs(s.listAgents),
 	}, {
-		Name: "agent_status", Description: "Show one agent's manager, department and direct reports, and why you may give it work.",
-		InputSchema: schema(idProperty, `"agent_id"`), Run: run(s.agentStatus),
+		Name:        "agent_status",
+		Description: "Show one agent's manager, department and direct reports, and why you may give it work.",
+		InputSchema: schema(idProperty),
+		Run:         withArgs(s.agentStatus),
 	}, {
-		Name: "create_agent", Description: "Create an agent below you. It reports to you unless reports_to says otherwise, and may read no database.",
-		InputSchema: schema(`"agent_id":{"type":"string","description":"1 to 64 of a-z, 0-9 and inner hyphens"},`+placeOnlyBelow, `"agent_id"`),
-		Run:         run(s.createAgent),
+		Name: "create_agent",
+		Description: "Create an agent below you. " +
+			"It reports to you unless reports_to says otherwise, and may read no database.",
+		InputSchema: schema(newIDProperty, placeProperties),
+		Run:         withArgs(s.createAgent),
 	}, {
-		Name: "agent_update", Description: "Change the name, manager or department of an agent below you. With the admin scope, change the databases that another agent may read.",
-		InputSchema: schema(idProperty+","+placeOnlyBelow+`,
-			"db_sources":{`+stringList+`,"description":"Replaces the agent's databases"},
-			"db_sources_add":{`+stringList+`},"db_sources_remove":{`+stringList+`}`, `"agent_id"`),
-		Run: run(s.agentUpdate),
+		Name: "agent_update",
+		Description: "Change the name, manager or department of an agent below you. " +
+			"With the admin scope, change the databases that another agent may read.",
+		InputSchema: schema(idProperty, placeProperties, sourceProperties),
+		Run:         withArgs(s.agentUpdate),
 	}}
 }
 
-// run decodes strictly: a repeated, unknown or differently cased key is refused.
-func run[Args any](tool func(context.Context, registry.Call, Args) (any, error)) func(context.Context, registry.Call) (json.RawMessage, error) {
+// withArgs decodes a tool's arguments, and refuses a repeated, unknown or differently cased key.
+func withArgs[Args any](
+	tool func(context.Context, registry.Call, Args) (any, error),
+) func(context.Context, registry.Call) (json.RawMessage, error) {
 	return func(ctx context.Context, call registry.Call) (json.RawMessage, error) {
 		var args Args
 		if len(call.Args) > 0 && jsonv2.Unmarshal(call.Args, &args, jsonv2.RejectUnknownMembers(true)) != nil {
 			// The decoder's message may quote a value.
-			return nil, errors.New("the arguments do not fit the tool's schema: a key is unknown or repeated, or a value has the wrong type")
+			return nil, errors.New("the arguments do not fit the tool's schema: " +
+				"a key is unknown or repeated, or a value has the wrong type")
 		}
 		result, err := tool(ctx, call, args)
 		if err != nil {
@@ -132,7 +151,8 @@ func (s *Store) createAgent(ctx context.Context, call registry.Call, args create
 		args.ID = args.Name
 	}
 	c := args.change()
-	if c.Create = true; c.ReportsTo == nil || strings.TrimSpace(*c.ReportsTo) == "" {
+	c.Create = true
+	if c.ReportsTo == nil || strings.TrimSpace(*c.ReportsTo) == "" {
 		c.ReportsTo = &call.Agent
 	}
 	return s.applyCall(ctx, "create_agent", call, c)
@@ -147,21 +167,25 @@ type updateArgs struct {
 
 func (s *Store) agentUpdate(ctx context.Context, call registry.Call, args updateArgs) (any, error) {
 	c := args.change()
-	if c.DBSources, c.AddDBSources, c.RemoveDBSources = args.Sources, args.Add, args.Remove; !c.places() && !c.grants() {
+	c.DBSources = args.Sources
+	c.AddDBSources = args.Add
+	c.RemoveDBSources = args.Remove
+	if !c.setsPlace() && !c.setsSources() {
 		return nil, errors.New("nothing to change: give display_name, reports_to, department or a list of databases")
 	}
 	return s.applyCall(ctx, "agent_update", call, c)
 }
 
-// applyCall returns the agent as the caller now sees it.
+// applyCall makes a tool's change, and returns the agent as the caller now sees it.
 func (s *Store) applyCall(ctx context.Context, tool string, call registry.Call, c Change) (any, error) {
 	caller := delegation.AgentID(call.Agent)
-	if err := s.apply(ctx, actor{caller, slices.Contains(call.Scopes, adminScope), tool}, []Change{c}); err != nil {
+	by := actor{Sender: caller, isAdmin: slices.Contains(call.Scopes, adminScope), tool: tool}
+	if err := s.apply(ctx, by, []Change{c}); err != nil {
 		return nil, err
 	}
-	org, err := s.Org(ctx)
-	own, failure := s.readAgent(c.ID)
-	if err = errors.Join(err, failure); err != nil {
+	org, orgErr := s.Org(ctx)
+	own, ownErr := s.readAgent(c.ID)
+	if err := errors.Join(orgErr, ownErr); err != nil {
 		return nil, fmt.Errorf("the change was made, but cannot be read back: %w", err)
 	}
 	var result struct {
@@ -172,7 +196,8 @@ func (s *Store) applyCall(ctx context.Context, tool string, call registry.Call, 
 	if agent, ok := org.Find(caller, c.ID); ok {
 		result.Agent = &agent
 	}
-	if result.ID = c.ID; c.grants() {
+	result.ID = c.ID
+	if c.setsSources() {
 		result.DBSources = &own.DBSources
 	}
 	return result, nil

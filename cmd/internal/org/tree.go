@@ -12,54 +12,60 @@ import (
 // Tree draws agents, given in the order of their ids, under their managers. An
 // agent whose manager is missing, and the first of a cycle, stand at the left with a note.
 func Tree(agents []delegation.Agent) string {
-	reports := map[string][]delegation.Agent{}
+	t := tree{reports: map[string][]delegation.Agent{}, isDrawn: map[string]bool{}}
 	for _, agent := range agents {
-		reports[agent.ReportsTo] = append(reports[agent.ReportsTo], agent)
+		t.reports[agent.ReportsTo] = append(t.reports[agent.ReportsTo], agent)
 	}
-	var out strings.Builder
-	drawn := map[string]bool{}
-	var draw func(agent delegation.Agent, first, rest, note string)
-	draw = func(agent delegation.Agent, first, rest, note string) {
-		drawn[agent.ID] = true
-		out.WriteString(first + agent.ID)
-		if agent.DisplayName != "" {
-			fmt.Fprintf(&out, " (%s)", printable(agent.DisplayName))
-		}
-		if agent.Department != "" {
-			fmt.Fprintf(&out, " [%s]", printable(agent.Department))
-		}
-		out.WriteString(note + "\n")
-		var below []delegation.Agent
-		for _, report := range reports[agent.ID] {
-			if !drawn[report.ID] {
-				below = append(below, report)
-			}
-		}
-		for i, report := range below {
-			if i < len(below)-1 {
-				draw(report, rest+"├── ", rest+"│   ", "")
-			} else {
-				draw(report, rest+"└── ", rest+"    ", "")
-			}
+	for _, agent := range agents {
+		switch {
+		case agent.ReportsTo == "":
+			t.draw(agent, "", "", "")
+		case !has(agents, agent.ReportsTo):
+			t.draw(agent, "", "", fmt.Sprintf("  ! reports to %q, who is not in the chart", agent.ReportsTo))
 		}
 	}
 	for _, agent := range agents {
-		if _, ok := find(agents, agent.ReportsTo); agent.ReportsTo == "" {
-			draw(agent, "", "", "")
-		} else if !ok {
-			draw(agent, "", "", fmt.Sprintf("  ! reports to %q, who is not in the chart", agent.ReportsTo))
+		if t.isDrawn[agent.ID] {
+			continue
+		}
+		// An agent that is left is in a cycle or below one.
+		first, _ := find(agents, cycleAbove(agents, agent, map[string]bool{})[0])
+		t.draw(first, "", "", "  ! reports to "+first.ReportsTo+", in a cycle")
+	}
+	return t.out.String()
+}
+
+type tree struct {
+	out     strings.Builder
+	reports map[string][]delegation.Agent // by their manager's id
+	isDrawn map[string]bool
+}
+
+// draw writes an agent's line after the prefix, and the lines of those below it after the indent.
+func (t *tree) draw(agent delegation.Agent, prefix, indent, note string) {
+	t.isDrawn[agent.ID] = true
+	t.out.WriteString(prefix + agent.ID)
+	if agent.DisplayName != "" {
+		fmt.Fprintf(&t.out, " (%s)", printable(agent.DisplayName))
+	}
+	if agent.Department != "" {
+		fmt.Fprintf(&t.out, " [%s]", printable(agent.Department))
+	}
+	t.out.WriteString(note + "\n")
+
+	var below []delegation.Agent
+	for _, report := range t.reports[agent.ID] {
+		if !t.isDrawn[report.ID] {
+			below = append(below, report)
 		}
 	}
-	for _, agent := range agents {
-		// What is left is in a cycle or below one, and climbing ends in it.
-		for seen := map[string]bool{}; !drawn[agent.ID]; agent, _ = find(agents, agent.ReportsTo) {
-			if seen[agent.ID] {
-				draw(agent, "", "", "  ! reports to "+agent.ReportsTo+", in a cycle")
-			}
-			seen[agent.ID] = true
+	for i, report := range below {
+		if i < len(below)-1 {
+			t.draw(report, indent+"├── ", indent+"│   ", "")
+		} else {
+			t.draw(report, indent+"└── ", indent+"    ", "")
 		}
 	}
-	return out.String()
 }
 
 const emojiJoiner = '\u200d'

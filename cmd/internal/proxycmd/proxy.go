@@ -117,8 +117,7 @@ func (f *proxyFlags) run(cmd *cobra.Command, args []string) error {
 func (f *proxyFlags) serve(
 	ctx context.Context, cmd *cobra.Command, live *home.Runtime, upstream mcpwire.Upstream,
 ) error {
-	h := live.Home()
-	guard, err := f.Guard(cmd, live, org.New(h.Dir, h.ConfigPath()))
+	guard, err := f.Guard(cmd, live, org.ForCalls(live))
 	if err != nil {
 		return err
 	}
