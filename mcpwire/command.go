@@ -32,7 +32,13 @@ func (c Command) connect(r *relay) (link, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the server: %w", err)
 	}
-	l := &commandLink{relay: r, process: process, queue: newQueue[[]byte](), closing: make(chan struct{}), ended: make(chan struct{})}
+	l := &commandLink{
+		relay:   r,
+		process: process,
+		queue:   newQueue[[]byte](),
+		closing: make(chan struct{}),
+		ended:   make(chan struct{}),
+	}
 	var readers sync.WaitGroup
 	readers.Go(l.read)
 	readers.Go(func() { r.copyLog(process.Stderr) })
@@ -57,15 +63,17 @@ func (c Command) connect(r *relay) (link, error) {
 
 func (l *commandLink) read() {
 	defer l.end()
-	for lines := sse.NewLines(l.process.Stdout, MaxMessageBytes); ; {
+	lines := sse.NewLines(l.process.Stdout, MaxMessageBytes)
+	for {
 		line, err := lines.Next()
 		if edges, tooLong := errors.AsType[*sse.TooLong](err); tooLong {
 			l.relay.unreadable(edges, nil, true)
-		} else if err != nil {
-			return
-		} else {
-			l.relay.fromServer(line, nil)
+			continue
 		}
+		if err != nil {
+			return
+		}
+		l.relay.fromServer(line, nil)
 	}
 }
 

@@ -41,7 +41,8 @@ type connection struct {
 	serial int
 }
 
-// open returns a connection, in use: a new one of its own for a client that initializes.
+// open returns a connection, which the caller must release. With own it is a new one, for a client that
+// initializes; otherwise it is the one that stateless clients share.
 func (h *Handler) open(ctx context.Context, own bool, sessionName string) (_ *connection, err error) {
 	h.makeRoom()
 	h.mu.Lock()
@@ -105,9 +106,9 @@ func (h *Handler) endIfIdle(c *connection) {
 	}
 }
 
-// unrelated prefers the client's GET stream, then a request's, and otherwise
-// keeps the message for a GET to come. On the shared connection it can only
-// go to a request that is alone.
+// unrelated delivers a message that belongs to no request: on the client's GET stream, or else on
+// a request's, or else to a GET to come. On the shared connection it is dropped unless exactly one
+// request is under way, since it could be another client's.
 func (c *connection) unrelated(r reply, underWay []sink) {
 	switch {
 	case c.id == "":
@@ -148,7 +149,7 @@ func (c *connection) servePost(w http.ResponseWriter, req *http.Request, body []
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
-	if answer, alone := s.only(req.Context()); alone {
+	if answer, alone := s.soleAnswer(req.Context()); alone {
 		writeAnswer(w, answer, m)
 		return
 	}
@@ -167,7 +168,8 @@ func (c *connection) servePost(w http.ResponseWriter, req *http.Request, body []
 }
 
 func (c *connection) serveGet(w http.ResponseWriter, req *http.Request) {
-	s, after := c.standing, -1
+	s := c.standing
+	after := afterSent
 	if last := req.Header.Get("Last-Event-ID"); last != "" {
 		number, seq, _ := strings.Cut(last, "-")
 		n, _ := strconv.Atoi(number)

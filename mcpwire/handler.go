@@ -86,7 +86,11 @@ func (h *Handler) trusts(req *http.Request) bool {
 		return true
 	}
 	origin, err := url.Parse(req.Header.Get("Origin"))
-	return err == nil && (httpserve.IsLoopback(origin.Host) && httpserve.IsLoopback(req.Host) || strings.EqualFold(origin.Host, req.Host))
+	if err != nil {
+		return false
+	}
+	bothLoopback := httpserve.IsLoopback(origin.Host) && httpserve.IsLoopback(req.Host)
+	return bothLoopback || strings.EqualFold(origin.Host, req.Host)
 }
 
 func isPreflight(req *http.Request) bool {
@@ -110,7 +114,8 @@ func allowOrigin(header http.Header, req *http.Request) {
 
 func refuseBusy(w http.ResponseWriter) {
 	w.Header().Set("Retry-After", "1")
-	writeJSON(w, http.StatusServiceUnavailable, errorResponse(nil, &rpcError{Code: codeInternal, Message: httpserve.ErrBusy.Error()}))
+	busy := &rpcError{Code: codeInternal, Message: httpserve.ErrBusy.Error()}
+	writeJSON(w, http.StatusServiceUnavailable, errorResponse(nil, busy))
 }
 
 // readBody reads a POST's body once there is room for it.

@@ -36,15 +36,18 @@ type message struct {
 func parseMessage(raw []byte) (message, error) {
 	object, err := rawjson.Parse(raw)
 	m := message{Object: object, method: rawjson.Text(object.Get("method")), id: object.Get("id")}
-	hasResult, hasError := object.Get("result") != nil, object.Get("error") != nil
-	switch {
-	case err != nil:
-	case m.id != nil && (m.id[0] == '{' || m.id[0] == '['):
-		err = errors.New("an id is a string or a number")
-	case (object.Get("method") != nil) == (hasResult || hasError) || m.method == "" && object.Get("method") != nil:
-		err = errors.New("a message has a method, a result or an error")
+	if err != nil {
+		return m, err
 	}
-	return m, err
+	hasMethod := object.Get("method") != nil
+	isAnswer := object.Get("result") != nil || object.Get("error") != nil
+	switch {
+	case m.id != nil && (m.id[0] == '{' || m.id[0] == '['):
+		return m, errors.New("an id is a string or a number")
+	case hasMethod == isAnswer, hasMethod && m.method == "":
+		return m, errors.New("a message has a method, a result or an error")
+	}
+	return m, nil
 }
 
 func (m message) with(key string, value []byte) message {
@@ -82,7 +85,8 @@ type rpcError struct {
 
 func (e *rpcError) Error() string { return e.Message }
 
-var errTooLarge = &rpcError{Code: codeInternal, Message: fmt.Sprintf("the message is larger than %d MiB, or is not readable JSON-RPC, so it was not passed on", MaxMessageBytes>>20)}
+var errTooLarge = &rpcError{Code: codeInternal, Message: fmt.Sprintf(
+	"the message is larger than %d MiB, or is not readable JSON-RPC, so it was not passed on", MaxMessageBytes>>20)}
 
 var errGrewTooLarge = &rpcError{Code: codeInternal, Message: fmt.Sprintf(
 	"with its values masked the message is larger than %d MiB, so it was not passed on; ask for less", MaxMessageBytes>>20)}
@@ -114,7 +118,8 @@ func asRPCError(err error) *rpcError {
 		return own
 	}
 	if denial, ok := errors.AsType[*redact.EgressError](err); ok {
-		return &rpcError{codeEgressDenied, denial.Error(), map[string]any{"kind": "redaction_egress_deny", "tool": denial.Tool, "tokens_seen": denial.Tokens}}
+		data := map[string]any{"kind": "redaction_egress_deny", "tool": denial.Tool, "tokens_seen": denial.Tokens}
+		return &rpcError{Code: codeEgressDenied, Message: denial.Error(), Data: data}
 	}
 	return &rpcError{Code: codeInternal, Message: "redactkit: " + err.Error()}
 }
@@ -134,7 +139,7 @@ func errorResponse(id []byte, err error) []byte {
 	return response(id, "error", object)
 }
 
-// toolError is a refusal in the form that a model reads and can act on.
+// toolError is a refusal in the form that an LLM reads and can act on.
 func toolError(text string, stateless bool) []byte {
 	result := `{"content":[{"type":"text","text":` + string(rawjson.Quote(text)) + `}],"isError":true`
 	if stateless {

@@ -37,7 +37,8 @@ func (q *queue[T]) push(item T, size int) error {
 	case q.bytes+size > maxQueuedBytes:
 		return errors.New("the server is not reading its input")
 	}
-	q.items, q.bytes = append(q.items, queued[T]{item, size}), q.bytes+size
+	q.items = append(q.items, queued[T]{item, size})
+	q.bytes += size
 	q.ready.Signal()
 	return nil
 }
@@ -54,7 +55,8 @@ func (q *queue[T]) pop() (item T, ok bool) {
 	}
 	first := q.items[0]
 	q.items[0] = queued[T]{}
-	q.items, q.bytes = q.items[1:], q.bytes-first.size
+	q.items = q.items[1:]
+	q.bytes -= first.size
 	return first.item, true
 }
 

@@ -40,12 +40,12 @@ type remoteLink struct {
 	sent   chan struct{} // closed once the queue has been emptied for good
 	mirror mirror
 
-	renewing sync.Mutex
-	mu       sync.Mutex
-	state    remoteState
-	greeting message // the client's initialize, to say again if the session is lost
-	waiters  map[string]chan message
-	serial   int
+	renewing   sync.Mutex
+	mu         sync.Mutex
+	state      remoteState
+	initialize message // the client's, to send again if the session is lost
+	waiters    map[string]chan message
+	serial     int
 }
 
 // remoteState is one session with the server.
@@ -113,7 +113,7 @@ func (l *remoteLink) run() {
 }
 
 func (l *remoteLink) abandon(req *request, notice message) {
-	if !req.stateless { // for which the end of its context closes the stream, and that is the notice
+	if !req.stateless { // a stateless request is cancelled by closing its stream, which its context does
 		_ = l.send(notice, nil)
 	}
 }
@@ -131,7 +131,9 @@ func (l *remoteLink) update(change func(*remoteState)) {
 }
 
 // do makes one HTTP request. Its error does not name the URL, which may hold a key.
-func (l *remoteLink) do(ctx context.Context, method string, state remoteState, body []byte, header http.Header) (*http.Response, error) {
+func (l *remoteLink) do(
+	ctx context.Context, method string, state remoteState, body []byte, header http.Header,
+) (*http.Response, error) {
 	target := l.url
 	if method == http.MethodPost {
 		target = cmp.Or(state.endpoint, target)
@@ -146,11 +148,8 @@ func (l *remoteLink) do(ctx context.Context, method string, state remoteState, b
 		req.Header.Set("Accept", "application/json, text/event-stream")
 		req.Header.Set("Content-Type", "application/json")
 	}
-	for name, value := range map[string]string{sessionHeader: state.session, versionHeader: state.version} {
-		if value != "" {
-			req.Header.Set(name, value)
-		}
-	}
+	setIfGiven(req.Header, sessionHeader, state.session)
+	setIfGiven(req.Header, versionHeader, state.version)
 	maps.Copy(req.Header, header)
 	resp, err := l.client.Do(req)
 	if failed, ok := errors.AsType[*url.Error](err); ok {

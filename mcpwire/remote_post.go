@@ -43,11 +43,14 @@ func (l *remoteLink) exchange(ctx context.Context, m outgoing, mayRetry bool) er
 	var header http.Header
 	switch {
 	case m.revision() != "" && state.endpoint == nil:
-		state.session, header = "", l.mirrored(ctx, m.message, !mayRetry)
+		state.session = ""
+		header = l.mirrored(ctx, m.message, !mayRetry)
 	case m.method == "initialize":
 		l.mu.Lock()
-		l.greeting, state.session, state.version = m.message, "", ""
+		l.initialize = m.message
 		l.mu.Unlock()
+		state.session = ""
+		state.version = ""
 	case state.broken && mayRetry:
 		return l.retry(ctx, m, state)
 	}
@@ -153,7 +156,8 @@ func (l *remoteLink) renew(ctx context.Context, lost remoteState) error {
 	l.renewing.Lock()
 	defer l.renewing.Unlock()
 	l.mu.Lock()
-	greeting, renewed := l.greeting, l.state.generation != lost.generation
+	initialize := l.initialize
+	renewed := l.state.generation != lost.generation
 	l.mu.Unlock()
 	if renewed {
 		return nil
@@ -163,7 +167,7 @@ func (l *remoteLink) renew(ctx context.Context, lost remoteState) error {
 			return err
 		}
 	}
-	if _, err := l.ask(ctx, "initialize", greeting.Get("params")); err != nil {
+	if _, err := l.ask(ctx, "initialize", initialize.Get("params")); err != nil {
 		return err
 	}
 	if err := l.exchange(ctx, outgoing{message: newMessage(nil, "notifications/initialized", nil)}, false); err != nil {

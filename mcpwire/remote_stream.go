@@ -24,6 +24,8 @@ const (
 	maxResumes   = 5
 )
 
+// linger ends an HTTP request whose answer has come, once the server has had time to end it. If the
+// client has cancelled the call, it does so at once.
 func (l *remoteLink) linger(req *request, wire context.Context, cancel context.CancelFunc) {
 	l.relay.mu.Lock()
 	cancelled := req != nil && req.cancelled
@@ -34,6 +36,7 @@ func (l *remoteLink) linger(req *request, wire context.Context, cancel context.C
 	cancel()
 }
 
+// sleep reports false if the context ends first.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -51,24 +54,26 @@ func isEventStream(resp *http.Response) bool {
 // receive notes what the link itself needs of a message, and passes it on.
 func (l *remoteLink) receive(e sse.Event, related *request) {
 	l.mu.Lock()
-	curious := len(l.waiters) > 0 || l.state.version == "" && l.greeting.id != nil || related != nil && related.method == "tools/list"
+	awaitsVersion := l.state.version == "" && l.initialize.id != nil
+	awaitsOwnAnswer := len(l.waiters) > 0
 	l.mu.Unlock()
-	if curious {
-		if m, err := parseMessage(bytes.TrimSpace(e.Data)); err == nil && m.method == "" && l.overhear(m, related) {
+	if awaitsVersion || awaitsOwnAnswer || related != nil && related.method == "tools/list" {
+		if m, err := parseMessage(bytes.TrimSpace(e.Data)); err == nil && m.method == "" && l.noteAnswer(m, related) {
 			return
 		}
 	}
 	l.relay.event(e, related)
 }
 
-// overhear reports whether an answer was to a request of the proxy's own.
-func (l *remoteLink) overhear(m message, related *request) bool {
+// noteAnswer learns the protocol's version and the tools from an answer. It reports whether
+// the answer was to a request of the proxy's own, and so is for no client.
+func (l *remoteLink) noteAnswer(m message, related *request) bool {
 	if related != nil && related.method == "tools/list" {
 		l.mirror.learn(m.Get("result"))
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if idKey(m.id) == idKey(l.greeting.id) {
+	if idKey(m.id) == idKey(l.initialize.id) {
 		l.state.version = rawjson.Text(m.Get("result", "protocolVersion"))
 	}
 	waiter := l.waiters[idKey(m.id)]
@@ -94,13 +99,9 @@ func (l *remoteLink) readAnswer(ctx, wire context.Context, m outgoing, resp *htt
 		}
 		l.receive(sse.Event{Data: body}, m.req)
 	} else {
-		position := l.readEvents(sse.NewReader(resp.Body, MaxMessageBytes), m.req)
-		for failures := 0; position.LastID != "" && m.revision() == "" && failures < maxResumes && sleep(ctx, position.delay(0)); {
-			next, _ := l.resume(wire, position, m.req)
-			if failures++; next.LastID != position.LastID {
-				failures = 0
-			}
-			position = next
+		end := l.readEvents(sse.NewReader(resp.Body, MaxMessageBytes), m.req)
+		if m.revision() == "" { // a stateless stream cannot be resumed
+			l.resumeAnswer(ctx, wire, end, m.req)
 		}
 	}
 	if ctx.Err() != nil || m.req == nil {
@@ -109,6 +110,22 @@ func (l *remoteLink) readAnswer(ctx, wire context.Context, m outgoing, resp *htt
 	return errCut
 }
 
+// resumeAnswer reads on from where a request's stream broke off, until the answer ends ctx
+// or several tries in a row bring nothing new.
+func (l *remoteLink) resumeAnswer(ctx, wire context.Context, at position, req *request) {
+	failures := 0
+	for at.LastID != "" && failures < maxResumes && sleep(ctx, at.delay(0)) {
+		next, _ := l.resume(wire, at, req)
+		if next.LastID == at.LastID {
+			failures++
+		} else {
+			failures = 0
+		}
+		at = next
+	}
+}
+
+// A position is how far an event stream has been read, with the wait that the server asked for.
 type position struct {
 	LastID string
 	Retry  time.Duration
@@ -146,7 +163,8 @@ func (l *remoteLink) resume(ctx context.Context, from position, related *request
 		return from, max(resp.StatusCode, http.StatusBadRequest)
 	}
 	events := sse.NewReader(resp.Body, MaxMessageBytes)
-	events.LastID, events.Retry = from.LastID, from.Retry
+	events.LastID = from.LastID
+	events.Retry = from.Retry
 	return l.readEvents(events, related), http.StatusOK
 }
 
@@ -203,7 +221,10 @@ func (l *remoteLink) openLegacy(ctx context.Context) error {
 		_ = resp.Body.Close()
 		return errors.New("the server gave no endpoint on its own origin")
 	}
-	l.update(func(s *remoteState) { s.endpoint, s.broken = endpoint, false })
+	l.update(func(s *remoteState) {
+		s.endpoint = endpoint
+		s.broken = false
+	})
 	go func() {
 		l.readEvents(events, nil)
 		_ = resp.Body.Close()

@@ -47,13 +47,16 @@ func writeAnswer(w http.ResponseWriter, answer reply, asked message) {
 	status := statusOf(answer.data, asked)
 	if refusal := answer.refusal; refusal != nil && refusal.matters(asked) {
 		status = refusal.Status
-		for name, value := range map[string]string{"Retry-After": refusal.RetryAfter, "WWW-Authenticate": refusal.WWWAuthenticate} {
-			if value != "" {
-				w.Header().Set(name, value)
-			}
-		}
+		setIfGiven(w.Header(), "Retry-After", refusal.RetryAfter)
+		setIfGiven(w.Header(), "WWW-Authenticate", refusal.WWWAuthenticate)
 	}
 	writeJSON(w, status, answer.data)
+}
+
+func setIfGiven(header http.Header, name, value string) {
+	if value != "" {
+		header.Set(name, value)
+	}
 }
 
 func (r *httpRefusal) matters(asked message) bool {

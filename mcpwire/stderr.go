@@ -25,7 +25,8 @@ func (r *relay) copyLog(stderr io.Reader) {
 	lines := make(chan []byte, 64)
 	go func() {
 		defer close(lines)
-		for reader := sse.NewLines(stderr, logBlockBytes); ; {
+		reader := sse.NewLines(stderr, logBlockBytes)
+		for {
 			line, err := reader.Next()
 			if _, tooLong := errors.AsType[*sse.TooLong](err); tooLong {
 				line = []byte("redactkit: dropped a line of the server's stderr that is longer than 1 MiB")
@@ -42,29 +43,37 @@ func (r *relay) copyLog(stderr io.Reader) {
 	}
 }
 
+// gatherLog returns the block that starts with a line.
 func gatherLog(line []byte, lines <-chan []byte) (block []byte) {
 	start := time.Now()
-	for inKey, open := false, true; open; {
-		block = append(append(block, line...), '\n')
+	inKey := false
+	for {
+		block = append(block, line...)
+		block = append(block, '\n')
 		begin := bytes.LastIndex(line, []byte("-----BEGIN"))
 		end := bytes.LastIndex(line, []byte("-----END"))
 		if begin != end {
 			inKey = begin > end
 		}
-		pause := keyPause
-		if !inKey {
-			pause = logPause
+		pause := logPause
+		isFull := len(block) >= logBlockBytes || time.Since(start) > logBlockTime
+		if inKey {
+			pause = keyPause
+			isFull = len(block) >= 2*logBlockBytes
 		}
-		if len(block) >= 2*logBlockBytes || !inKey && (len(block) >= logBlockBytes || time.Since(start) > logBlockTime) {
-			break
+		if isFull {
+			return block
 		}
 		select {
-		case line, open = <-lines:
+		case next, ok := <-lines:
+			if !ok {
+				return block
+			}
+			line = next
 		case <-time.After(pause):
-			open = false
+			return block
 		}
 	}
-	return block
 }
 
 func (r *relay) writeLog(block []byte, underWay []*request) {

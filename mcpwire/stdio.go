@@ -33,13 +33,18 @@ func (g Guard) ServeStdio(ctx context.Context, upstream Upstream, in io.Reader, 
 	}
 	go func() {
 		defer leave()
-		for lines := sse.NewLines(in, MaxMessageBytes); ; {
+		lines := sse.NewLines(in, MaxMessageBytes)
+		for {
 			line, err := lines.Next()
 			if edges, tooLong := errors.AsType[*sse.TooLong](err); tooLong {
 				r.oversizedFromClient(edges, toClient)
-			} else if err != nil {
+				continue
+			}
+			if err != nil {
 				return
-			} else if line = bytes.TrimPrefix(line, []byte("\ufeff")); len(bytes.TrimSpace(line)) > 0 {
+			}
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+			if len(bytes.TrimSpace(line)) > 0 {
 				r.fromClient(line, "", toClient)
 			}
 		}
@@ -54,7 +59,7 @@ func (g Guard) ServeStdio(ctx context.Context, upstream Upstream, in io.Reader, 
 	return err
 }
 
-// asLine may change the message. In JSON a line break is only ever white space.
+// asLine returns a message as one line. It overwrites its line breaks, which in JSON are only ever white space.
 func asLine(message []byte) []byte {
 	for _, c := range []byte("\n\r") {
 		for rest := message; ; {
@@ -62,7 +67,8 @@ func asLine(message []byte) []byte {
 			if at < 0 {
 				break
 			}
-			rest[at], rest = ' ', rest[at:]
+			rest[at] = ' '
+			rest = rest[at:]
 		}
 	}
 	return append(message, '\n')

@@ -30,11 +30,11 @@ type stream struct {
 	mu      sync.Mutex
 	events  []reply
 	dropped int // how many came before events[0]
-	sent    int
+	sent    int // how many have been given to a reader
 	bytes   int
 	ended   bool
-	reader  int           // counts readers; only the latest goes on
-	reading bool          // the latest is still there
+	reader  int           // the number of the latest reader, which alone goes on
+	reading bool          // whether the latest reader is still there
 	changed chan struct{} // closed and replaced on every change
 }
 
@@ -71,11 +71,12 @@ func (s *stream) isRead() bool {
 	return s.reading
 }
 
-// only waits a little for the first event, and reports whether it is the last.
-func (s *stream) only(ctx context.Context) (answer reply, alone bool) {
+// soleAnswer waits a little for the first event, and returns it if it is also the last.
+func (s *stream) soleAnswer(ctx context.Context) (answer reply, alone bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if changed := s.changed; len(s.events) == 0 && !s.ended {
+	if len(s.events) == 0 && !s.ended {
+		changed := s.changed
 		s.mu.Unlock()
 		select {
 		case <-changed:
@@ -98,64 +99,101 @@ const (
 	primedEvents // an empty first event gives the client an id to resume from
 )
 
-// serve writes the events after a number, or with -1 those not yet sent, and
-// reports whether it got to the end.
-func (s *stream) serve(w http.ResponseWriter, req *http.Request, after int, ids eventIDs) bool {
+// afterSent asks [stream.serve] for the events that no reader has been given.
+const afterSent = -1
+
+// A streamReader is one HTTP response's place in a stream.
+type streamReader struct {
+	stream *stream
+	number int
+	// after is the number of the last event that it has written.
+	after int
+	ids   eventIDs
+}
+
+// attach returns a reader that replaces any other.
+func (s *stream) attach(after int, ids eventIDs) *streamReader {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.reader++
 	s.reading = true
-	me := s.reader
 	if after < 0 || after > s.dropped+len(s.events) {
 		after = s.sent
 	}
 	s.wake()
-	s.mu.Unlock()
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.reading = s.reading && s.reader != me
-	}()
-	for name, value := range map[string]string{"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"} {
-		w.Header().Set(name, value)
+	return &streamReader{stream: s, number: s.reader, after: after, ids: ids}
+}
+
+func (r *streamReader) detach() {
+	r.stream.mu.Lock()
+	defer r.stream.mu.Unlock()
+	if r.stream.reader == r.number {
+		r.stream.reading = false
 	}
-	id := func() string {
-		if ids == plainEvents {
-			return ""
+}
+
+// take returns the events that the reader has yet to write, and a channel that is closed at the stream's next
+// change, or nil if the stream has ended. It returns false if the reader has been replaced.
+func (r *streamReader) take() (events []reply, changed <-chan struct{}, ok bool) {
+	s := r.stream
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.reader != r.number {
+		return nil, nil, false
+	}
+	r.after = max(r.after, s.dropped)
+	events = slices.Clone(s.events[r.after-s.dropped:])
+	s.sent = r.after + len(events)
+	if s.ended {
+		return events, nil, true
+	}
+	return events, s.changed, true
+}
+
+// lastID returns the id from which a client would resume.
+func (r *streamReader) lastID() string {
+	if r.ids == plainEvents {
+		return ""
+	}
+	return fmt.Sprint(r.stream.number, "-", r.after)
+}
+
+func (r *streamReader) write(w http.ResponseWriter, events []reply) error {
+	for _, e := range events {
+		r.after++
+		if err := sse.Write(w, sse.Event{Name: cmp.Or(e.event, "message"), ID: r.lastID(), Data: e.data}); err != nil {
+			return err
 		}
-		return fmt.Sprint(s.number, "-", after)
 	}
-	var err error
-	if ids == primedEvents {
-		err = sse.Write(w, sse.Event{ID: id()})
+	return http.NewResponseController(w).Flush()
+}
+
+// serve writes the events after a number, and reports whether it got to the stream's end.
+func (s *stream) serve(w http.ResponseWriter, req *http.Request, after int, ids eventIDs) bool {
+	reader := s.attach(after, ids)
+	defer reader.detach()
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Accel-Buffering", "no")
+	if ids == primedEvents && sse.Write(w, sse.Event{ID: reader.lastID()}) != nil {
+		return false
 	}
-	for err == nil {
-		s.mu.Lock()
-		after = max(after, s.dropped)
-		fresh := slices.Clone(s.events[after-s.dropped:])
-		ended := s.ended
-		changed := s.changed
-		replaced := s.reader != me
-		if !replaced {
-			s.sent = after + len(fresh)
-		}
-		s.mu.Unlock()
-		if replaced {
+	for {
+		events, changed, ok := reader.take()
+		if !ok || reader.write(w, events) != nil {
 			return false
 		}
-		for _, r := range fresh {
-			after++
-			err = cmp.Or(err, sse.Write(w, sse.Event{Name: cmp.Or(r.event, "message"), ID: id(), Data: r.data}))
-		}
-		if err = cmp.Or(err, http.NewResponseController(w).Flush()); err != nil || ended {
-			break
+		if changed == nil {
+			return req.Context().Err() == nil
 		}
 		select {
 		case <-changed:
 		case <-req.Context().Done():
 			return false
 		case <-time.After(keepAlive):
-			_, err = io.WriteString(w, ":\n\n")
+			if _, err := io.WriteString(w, ":\n\n"); err != nil {
+				return false
+			}
 		}
 	}
-	return err == nil && req.Context().Err() == nil
 }

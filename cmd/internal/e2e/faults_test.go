@@ -196,3 +196,13 @@ func TestFaultReloads(t *testing.T) {
 	Lacks(t, stderr.String(), "DATA RACE", "@example.org")
 	l.check()
 }
+
+func TestFaultAResultThatGrowsPastTheLimit(t *testing.T) {
+	e := newEchoer(NewHome(t, ""))
+	answer := e.echo(strings.Repeat("al@ab.org ", 2_300_000)) // 22 MiB, and over 70 with a token for each
+	if len(answer) > 1000 {
+		t.Fatalf("a message of %d MiB was passed on", len(answer)>>20)
+	}
+	Contains(t, answer, "with its values masked the message is larger than 64 MiB")
+	e.mask("kai@example.org")
+}
