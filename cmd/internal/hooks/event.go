@@ -1,6 +1,6 @@
 // Package hooks is the PreToolUse hooks that keep a client's built-in file and
 // shell tools away from what redaction and the org chart protect. A check
-// returns nil to let a call through, and otherwise a reason for the model.
+// returns nil to let a call through, and otherwise a reason for the LLM.
 //
 // They are heuristics, and no sandbox: a program can always build a path that
 // its command line does not show.

@@ -57,16 +57,18 @@ func frozenAgent(text string) (parts, error) {
 	root, err := agents.TOML.Decode(text)
 	p := frozenTables(root, "capabilities")
 	members(root, []string{"agent"}, func(_, section string, agent any) {
-		members(agent, []string{"name", "id", "reports_to", "department"}, func(name, key string, value any) { p.add("[agent] "+name, section+"."+key, value) })
+		members(agent, []string{"name", "id", "reports_to", "department"}, func(name, key string, value any) {
+			p.add("[agent] "+name, section+"."+key, value)
+		})
 	})
-	// A slip such as report_to would stop the file from being read at all.
+	// A misspelling such as report_to would stop the file from being read at all.
 	if err == nil && org.CheckAgentFile([]byte(text)) != nil {
 		p.add("the spelling and types of redactkit's keys", "", false)
 	}
 	return p, err
 }
 
-// frozenServers freezes each entry that speaks of redactkit or its proxy, and
+// frozenServers freezes each entry that mentions redactkit or its proxy, and
 // any other of the same name, which a client might take in its place.
 func frozenServers(syntax agents.Syntax) func(string) (parts, error) {
 	return func(text string) (parts, error) {

@@ -29,6 +29,17 @@ var (
 	foreignPlace  = place{what: "another agent's folder", closed: true}
 )
 
+// What no agent may read in redactkit's home, and what it may only read.
+var (
+	closedInHome = []string{
+		org.KeyFile, "redaction/master.key", "redaction/vault.db", "redaction/vault.db-wal", "redaction/vault.db-journal",
+	}
+	readOnlyInHome = []string{
+		org.ChartFile, org.SeededFile, audit.ToolCallLog, audit.DispatchLog,
+		"redaction", "models", "lib", "shared/wiki/identity",
+	}
+)
+
 // clientFiles are the coding agents' MCP configs and hook settings, by the end
 // of their path. They are protected in any folder.
 var clientFiles = func() map[string]place {
@@ -57,6 +68,7 @@ type layout struct {
 	agents, own place
 }
 
+// at returns a place with its paths filled in.
 func at(path string, p place) place {
 	p.paths = slices.Compact([]string{filepath.Clean(path), shell.Resolve(path)})
 	for _, path := range p.paths {
@@ -70,13 +82,14 @@ func (g AgentGuard) layout(dir string) layout {
 	in := func(parts ...string) string { return filepath.Join(append([]string{g.Home}, parts...)...) }
 	l := layout{agents: at(in(org.AgentsDir), foreignPlace)}
 	add := func(path string, p place) { l.places = append(l.places, at(path, p)) }
-	for _, name := range []string{org.KeyFile, "redaction/master.key", "redaction/vault.db", "redaction/vault.db-wal", "redaction/vault.db-journal"} {
+	for _, name := range closedInHome {
 		add(in(name), place{what: name + " in redactkit's home", closed: true})
 	}
-	for _, name := range []string{org.ChartFile, org.SeededFile, audit.ToolCallLog, audit.DispatchLog, "redaction", "models", "lib", "shared/wiki/identity"} {
+	for _, name := range readOnlyInHome {
 		add(in(name), place{what: name + " in redactkit's home"})
 	}
-	config, agentFile := place{what: "redactkit's config"}, place{what: org.AgentFile, frozen: frozenAgent}
+	config := place{what: "redactkit's config"}
+	agentFile := place{what: org.AgentFile, frozen: frozenAgent}
 	if g.Agent == "" {
 		config.frozen = frozenConfig
 	} else {
@@ -114,7 +127,7 @@ func fold(path string) string {
 	return strings.TrimSuffix(strings.Join(parts, "/"), "/") + "/"
 }
 
-// readings returns a path as a program may take it: cleaned first, or as the system would.
+// readings returns where a path may lead: a program may clean it before the system follows its links.
 func readings(path string) []string {
 	all := []string{filepath.Clean(path), shell.Resolve(path)}
 	if strings.Contains(path, "..") {

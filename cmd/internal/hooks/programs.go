@@ -28,9 +28,10 @@ const (
 var effects = func() map[string]effect {
 	all := map[string]effect{}
 	for e, names := range map[effect]string{
-		none:     "echo printf : true false basename dirname pwd which export unset read sleep",
-		lists:    "ls stat file du wc test [ find tree realpath readlink cd pushd",
-		reads:    "cat head tail less more nl tac cut diff cmp jq od xxd hexdump strings base64 md5sum sha1sum sha256sum shasum bat column",
+		none:  "echo printf : true false basename dirname pwd which export unset read sleep",
+		lists: "ls stat file du wc test [ find tree realpath readlink cd pushd",
+		reads: "cat head tail less more nl tac cut diff cmp jq od xxd hexdump strings " +
+			"base64 md5sum sha1sum sha256sum shasum bat column",
 		searches: "grep egrep fgrep rg ag",
 		packs:    "tar zip 7z",
 		alters:   "rm rmdir unlink shred truncate chmod chown chgrp",
@@ -61,8 +62,9 @@ func effectOf(c shell.Command) effect {
 			return reads
 		}
 	case "git":
+		onlyLists := slices.Contains([]string{"add", "commit", "status", "ls-files", "check-ignore"}, verb)
 		switch {
-		case slices.Contains([]string{"add", "commit", "status", "ls-files", "check-ignore"}, verb) && !c.HasFlag("pvF", "patch", "verbose", "file"):
+		case onlyLists && !c.HasFlag("pvF", "patch", "verbose", "file"):
 			return lists
 		case slices.Contains([]string{"diff", "log", "show", "blame"}, verb) && !c.HasFlag("", "output"):
 			return reads
@@ -92,7 +94,12 @@ func destination(c shell.Command) (sources []string, target string) {
 	for i, arg := range c.Args {
 		if dir, ok := strings.CutPrefix(arg, "--target-directory="); ok {
 			return operands, dir
-		} else if at := slices.Index(operands, c.Args[min(i+1, len(c.Args)-1)]); at >= 0 && (arg == "-t" || strings.EqualFold(arg, "-Destination")) {
+		}
+		namesTarget := arg == "-t" || strings.EqualFold(arg, "-Destination")
+		if !namesTarget || i+1 == len(c.Args) {
+			continue
+		}
+		if at := slices.Index(operands, c.Args[i+1]); at >= 0 {
 			return slices.Delete(slices.Clone(operands), at, at+1), operands[at]
 		}
 	}

@@ -12,6 +12,7 @@ func (d Dialect) Pure(name string) bool {
 	return slices.Contains(everywhere, name) || slices.Contains(only[d], name)
 }
 
+// everywhere has the pure functions of all engines, and only those of each alone.
 var everywhere = strings.Fields(`
 	count sum avg min max stddev stddev_pop stddev_samp variance var_pop var_samp bit_and bit_or bit_xor
 	median percentile_cont percentile_disc string_agg group_concat grouping
@@ -51,7 +52,8 @@ var only = map[Dialect][]string{
 		curdate curtime sysdate utc_date utc_time utc_timestamp year quarter month monthname week weekday weekofyear yearweek
 		day dayname dayofmonth dayofweek dayofyear hour minute second microsecond last_day makedate maketime
 		date_add date_sub adddate subdate addtime subtime datediff timestampadd timestampdiff period_add period_diff
-		date_format time_format str_to_date from_unixtime unix_timestamp to_days from_days to_seconds time_to_sec sec_to_time convert_tz
+		date_format time_format str_to_date from_unixtime unix_timestamp to_days from_days to_seconds
+		time_to_sec sec_to_time convert_tz
 		json_unquote json_value json_query json_keys json_length json_contains json_contains_path json_search json_table
 		inet_aton inet_ntoa bin_to_uuid uuid_to_bin database quote insert nvl2 get_format`),
 	SQLite: strings.Fields(`
@@ -77,6 +79,7 @@ func (ts Tokens) Calls() (names []string) {
 	return names
 }
 
+// beforeBracket has the keywords and types that a bracket may follow without being a call.
 var beforeBracket = strings.Fields(`
 	select distinct all from join on using where and or xor not in exists any some as by having over union except intersect
 	case when then else between like rlike regexp is div interval row values lateral partition group match against columns

@@ -36,27 +36,48 @@ func Guard(d Dialect, src string) (Statement, error) {
 		return Statement{}, errors.New("the statement is incomplete")
 	}
 	for i, t := range ts {
-		before, after := ts.At(i-1), ts.At(i+1)
 		switch {
 		case t.Is(";"):
 			return Statement{}, errors.New("only one statement is allowed in a call")
-		case t.Is("into", "procedure") && d == MySQL, t.Is("into") && !before.Is(".", "as"),
-			t.Is("update", "delete", "insert", "merge") && !before.Is(".", "as") && !after.Is("(", ",", "from") || t.Is("delete") && after.Is("from"),
-			before.Is("for") && t.Is("share", "key", "no"), t.Is("lock") && after.Is("in"):
+		case ts.writesAt(i, d), ts.locksAt(i):
 			return Statement{}, fmt.Errorf("%s is not allowed: the source is read-only", strings.ToUpper(t.Text))
 		}
 	}
 	return Statement{src[:ts[len(ts)-1].End], ts}, nil
 }
 
+// writesAt reports whether a token is the keyword of a write. Some of those words can also be
+// a column, an alias or a function, such as t.update, AS delete or insert(a, 1, 2, b).
+func (ts Tokens) writesAt(i int, d Dialect) bool {
+	t := ts[i]
+	after := ts.At(i + 1)
+	mayBeName := ts.At(i-1).Is(".", "as")
+	switch {
+	case t.Is("into", "procedure") && d == MySQL, t.Is("delete") && after.Is("from"):
+		return true
+	case t.Is("into"):
+		return !mayBeName
+	case t.Is("update", "delete", "insert", "merge"):
+		return !mayBeName && !after.Is("(", ",", "from")
+	}
+	return false
+}
+
+// locksAt finds FOR SHARE, FOR KEY SHARE, FOR NO KEY UPDATE and LOCK IN SHARE MODE. FOR UPDATE counts as a write.
+func (ts Tokens) locksAt(i int) bool {
+	return ts.At(i-1).Is("for") && ts[i].Is("share", "key", "no") || ts[i].Is("lock") && ts.At(i+1).Is("in")
+}
+
 // Closing returns the index of the bracket that closes the one at open, or len(ts).
 func (ts Tokens) Closing(open int) int {
 	depth := 0
 	for i := open; i < len(ts); i++ {
-		if ts[i].Is("(") {
+		switch {
+		case ts[i].Is("("):
 			depth++
-		} else if ts[i].Is(")") {
-			if depth--; depth == 0 {
+		case ts[i].Is(")"):
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

@@ -30,8 +30,7 @@ func EqualASCIIFold(a, b string) bool {
 		return false
 	}
 	for i := range len(a) {
-		isLetter := (a[i]|0x20)-'a' < 26
-		if a[i] != b[i] && (!isLetter || a[i]|0x20 != b[i]|0x20) {
+		if a[i] != b[i] && (!isLetter(a[i]) || a[i]|0x20 != b[i]|0x20) {
 			return false
 		}
 	}

@@ -19,7 +19,7 @@ var wrappers = map[string][]string{
 
 var (
 	shells = []string{"sh", "bash", "zsh", "dash", "ksh"}
-	// A setting of env's or a duration of timeout's stands before the command.
+	// preamble matches what may stand between a wrapper and its command: env's NAME=value, or timeout's duration.
 	preamble = regexp.MustCompile(`^(?:\w+=|[0-9.]+[smhd]?$)`)
 )
 
@@ -27,7 +27,7 @@ func program(path string) string {
 	return strings.TrimSuffix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), ".exe")
 }
 
-// call notes a command, and those that it would start.
+// call notes the command that the words make, and those that it would start. It returns what it may print.
 func (r *reader) call(c Command, words []string, in guess) guess {
 	r.depth++
 	defer func() { r.depth-- }()
@@ -37,7 +37,9 @@ func (r *reader) call(c Command, words []string, in guess) guess {
 		}
 		return nothing
 	}
-	c.Name, c.Path, c.Args = program(words[0]), words[0], words[1:]
+	c.Name = program(words[0])
+	c.Path = words[0]
+	c.Args = words[1:]
 	redirections := Command{Dir: c.Dir, Reads: c.Reads, Writes: c.Writes}
 	if _, ok := wrappers[c.Name]; ok {
 		return r.unwrap(c, redirections, in)
@@ -74,7 +76,8 @@ func (r *reader) call(c Command, words []string, in guess) guess {
 		printed = c.listing
 	case "cat", "sort", "uniq", "head", "tail", "grep", "tee", "sed", "tr", "cut":
 		// A filter passes on what it is given, and what a file holds is not guessed.
-		if printed = in; c.Name == "tee" || c.Writes != nil {
+		printed = in
+		if c.Name == "tee" || c.Writes != nil {
 			c.Input = strings.Join(in(), "\n")
 		}
 	case "wc", "test":
@@ -87,12 +90,17 @@ func (r *reader) call(c Command, words []string, in guess) guess {
 	return printed
 }
 
+// unwrap notes the command that a wrapper runs. Inner has the wrapper's folder and redirections.
 func (r *reader) unwrap(c, inner Command, in guess) guess {
-	words, placeholder := c.Args, ""
+	words := c.Args
+	placeholder := ""
 	for len(words) > 0 && (strings.HasPrefix(words[0], "-") || preamble.MatchString(words[0])) {
-		option, value := words[0], ""
-		if words = words[1:]; len(words) > 0 && slices.Contains(wrappers[c.Name], option) {
-			value, words = words[0], words[1:]
+		option := words[0]
+		words = words[1:]
+		value := ""
+		if len(words) > 0 && slices.Contains(wrappers[c.Name], option) {
+			value = words[0]
+			words = words[1:]
 		}
 		switch {
 		case c.Name == "xargs" && strings.HasPrefix(option, "-I"):
@@ -129,6 +137,7 @@ func (r *reader) substitute(c Command, words []string, placeholder string, value
 	}
 }
 
+// nestedScript returns the script that eval or a shell is given, with its arguments from $0 on.
 func nestedScript(c Command, in guess) (script string, args []string, ok bool) {
 	operands := c.Operands()
 	switch isShell := slices.Contains(shells, c.Name); {
@@ -146,7 +155,7 @@ func nestedScript(c Command, in guess) (script string, args []string, ok bool) {
 	return "", nil, false
 }
 
-// enter leaves the folder as it is where cd would fail.
+// enter follows cd. Where that would fail, the folder stays.
 func (r *reader) enter(c Command) {
 	target := append(c.Operands(), variables{r}.Get("HOME").Str)[0]
 	if target == "-" {
@@ -154,11 +163,12 @@ func (r *reader) enter(c Command) {
 	}
 	dir := filepath.Clean(c.Abs(target))
 	if info, err := os.Stat(dir); err == nil && info.IsDir() || r.made[c.Abs(target)] {
-		r.vars["OLDPWD"], r.dir = r.dir, dir
+		r.vars["OLDPWD"] = r.dir
+		r.dir = dir
 	}
 }
 
-// listing is what ls prints.
+// listing returns what ls would print.
 func (c Command) listing() (names []string) {
 	operands := c.Operands()
 	if operands == nil {
@@ -167,7 +177,8 @@ func (c Command) listing() (names []string) {
 	for _, operand := range operands {
 		entries, err := os.ReadDir(c.Abs(operand))
 		if err != nil || c.HasFlag("d") {
-			names, entries = append(names, operand), nil
+			names = append(names, operand)
+			continue
 		}
 		for _, entry := range entries {
 			names = append(names, entry.Name())

@@ -15,15 +15,28 @@ var cmdlets = map[string]string{
 	"remove-item": "rm", "ri": "rm", "del": "rm", "erase": "rm", "rd": "rm",
 	"copy-item": "cp", "copy": "cp", "move-item": "mv", "move": "mv", "rename-item": "mv", "ren": "mv",
 	"set-content": "tee", "add-content": "tee", "out-file": "tee", "tee-object": "tee",
-	"select-object": "echo", "select": "echo", "sort-object": "echo", "measure-object": "echo", "format-table": "echo", "format-list": "echo", "ft": "echo",
+	"select-object": "echo", "select": "echo", "sort-object": "echo", "measure-object": "echo",
+	"format-table": "echo", "format-list": "echo", "ft": "echo",
 	"if": ":", "elseif": ":", "else": ":", "while": ":", "try": ":", "catch": ":", "finally": ":",
 }
 
+// psToken matches the token that a script starts with.
+var psToken = regexp.MustCompile(`(?s)^(?:` + strings.Join([]string{
+	`[ \t\r,]+`,                 // white space
+	`\x60\r?\n`,                 // a line that a backtick continues
+	`#[^\n]*`,                   // a comment
+	`&&|\|\|`,                   // a chain
+	`[0-9*]?>&[0-9]|[0-9*]?>>?`, // a redirection
+	`[@$]?\(|@?\{`,              // an opening bracket
+	`[)};|&\n]`,                 // other punctuation
+	`@'.*?\n'@|@".*?\n"@`,       // a here-string
+	`(?:'[^']*'|"(?:\x60.|[^"\x60])*"|\x60.|[^\s,'"(){};|&>\x60])+`, // a word, with its quotes and escapes
+}, "|") + `)`)
+
 var (
-	psToken = regexp.MustCompile(`(?s)^(?:[ \t\r,]+|` + "`\r?\n" + `|#[^\n]*|&&|\|\||[0-9*]?>&[0-9]|[0-9*]?>>?|[@$]?\(|@?\{|[)};|&\n]|` +
-		`@'.*?\n'@|@".*?\n"@|(?:'[^']*'|"(?:` + "`.|[^\"`])*\"|`." + `|[^\s,'"(){};|&>` + "`" + `])+)`)
 	psVariable = regexp.MustCompile(`(?i)\$(?:env:)?\w+|^~`)
-	psPlain    = regexp.MustCompile(`[^\w*?/]`)
+	// needsQuotes matches a character that Bash might not take as it is.
+	needsQuotes = regexp.MustCompile(`[^\w*?/]`)
 )
 
 // PowerShell is [Bash] for PowerShell, of which it knows words, quotes,
@@ -33,8 +46,10 @@ func PowerShell(script, dir string, getenv func(string) string) ([]Command, erro
 		return Bash(script, dir, getenv)
 	}
 	var out strings.Builder
-	first := true   // the next word names a command
-	called := false // or, after & or =, a string stands for one
+	// atCommand is set where the next word names a command. A string there is only printed,
+	// unless isCalled is set, as it is after & or =.
+	atCommand := true
+	isCalled := false
 	for script != "" {
 		token := psToken.FindString(script)
 		if token == "" {
@@ -44,40 +59,42 @@ func PowerShell(script, dir string, getenv func(string) string) ([]Command, erro
 		switch last := token[len(token)-1]; {
 		case strings.Trim(token, " \t\r,`\n") == "" && token != "\n", token[0] == '#':
 		case token == "&":
-			called = true
+			isCalled = true
 		case token == "|":
 			// What goes down a pipe is objects, which may be files to act on.
 			out.WriteString(" | xargs ")
-			first = true
-		case token == "\n" && first:
+			atCommand = true
+		case token == "\n" && atCommand:
 		case token == "&&" || token == "||" || token == ";" || token == "\n":
 			out.WriteString("\n")
-			first = true
+			atCommand = true
 		case last == '(' && len(token) <= 2, last == '{' && len(token) <= 2:
 			out.WriteString(" $( ")
-			first = true
+			atCommand = true
 		case token == ")" || token == "}":
 			out.WriteString(" ) ")
-			first = false
+			atCommand = false
 		case strings.Trim(token, "0123456789*>&") == "" && strings.Contains(token, ">"):
 			out.WriteString(" " + strings.TrimLeft(token, "*"))
-		case first && strings.HasPrefix(strings.TrimSpace(script), "=") && token[0] == '$':
+		case atCommand && strings.HasPrefix(strings.TrimSpace(script), "=") && token[0] == '$':
 			// The variable is not followed, so its value is taken for a command, which both guards inspect.
-			script, called = strings.TrimSpace(script)[1:], true
+			script = strings.TrimSpace(script)[1:]
+			isCalled = true
 		default:
-			if first && !called && strings.ContainsAny(token[:1], `'"@`) {
+			if atCommand && !isCalled && strings.ContainsAny(token[:1], `'"@`) {
 				out.WriteString(" echo")
-			} else if first {
+			} else if atCommand {
 				token = cmp.Or(cmdlets[strings.ToLower(token)], token)
 			}
 			out.WriteString(" " + bashWord(token, getenv))
-			first, called = false, false
+			atCommand = false
+			isCalled = false
 		}
 	}
 	return Bash(out.String(), dir, getenv)
 }
 
-// bashWord leaves wildcards active, as PowerShell's commands do even inside quotes.
+// bashWord quotes a word for Bash. It leaves wildcards active, as PowerShell's commands do even inside quotes.
 func bashWord(token string, getenv func(string) string) string {
 	word := strings.NewReplacer(`"`, "", "'", "", "`", "").Replace(token)
 	word = psVariable.ReplaceAllStringFunc(word, func(variable string) string {
@@ -95,5 +112,5 @@ func bashWord(token string, getenv func(string) string) string {
 		// A subexpression inside quotes runs, so all of it is taken for an unknown command.
 		return "$(" + bashWord(strings.ReplaceAll(word, "$(", " "), getenv) + ")"
 	}
-	return "''" + psPlain.ReplaceAllString(strings.ReplaceAll(word, `\`, "/"), "'$0'")
+	return "''" + needsQuotes.ReplaceAllString(strings.ReplaceAll(word, `\`, "/"), "'$0'")
 }

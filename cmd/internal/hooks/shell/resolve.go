@@ -15,7 +15,8 @@ func Resolve(path string) string {
 	var follow func(at, path string) string
 	follow = func(at, path string) string {
 		if volume := filepath.VolumeName(path); filepath.IsAbs(path) {
-			at, path = volume+string(filepath.Separator), path[len(volume):]
+			at = volume + string(filepath.Separator)
+			path = path[len(volume):]
 		}
 		for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 			next := filepath.Join(at, part)

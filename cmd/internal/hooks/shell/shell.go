@@ -34,14 +34,15 @@ type Command struct {
 	Piped bool
 }
 
-// A guess returns the words that a command may print. It is put off, because
-// for find it reads folders.
+// A guess returns the words that a command may print. It is a function, because
+// find's guess reads folders and is often not needed.
 type guess func() []string
 
 func nothing() []string { return nil }
 
 func printing(words ...string) guess { return func() []string { return words } }
 
+// A reader follows a script as a shell would run it, and collects its commands.
 type reader struct {
 	dir      string
 	vars     map[string]string
@@ -67,9 +68,10 @@ func (r *reader) fail(err error) {
 	}
 }
 
-// spend reports whether the reading may go on.
+// spend counts work against maxSteps, and reports whether the reading may go on.
 func (r *reader) spend(steps int) bool {
-	if r.steps += steps; r.steps > maxSteps || r.depth > maxDepth {
+	r.steps += steps
+	if r.steps > maxSteps || r.depth > maxDepth {
 		r.fail(fmt.Errorf("the command comes to more than %d words or %d levels; split it", maxSteps, maxDepth))
 	}
 	return r.err == nil
@@ -119,11 +121,15 @@ func (r *reader) inside(node syntax.Node, in guess) guess {
 	}
 }
 
+// subshell reads a body whose changes to the folder and the variables end with it.
 func (r *reader) subshell(body func() guess) guess {
-	dir, vars := r.dir, maps.Clone(r.vars)
-	defer func() { r.dir, r.vars = dir, vars }()
+	dir := r.dir
+	vars := maps.Clone(r.vars)
 	r.spend(len(vars) / 16)
-	return body()
+	printed := body()
+	r.dir = dir
+	r.vars = vars
+	return printed
 }
 
 func (r *reader) statement(s *syntax.Stmt, in guess) guess {

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// redirect adds a redirection's files to a command, and returns the command's input after it.
 func (r *reader) redirect(c *Command, redirect *syntax.Redirect, in guess) guess {
 	switch redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
@@ -19,7 +20,8 @@ func (r *reader) redirect(c *Command, redirect *syntax.Redirect, in guess) guess
 	case syntax.RdrIn, syntax.DplIn:
 		c.Reads = append(c.Reads, r.fields(redirect.Word)...)
 	case syntax.RdrInOut:
-		c.Reads, c.Writes = append(c.Reads, r.fields(redirect.Word)...), append(c.Writes, r.fields(redirect.Word)...)
+		c.Reads = append(c.Reads, r.fields(redirect.Word)...)
+		c.Writes = append(c.Writes, r.fields(redirect.Word)...)
 	default:
 		for _, file := range r.fields(redirect.Word) {
 			isDescriptor := redirect.Op == syntax.DplOut && strings.Trim(file, "0123456789-") == ""
@@ -105,8 +107,8 @@ func (r *reader) config() *expand.Config {
 	}
 }
 
-// variables is the script's own over the hook's environment, which the client
-// gives to its shell too.
+// variables looks a name up among those that the script has set, and then in the hook's
+// environment, which the client gives to its shell too.
 type variables struct{ *reader }
 
 func (v variables) Get(name string) expand.Variable {
