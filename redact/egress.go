@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
 	"github.com/redactkit/redactkit/redact/internal/restore"
@@ -46,7 +47,7 @@ func (s *Session) BeforeCall(ctx context.Context, call *ToolCall) error {
 	if c.engine.rules.Disabled || call.KeepTokens || rule.Mode == rules.EgressPassthrough {
 		return nil
 	}
-	out, err := s.release(ctx, c, c.call.Args[0].Src, rule)
+	out, err := s.releaseToCall(ctx, c, &c.call.Args[0], rule)
 	if err != nil || out == nil {
 		return err
 	}
@@ -62,16 +63,17 @@ type egress struct {
 	rule        rules.Egress
 	// requestedAs is set for a call in an LLM's reply.
 	requestedAs *ToolCall
-	tally       *tally
+	// parsedArgs is nil unless the arguments have been parsed already.
+	parsedArgs *jsontape.Tape
 }
 
 // maxNamedCategories bounds the categories that a denial lists.
 const maxNamedCategories = 64
 
-// release restores every token in a JSON value, or none. It returns nil if there are none.
-func (s *Session) release(ctx context.Context, c *callState, doc string, rule rules.Egress) ([]byte, error) {
-	x := egress{tool: c.call.Name, agent: c.agent, scopes: c.scopes, rule: rule}
-	out, restored, err := s.releaseAll(ctx, c.engine, x, doc, restore.Options{IsJSON: true})
+// releaseToCall is egress for a call that is about to run. The call remembers the values, to mask them in its result.
+func (s *Session) releaseToCall(ctx context.Context, c *callState, args *jsontape.Tape, rule rules.Egress) ([]byte, error) {
+	x := egress{tool: c.call.Name, agent: c.agent, scopes: c.scopes, rule: rule, parsedArgs: args}
+	out, restored, err := s.release(ctx, c.engine, x, args.Src, restore.Options{IsJSON: true})
 	c.call.Restored = append(c.call.Restored, restored...)
 	return out, err
 }
@@ -84,27 +86,19 @@ func (s *Session) releaseToRequested(ctx context.Context, e *engine, args string
 	if call.Tool == "" || x.rule.Mode != rules.EgressRestore {
 		return []byte(args), nil
 	}
-	out, _, err := s.releaseAll(ctx, e, x, args, restore.Options{IsJSON: isJSON})
+	out, _, err := s.release(ctx, e, x, args, restore.Options{IsJSON: isJSON})
 	if out == nil && err == nil {
 		return []byte(args), nil
 	}
 	return out, err
 }
 
-// releaseAll runs [Session.releaseTokens] as one observed call.
-func (s *Session) releaseAll(
+// release restores every token in a call's arguments, or none. It returns nil if there are none.
+func (s *Session) release(
 	ctx context.Context, e *engine, x egress, doc string, options restore.Options,
-) ([]byte, []rules.Restored, error) {
-	x.tally = s.beginTally("egress", x.tool)
-	out, restored, err := s.releaseTokens(ctx, e, x, doc, options)
-	x.tally.end(ctx, err)
-	return out, restored, err
-}
-
-// releaseTokens restores every token in a text, or none.
-func (s *Session) releaseTokens(
-	ctx context.Context, e *engine, x egress, doc string, options restore.Options,
-) ([]byte, []rules.Restored, error) {
+) (out []byte, restored []rules.Restored, err error) {
+	tally := s.beginTally("egress", x.tool)
+	defer func() { tally.end(ctx, err) }()
 	var categories []string
 	count := 0
 	for _, match := range token.All(doc) {
@@ -130,9 +124,9 @@ func (s *Session) releaseTokens(
 	defer txn.End()
 	var denials []*EgressError
 	var unquoted []rules.Restored
-	places := restore.SQLPlaces(doc)
+	places := x.sqlPlaces(doc)
 	restorer := restore.New(options)
-	out := restorer.Feed(doc, true, func(tok token.Token) restore.Answer {
+	out = restorer.Feed(doc, true, func(tok token.Token) restore.Answer {
 		value, denial := x.lookup(txn, tok)
 		if denial == nil && places != nil {
 			unquoted = append(unquoted, rules.Restored{Value: value})
@@ -141,7 +135,7 @@ func (s *Session) releaseTokens(
 		if denial != nil {
 			denials = append(denials, denial)
 		} else {
-			x.tally.count(value.Policy)
+			tally.count(value.Policy)
 		}
 		return restore.Answer{Value: value}
 	})
@@ -151,7 +145,7 @@ func (s *Session) releaseTokens(
 	if denials != nil {
 		return nil, nil, s.deny(x, count, denials...)
 	}
-	restored := restorer.Restored()
+	restored = restorer.Restored()
 	if x.requestedAs != nil { // the call comes back as history, in another request
 		txn.Remember(rules.CallFingerprint(x.requestedAs.ID), restored)
 	}
@@ -160,6 +154,18 @@ func (s *Session) releaseTokens(
 		return nil, nil, err
 	}
 	return out, append(restored, unquoted...), nil
+}
+
+// sqlPlaces returns the places of the tokens in the arguments, or nil if no token stands in SQL.
+func (x egress) sqlPlaces(args string) map[token.Token]restore.Place {
+	if x.parsedArgs != nil {
+		return restore.SQLPlaces(x.parsedArgs)
+	}
+	parsed, err := jsontape.Parse(args)
+	if err != nil { // a requested call's input may be plain text
+		return nil
+	}
+	return restore.SQLPlaces(&parsed)
 }
 
 // quoteForSQL spells a value for its token's places in a statement, or denies the call.

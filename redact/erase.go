@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/redactkit/redactkit/internal/audit"
@@ -34,8 +33,9 @@ func (m *Manager) Erase(ctx context.Context, owner string, values ...string) (in
 		wanted = append(wanted, value)
 	}
 	count, err := m.store.EraseValues(ctx, owner, func(text string, by *rules.Policy) bool {
-		isPhone := strings.Contains(by.Category, "PHONE") || strings.Contains(by.Category, "MOBILE")
-		return slices.ContainsFunc(wanted, func(v *spelling.Value) bool { return v.IsIn(text, by.IsName(), isPhone) })
+		isName := by.IsName()
+		isPhone := by.IsPhone()
+		return slices.ContainsFunc(wanted, func(v *spelling.Value) bool { return v.IsIn(text, isName, isPhone) })
 	})
 	learnt, learntErr := m.store.EraseLearnt(ctx, owner, values)
 	count += learnt

@@ -60,6 +60,12 @@ func TestEraseEndsAPersonsTokensEverywhere(t *testing.T) {
 	equal(t, strings.Contains(audit.String(), `"event":"erase"`) && !strings.Contains(audit.String(), "Varrow"), true)
 }
 
+func TestALandlineIsErasedWithOrWithoutItsCountryCode(t *testing.T) {
+	m := newManager(t, Config{Profiles: []string{"taiwan_strict"}}, nil)
+	equal(t, categorised(redacted(t, m.Session("alice", "chat"), "+886-2-2345-6789")), "<TW_LANDLINE>")
+	equal(t, must(m.Erase(t.Context(), "alice", "02-2345-6789")), 1)
+}
+
 func TestAnErasedValueThatWasRestoredStaysMasked(t *testing.T) {
 	m := newManager(t, Config{}, nil)
 	s := m.Session("alice", "chat")

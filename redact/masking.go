@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/internal/names"
 	"github.com/redactkit/redactkit/internal/safeerr"
 	"github.com/redactkit/redactkit/internal/token"
@@ -122,7 +123,11 @@ func (m masking) Resolve(ctx context.Context, text string) (json.RawMessage, err
 		text = match.String()
 	}
 	quoted, _ := json.Marshal(text) // a string always encodes
+	value, err := jsontape.Parse(string(quoted))
+	if err != nil {
+		return nil, err
+	}
 	m.state.mu.Lock()
 	defer m.state.mu.Unlock()
-	return m.session.release(ctx, m.state, string(quoted), rules.Egress{Mode: rules.EgressRestore})
+	return m.session.releaseToCall(ctx, m.state, &value, rules.Egress{Mode: rules.EgressRestore})
 }

@@ -30,11 +30,7 @@ var (
 )
 
 // SQLPlaces returns the places of the tokens in a tool's arguments, or nil if no token stands in SQL.
-func SQLPlaces(args string) map[token.Token]Place {
-	tape, err := jsontape.Parse(args)
-	if err != nil {
-		return nil
-	}
+func SQLPlaces(tape *jsontape.Tape) map[token.Token]Place {
 	isSQL := make([]bool, tape.Len())
 	hasSQL := false
 	for object := range tape.Len() {
@@ -63,7 +59,11 @@ func SQLPlaces(args string) map[token.Token]Place {
 }
 
 func addPlaces(places map[token.Token]Place, text string, isSQL bool) {
-	readers := []sqlReader{{nestsComments: true, hasDollarQuotes: true}, {hasBackslashes: true, hasHashComments: true}, {hasBrackets: true}}
+	readers := []sqlReader{
+		{nestsComments: true, hasDollarQuotes: true},
+		{hasBackslashes: true, hasHashComments: true},
+		{hasBrackets: true},
+	}
 	for start, match := range token.All(text) {
 		if !isSQL {
 			places[match.Token] |= outsideSQL

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,6 +45,11 @@ var nameCategories = strings.Fields(`PERSON NAME PERSON_NAME FULL_NAME FIRST_NAM
 
 // IsName reports whether the rule's values are people's names, which are known in their other spellings too.
 func (p *Policy) IsName() bool { return slices.Contains(nameCategories, p.Category) }
+
+var phoneCategory = regexp.MustCompile(`PHONE|(?:^|_)(?:MOBILE|LANDLINE|TEL|FAX)(?:_|$)`)
+
+// IsPhone reports whether the rule's values are phone numbers, which are the same with or without a country code.
+func (p *Policy) IsPhone() bool { return phoneCategory.MatchString(p.Category) }
 
 // firstCJK is below every Han, kana and Hangul character that a name can have.
 const firstCJK = 0x2e80
