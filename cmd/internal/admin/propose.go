@@ -1,13 +1,13 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"regexp"
-	"slices"
 
 	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
+	"github.com/redactkit/redactkit/cmd/internal/doctor/dbcheck"
 	"github.com/redactkit/redactkit/cmd/internal/edit/customrules"
 	"github.com/redactkit/redactkit/cmd/internal/sources"
 	"github.com/redactkit/redactkit/dbconn"
@@ -118,34 +118,30 @@ func sampleOf(ctx context.Context, source dbconn.Source, table dbconn.Table, row
 	return json.Unmarshal(list, rows)
 }
 
-// judge goes by the values if half of them are one kind of thing, and otherwise by the name.
+// judge goes by the values, as "redactkit db check" does, and where they show nothing by the column's name.
 func judge(
 	ctx context.Context, m *redact.Manager, table, column string, rows []map[string]json.RawMessage,
 ) (proposal, error) {
-	p := proposal{Table: table, Column: column, Category: byName(table, column)}
-	counts := map[string]int{}
+	var sample []string
 	for _, row := range rows {
 		value := string(row[column])
 		_ = json.Unmarshal(row[column], &value) // all but a string keeps its JSON text
-		if value == "" || value == "null" {
-			continue
-		}
-		spans, err := m.Scan(ctx, value)
-		if err != nil {
-			return p, err
-		}
-		p.Sampled++
-		if len(spans) > 0 && 2*(spans[0].End-spans[0].Start) > len(value) {
-			counts[spans[0].Category]++
+		if value != "" && value != "null" {
+			sample = append(sample, value)
 		}
 	}
-	for _, category := range slices.Sorted(maps.Keys(counts)) {
-		if n := counts[category]; 2*n >= p.Sampled && n > p.Matched {
-			p.Category = category
-			p.Matched = n
-		}
+	tally, err := dbcheck.ScanSample(ctx, m, sample)
+	if err != nil {
+		return proposal{}, err
 	}
-	return p, nil
+	category := tally.Category()
+	return proposal{
+		Table:    table,
+		Column:   column,
+		Category: cmp.Or(category, byName(table, column)),
+		Matched:  tally.Whole[category],
+		Sampled:  tally.Sampled,
+	}, nil
 }
 
 // hasFieldRule asks the engine whether a field rule masks the column. No other rule masks a boolean.

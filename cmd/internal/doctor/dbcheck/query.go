@@ -25,7 +25,9 @@ func (o operators) Source(_ context.Context, name string) (dbconn.Source, error)
 }
 
 // Query returns what db_query would give an agent. The call brings the agent and its scopes.
-func Query(ctx context.Context, snapshot *home.Snapshot, session *redact.Session, call *redact.ToolCall, name, sql string) ([]byte, error) {
+func Query(
+	ctx context.Context, snapshot *home.Snapshot, session *redact.Session, call *redact.ToolCall, name, sql string,
+) ([]byte, error) {
 	call.Tool = "db_query"
 	call.Args = rawjson.Object{{Key: "source", Value: rawjson.Quote(name)}, {Key: "sql", Value: rawjson.Quote(sql)}}.Bytes()
 	masking, err := session.Masking(call)

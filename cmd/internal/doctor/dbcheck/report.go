@@ -41,7 +41,9 @@ func (c column) name() string { return c.Table + "." + c.Column }
 func (c column) isExposed() bool { return c.category != "" && !c.Masked && !c.Exempt && !c.Copied }
 
 // Check samples each column of a source, and checks the rules against its schema.
-func Check(ctx context.Context, snapshot *home.Snapshot, manager *redact.Manager, session *redact.Session, name string) (*Report, error) {
+func Check(
+	ctx context.Context, snapshot *home.Snapshot, manager *redact.Manager, session *redact.Session, name string,
+) (*Report, error) {
 	source, masking, err := Open(snapshot, session, name)
 	if err != nil {
 		return nil, err
@@ -88,51 +90,28 @@ func maskedValues(checks []dbconn.ColumnCheck) map[string]string {
 	return columns
 }
 
-// longestScanned bounds the bytes of one sampled value that are scanned.
-const longestScanned = 4096
-
-// judge counts the categories that the rules find in the column's sample.
+// judge says what the column's sample looks like. Masked has the result of [maskedValues].
 func (c *column) judge(ctx context.Context, manager *redact.Manager, masked map[string]string) error {
-	whole := map[string]int{}
-	within := map[string]int{}
+	tally, err := ScanSample(ctx, manager, c.Sample)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.name(), err)
+	}
+	c.category = tally.Category()
+	c.mentions = len(tally.Within) > 0
+	looks := slices.Concat(c.shares("%s", tally.Whole), c.shares("%s in text", tally.Within))
+
 	copies := map[string]int{}
 	for _, value := range c.Sample {
 		if other := masked[value]; other != "" && !c.Masked {
 			copies[other]++
 		}
-		value = strings.ToValidUTF8(value[:min(len(value), longestScanned)], "")
-		spans, err := manager.Scan(ctx, value)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.name(), err)
-		}
-		covered := map[string]int{}
-		for _, span := range spans {
-			covered[span.Category] += span.End - span.Start
-		}
-		for category, bytes := range covered {
-			if 3*bytes >= 2*len(value) {
-				whole[category]++
-			} else {
-				within[category]++
-			}
-		}
 	}
-	c.mentions = len(within) > 0
-	if category := commonest(whole); len(category) > 0 && 2*whole[category[0]] >= len(c.Sample) {
-		c.category = category[0]
-	}
-	looks := slices.Concat(c.shares("%s", whole), c.shares("%s in text", within))
-	if other := commonest(copies); len(other) > 0 && 2*copies[other[0]] >= len(c.Sample) {
-		looks = append(looks, "values of "+other[0])
+	if other := majority(copies, len(c.Sample)); other != "" {
+		looks = append(looks, "values of "+other)
 		c.category = cmp.Or(c.category, "PERSONAL")
 	}
 	c.looks = strings.Join(looks, ", ")
 	return nil
-}
-
-// commonest returns the keys of some counts, the highest first.
-func commonest(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 }
 
 func (c *column) shares(format string, counts map[string]int) []string {
@@ -183,7 +162,8 @@ func (r *Report) Print(w io.Writer) error {
 		case c.mentions && !c.Exempt:
 			hasMentions = true
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", printable(c.name()), state, cmp.Or(printable(c.Reason), "-"), cmp.Or(printable(c.looks), "-"))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
+			printable(c.name()), state, cmp.Or(printable(c.Reason), "-"), cmp.Or(printable(c.looks), "-"))
 	}
 	_ = table.Flush()
 	for _, warning := range r.warnings {
@@ -216,7 +196,8 @@ func (r *Report) writeRules(text *strings.Builder) {
 		fmt.Fprintf(text, "\n[redaction.rules.%s]\ntype = \"db_field\"\nsource = \"db\"\nfields = [%s]\ncategory = %q\n",
 			r.ruleID(category), strings.Join(fields[category], ", "), category)
 	}
-	fmt.Fprintf(text, "\n# Or, for any that is not personal, add it to [db_sources.%s]:\n# unmasked_columns = [%s]\n", r.source, strings.Join(all, ", "))
+	fmt.Fprintf(text, "\n# Or, for any that is not personal, add it to [db_sources.%s]:\n# unmasked_columns = [%s]\n",
+		r.source, strings.Join(all, ", "))
 }
 
 // ruleID names a rule after its category's first exposed column, so that the rule from a later check has another name.
