@@ -6,6 +6,7 @@
 package agents
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ type Agent struct {
 	Configs []string
 	// Codec is how those files are written.
 	Codec Codec
+	// WithholdsVariablesIn matches the files whose servers get only the environment variables that their
+	// entries name. Each is a [path.Match] pattern in lower case, for the end of a path.
+	WithholdsVariablesIn []string
 	// Hooks is nil if redactkit's guards cannot be installed in the agent.
 	Hooks *Hooks
 	// BaseURLVar is the environment variable that points the agent at another LLM endpoint, if it has one.
@@ -73,16 +77,25 @@ func Names() string {
 	return joinWords(names, "and")
 }
 
+// RunnableNames lists, for a sentence, the agents that "redactkit run" knows: "A, B or C".
+func RunnableNames() string {
+	var names []string
+	for _, agent := range All {
+		if agent.Commands != nil {
+			names = append(names, agent.Name)
+		}
+	}
+	return joinWords(names, "or")
+}
+
 // HooksFor returns the hooks of the agent that owns a settings file. For any
 // other path, or none, it returns those of the first agent that has hooks.
-func HooksFor(path string) *Hooks {
-	path = "/" + filepath.ToSlash(path)
-	matchesPath := func(name string) bool { return strings.HasSuffix(path, "/"+name) }
+func HooksFor(file string) *Hooks {
 	var first *Hooks
 	for _, agent := range All {
 		switch {
 		case agent.Hooks == nil:
-		case slices.ContainsFunc(agent.Hooks.Settings, matchesPath):
+		case endsWithAny(file, agent.Hooks.Settings):
 			return agent.Hooks
 		case first == nil:
 			first = agent.Hooks
@@ -92,15 +105,28 @@ func HooksFor(path string) *Hooks {
 }
 
 // ownerOf returns the agent that a config file belongs to, going by its path, or nil.
-func ownerOf(path string) *Agent {
-	absolute, _ := filepath.Abs(path) // a failure leaves a path that matches nothing
-	matchesPath := func(name string) bool { return strings.HasSuffix(filepath.ToSlash(absolute), "/"+name) }
+func ownerOf(file string) *Agent {
 	for _, agent := range All {
-		if slices.ContainsFunc(agent.Configs, matchesPath) {
+		if endsWithAny(file, agent.Configs) {
 			return agent
 		}
 	}
 	return nil
+}
+
+func withholdsVariables(file string) bool {
+	return slices.ContainsFunc(All, func(agent *Agent) bool { return endsWithAny(file, agent.WithholdsVariablesIn) })
+}
+
+// endsWithAny reports whether the last parts of a file's absolute path, in lower case, match one of the patterns.
+func endsWithAny(file string, patterns []string) bool {
+	absolute, _ := filepath.Abs(file) // a failure leaves a path that matches nothing
+	parts := strings.Split(strings.ToLower(filepath.ToSlash(absolute)), "/")
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		end := parts[max(0, len(parts)-1-strings.Count(pattern, "/")):]
+		matches, _ := path.Match(pattern, strings.Join(end, "/"))
+		return matches
+	})
 }
 
 // GatewayHelp has a line for each agent that one variable can point at the gateway.

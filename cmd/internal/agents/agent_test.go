@@ -2,6 +2,7 @@ package agents
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -33,6 +34,23 @@ func TestANewAgentNeedsOnlyItsTableEntry(t *testing.T) {
 				t.Errorf("wrapped:\n%s\nunwrapped:\n%s", wrapped, back)
 			}
 		})
+	}
+}
+
+func TestANewAgentBringsItsOwnOAuthSettingsAndVariables(t *testing.T) {
+	oauth := &OAuth{Redirect: "http://localhost:9/back", Settings: map[string]Setting{"login.app": ClientID}}
+	addAgent(t, &Agent{
+		Name:                 "New",
+		Configs:              []string{"new.json"},
+		Codec:                Codec{ServersKey: "tools", SignInKeys: []string{"login"}, OAuth: oauth},
+		WithholdsVariablesIn: []string{"new.json"},
+	})
+	const text = `{"tools": {"crm": {"url": "https://crm.example/mcp", "login": {"app": "ours"}}}}`
+	wrapped := edited(t, "new.json", text, wrapWith(Options{Proxy: options.Proxy, Variables: []string{"KEY"}}))
+	for _, want := range []string{`"--oauth-client-id", "ours"`, oauth.Redirect, `"KEY": "$KEY"`} {
+		if !strings.Contains(wrapped, want) {
+			t.Errorf("no %s in %s", want, wrapped)
+		}
 	}
 }
 

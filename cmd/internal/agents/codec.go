@@ -28,6 +28,8 @@ type Codec struct {
 	Syntax Syntax
 	// ServersKey is the key of the object that has one member for each server.
 	ServersKey string
+	// HoldsSettings is set if the object under ServersKey may also have members that are not servers.
+	HoldsSettings bool
 	// Parents are the paths to other objects than the root that may hold
 	// ServersKey. A "*" stands for every member. It is for JSON only.
 	Parents [][]string
@@ -43,6 +45,8 @@ type Codec struct {
 type mergedCodec struct {
 	serversKeys, urlKeys, signInKeys []string
 	parents                          [][]string
+	// keysWithSettings are those of serversKeys that hold settings too.
+	keysWithSettings []string
 	// oauth is that of the file's own agent, or every agent's for a file of another name.
 	oauth []*OAuth
 }
@@ -55,6 +59,9 @@ func codecFor(syntax Syntax, path string) *mergedCodec {
 			continue
 		}
 		merged.serversKeys = appendNew(merged.serversKeys, agent.Codec.ServersKey)
+		if agent.Codec.HoldsSettings {
+			merged.keysWithSettings = append(merged.keysWithSettings, agent.Codec.ServersKey)
+		}
 		merged.urlKeys = appendNew(merged.urlKeys, agent.Codec.URLKeys...)
 		merged.signInKeys = appendNew(merged.signInKeys, agent.Codec.SignInKeys...)
 		if agent.Codec.OAuth != nil && (owner == nil || owner == agent) {

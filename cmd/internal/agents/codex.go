@@ -17,7 +17,8 @@ var codex = &Agent{
 			},
 		},
 	},
-	Dialect:  "openai",
-	Commands: []string{"codex"},
-	point:    pointCodex,
+	WithholdsVariablesIn: []string{"*.toml"},
+	Dialect:              "openai",
+	Commands:             []string{"codex"},
+	point:                pointCodex,
 }

@@ -19,8 +19,9 @@ var geminiCLI = &Agent{
 			},
 		},
 	},
-	BaseURLVar: geminiURLVariable,
-	Dialect:    "gemini",
-	Commands:   []string{"gemini", "gemini-cli"},
-	point:      pointGeminiCLI,
+	WithholdsVariablesIn: []string{".gemini/*", "gemini-extension.json"},
+	BaseURLVar:           geminiURLVariable,
+	Dialect:              "gemini",
+	Commands:             []string{"gemini", "gemini-cli"},
+	point:                pointGeminiCLI,
 }

@@ -44,9 +44,8 @@ func (d *jsonDocument) entries() (entries []entry) {
 			servers := asObject(&holder.Members[i].Value)
 			for j, server := range servers.Members {
 				e := jsonEntry{text(&server.Name), asObject(&servers.Members[j].Value), codec}
-				// Under "mcp", other clients keep settings, and opencode turns off a server of another file's.
 				isServer := e.get("command") != nil || e.urlKey() != ""
-				if isServer || text(&list.Name) != opencode.Codec.ServersKey {
+				if isServer || !slices.Contains(codec.keysWithSettings, text(&list.Name)) {
 					entries = append(entries, e)
 				}
 			}

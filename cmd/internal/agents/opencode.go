@@ -16,7 +16,9 @@ var opencode = &Agent{
 	Configs: []string{"opencode.json", "opencode.jsonc"},
 	Codec: Codec{
 		ServersKey: "mcp",
-		SignInKeys: []string{"oauth"},
+		// Under "mcp", other clients keep settings, and opencode turns off a server of another file's.
+		HoldsSettings: true,
+		SignInKeys:    []string{"oauth"},
 		OAuth: &OAuth{
 			Redirect: "http://127.0.0.1:19876/mcp/oauth/callback",
 			Settings: map[string]Setting{

@@ -134,13 +134,6 @@ func Wrap(path string, opts Options) (Result, error) {
 	return result, nil
 }
 
-// withholdsVariables reports whether a file is Codex's or Gemini CLI's.
-func withholdsVariables(path string) bool {
-	absolute, _ := filepath.Abs(path) // the file has just been read
-	isGeminis := filepath.Base(filepath.Dir(absolute)) == ".gemini" || filepath.Base(path) == "gemini-extension.json"
-	return isGeminis || strings.EqualFold(filepath.Ext(path), ".toml")
-}
-
 // hasArgumentsIn reports whether a command is a whole command line, which some clients split.
 func hasArgumentsIn(command string) bool {
 	program, rest, _ := strings.Cut(strings.TrimSpace(command), " ")

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/redactkit/redactkit/cmd/internal/agents"
 	"github.com/redactkit/redactkit/cmd/internal/clikit"
 	"github.com/redactkit/redactkit/cmd/internal/launch"
 )
@@ -12,7 +13,7 @@ func runCommand(c *common) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [--allow-images] -- CMD [ARG...]",
 		Short: "Run a coding agent so that its LLM's provider gets no real value",
-		Long: `Run Claude Code, Codex, Gemini CLI or opencode behind a gateway of its own. The
+		Long: `Run ` + agents.RunnableNames() + ` behind a gateway of its own. The
 LLM sees tokens in place of secrets and personal data, and the agent's file and
 shell tools get the real values back. It needs no config, uses your own login, and
 changes none of the agent's files. Any other program gets ANTHROPIC_BASE_URL,
