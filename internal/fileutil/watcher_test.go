@@ -4,10 +4,51 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 )
+
+func TestTheFilesOfALargeFolderAreCheckedOnlyNowAndThen(t *testing.T) {
+	dir := t.TempDir()
+	longAgo := time.Unix(0, 0) // and so before the fake clock's start
+	var paths []string
+	for i := range largeFolder + 1 {
+		path := filepath.Join(dir, strconv.Itoa(i))
+		save(t, path, whole)
+		if err := os.Chtimes(path, longAgo, longAgo); err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, path)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		var watcher Watcher
+		if _, err := watcher.ReadDir(dir); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range paths {
+			if _, err := watcher.ReadFile(path); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if watcher.Changed() {
+			t.Fatal("untouched files have changed")
+		}
+		if err := os.WriteFile(paths[0], []byte("edited in place"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if watcher.Changed() {
+			t.Error("each file was looked at again on the next call")
+		}
+		time.Sleep(sweepInterval)
+		if !watcher.Changed() {
+			t.Error("the edit was never noticed")
+		}
+	})
+}
 
 func TestWatcherReadsAFileForOneCallerAtATime(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "config.toml")
