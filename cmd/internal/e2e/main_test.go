@@ -2,11 +2,8 @@ package e2e
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
@@ -18,17 +15,6 @@ func TestMain(m *testing.M) {
 		return
 	}
 	Main(m)
-}
-
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("PATH", filepath.Dir(ProxyPath)+string(os.PathListSeparator)+env.Getenv("PATH"))
-			env.Setenv("REDACTKIT_HOME", filepath.Join(env.WorkDir, "home"))
-			return nil
-		},
-	})
 }
 
 type object = map[string]any
