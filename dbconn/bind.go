@@ -26,7 +26,9 @@ type boundStatement struct {
 }
 
 // bindTokens takes the tokens out of a statement. Their values never enter its text.
-func bindTokens(ctx context.Context, d sqltext.Dialect, stmt sqltext.Statement, masking registry.Masking) (boundStatement, error) {
+func bindTokens(
+	ctx context.Context, d sqltext.Dialect, stmt sqltext.Statement, masking registry.Masking,
+) (boundStatement, error) {
 	bound := boundStatement{Statement: stmt}
 	if masking == nil || !rowquery.HasToken(stmt.Text) {
 		return bound, nil

@@ -1,7 +1,6 @@
 package dbconn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,8 +86,11 @@ func use[T any](ctx context.Context, s Source, masking registry.Masking, work fu
 		err = errTimeout
 	}
 	if err != nil {
+		if ctx.Err() != nil { // the driver's error would only say that the connection broke
+			err = ctx.Err()
+		}
 		var none T
-		return none, cmp.Or(ctx.Err(), err)
+		return none, err
 	}
 	return result, nil
 }

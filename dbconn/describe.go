@@ -39,7 +39,9 @@ func (s Source) Describe(ctx context.Context, table string, masking registry.Mas
 func Readable(tables []Table) []Table {
 	shown := []Table{}
 	for _, t := range tables {
-		t.Columns = slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool { return c.Selectable != nil && !*c.Selectable })
+		t.Columns = slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool {
+			return c.Selectable != nil && !*c.Selectable
+		})
 		if len(t.Columns) > 0 {
 			shown = append(shown, t)
 		}

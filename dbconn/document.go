@@ -136,7 +136,8 @@ func (p *place) lastName() string {
 func (c *call) newInside(parent *place, key string, ofPeople bool) (*place, error) {
 	p := &place{table: parent.table, column: parent.column}
 	p.Column = lineage.Column{
-		Table: parent.Table, Name: parent.Name, Path: append(slices.Clip(parent.Path), key), Type: lineage.JSON, Exempt: parent.Exempt,
+		Table: parent.Table, Name: parent.Name, Path: append(slices.Clip(parent.Path), key),
+		Type: lineage.JSON, Exempt: parent.Exempt,
 	}
 	tables := []string{""}
 	if p.table != nil {

@@ -31,6 +31,7 @@ func (k *keyList) add(kind, name, table, column, references, referenced string) 
 		t.UniqueKeys[len(t.UniqueKeys)-1] = append(t.UniqueKeys[len(t.UniqueKeys)-1], column)
 	default:
 		r := &t.Relations[len(t.Relations)-1]
-		r.Columns, r.ReferencedColumns = append(r.Columns, column), append(r.ReferencedColumns, referenced)
+		r.Columns = append(r.Columns, column)
+		r.ReferencedColumns = append(r.ReferencedColumns, referenced)
 	}
 }

@@ -84,7 +84,8 @@ func (c *call) learn(t *Table, lesson dbmask.Lesson, learnt *Learnt) error {
 	var columns []string
 	for i, v := range values {
 		column := t.Columns[i]
-		if !v.IsMasked() || column.kind == kindBinary || column.kind == kindJSON || t.Kind == "view" && c.isLearntElsewhere(v, t) {
+		isScalar := column.kind != kindBinary && column.kind != kindJSON
+		if !v.IsMasked() || !isScalar || t.Kind == "view" && c.isLearntElsewhere(v, t) {
 			continue
 		}
 		keys = append(keys, dbmask.Key{CueName: column.Name, Masks: []dbmask.Mask{c.wholeMask(v)}})

@@ -1,7 +1,6 @@
 package dbconn
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -119,7 +118,9 @@ func (m *mySQL) close() {
 }
 
 // quotesOnlyNames lists the errors that are about the statement and never the data.
-var quotesOnlyNames = []uint16{1052, 1054, 1055, 1056, 1060, 1064, 1066, 1109, 1111, 1140, 1146, 1222, 1235, 1241, 1248, 1305, 1582, 1630}
+var quotesOnlyNames = []uint16{
+	1052, 1054, 1055, 1056, 1060, 1064, 1066, 1109, 1111, 1140, 1146, 1222, 1235, 1241, 1248, 1305, 1582, 1630,
+}
 
 func mysqlError(err error) error {
 	refusal, ok := errors.AsType[*mysql.MySQLError](err)
@@ -139,9 +140,12 @@ func mysqlError(err error) error {
 }
 
 var mysqlKinds = map[string]kind{
-	"tinyint": kindInteger, "smallint": kindInteger, "mediumint": kindInteger, "int": kindInteger, "bigint": kindInteger, "year": kindInteger,
-	"float": kindFloat, "double": kindFloat, "decimal": kindDecimal, "json": kindJSON, "datetime": kindLocalTime, "timestamp": kindInstant,
-	"binary": kindBinary, "varbinary": kindBinary, "tinyblob": kindBinary, "blob": kindBinary, "mediumblob": kindBinary, "longblob": kindBinary,
+	"tinyint": kindInteger, "smallint": kindInteger, "mediumint": kindInteger,
+	"int": kindInteger, "bigint": kindInteger, "year": kindInteger,
+	"float": kindFloat, "double": kindFloat, "decimal": kindDecimal, "json": kindJSON,
+	"datetime": kindLocalTime, "timestamp": kindInstant,
+	"binary": kindBinary, "varbinary": kindBinary,
+	"tinyblob": kindBinary, "blob": kindBinary, "mediumblob": kindBinary, "longblob": kindBinary,
 }
 
 func (m *mySQL) run(ctx context.Context, statement string, args []any, into *rawRows, isOwn bool) error {
@@ -220,10 +224,12 @@ func (m *mySQL) each(ctx context.Context, query string, args, scans []any, visit
 	if err != nil {
 		return mysqlError(err)
 	}
-	for err == nil && rows.Next() {
-		if err = rows.Scan(scans...); err == nil {
-			visit()
+	defer func() { _ = rows.Close() }() // reading to the end closes rows, and rows.Err reports a failure
+	for rows.Next() {
+		if err := rows.Scan(scans...); err != nil {
+			return mysqlError(err)
 		}
+		visit()
 	}
-	return mysqlError(cmp.Or(err, rows.Err(), rows.Close()))
+	return mysqlError(rows.Err())
 }

@@ -77,7 +77,8 @@ func (m *mySQL) columns(ctx context.Context, t *Table) error {
 	}
 	// MariaDB's JSON is longtext with a check.
 	var check string
-	return m.each(ctx, `SELECT CHECK_CLAUSE FROM information_schema.CHECK_CONSTRAINTS WHERE CONSTRAINT_SCHEMA = ? AND TABLE_NAME = ?`,
+	return m.each(ctx, `SELECT CHECK_CLAUSE FROM information_schema.CHECK_CONSTRAINTS
+		WHERE CONSTRAINT_SCHEMA = ? AND TABLE_NAME = ?`,
 		[]any{m.schema, t.bare}, []any{&check}, func() {
 			for i := range t.Columns {
 				if c := &t.Columns[i]; check == "json_valid("+sqltext.MySQL.Quote(c.Name)+")" {
@@ -100,9 +101,12 @@ func (m *mySQL) details(ctx context.Context, t *Table) error {
 	}
 	keys := keyList{table: t}
 	var name, table, column, references, referenced string
-	return m.each(ctx, `SELECT CONSTRAINT_NAME, TABLE_NAME, COLUMN_NAME, coalesce(REFERENCED_TABLE_NAME, ''), coalesce(REFERENCED_COLUMN_NAME, '')
-		FROM information_schema.KEY_COLUMN_USAGE WHERE TABLE_SCHEMA = ? AND coalesce(REFERENCED_TABLE_SCHEMA, TABLE_SCHEMA) = TABLE_SCHEMA
-			AND ? IN (TABLE_NAME, REFERENCED_TABLE_NAME) ORDER BY TABLE_NAME, CONSTRAINT_NAME, REFERENCED_TABLE_NAME, ORDINAL_POSITION`,
+	return m.each(ctx, `SELECT CONSTRAINT_NAME, TABLE_NAME, COLUMN_NAME,
+			coalesce(REFERENCED_TABLE_NAME, ''), coalesce(REFERENCED_COLUMN_NAME, '')
+		FROM information_schema.KEY_COLUMN_USAGE
+		WHERE TABLE_SCHEMA = ? AND coalesce(REFERENCED_TABLE_SCHEMA, TABLE_SCHEMA) = TABLE_SCHEMA
+			AND ? IN (TABLE_NAME, REFERENCED_TABLE_NAME)
+		ORDER BY TABLE_NAME, CONSTRAINT_NAME, REFERENCED_TABLE_NAME, ORDINAL_POSITION`,
 		[]any{m.schema, t.bare}, []any{&name, &table, &column, &references, &referenced}, func() {
 			kind := "f"
 			if name == "PRIMARY" {
@@ -125,7 +129,8 @@ func (m *mySQL) warnings(ctx context.Context) ([]string, error) {
 	err := m.each(ctx, "SHOW GRANTS", nil, []any{&grant}, func() {
 		list, target, ok := strings.Cut(strings.TrimPrefix(grant, "GRANT "), " ON ")
 		// MariaDB lets everyone write to its test databases.
-		isStock := strings.HasSuffix(target, " TO PUBLIC") && strings.HasPrefix(target, "`test") && !strings.HasPrefix(m.schema, "test")
+		isStock := strings.HasSuffix(target, " TO PUBLIC") && strings.HasPrefix(target, "`test") &&
+			!strings.HasPrefix(m.schema, "test")
 		if !ok || isStock {
 			return
 		}
@@ -144,7 +149,8 @@ func (m *mySQL) warnings(ctx context.Context) ([]string, error) {
 	warnings := overPrivileged(held)
 	var view string
 	var closed []string
-	err = m.each(ctx, `SELECT TABLE_NAME FROM information_schema.VIEWS WHERE TABLE_SCHEMA = ? AND VIEW_DEFINITION = '' ORDER BY 1`,
+	err = m.each(ctx, `SELECT TABLE_NAME FROM information_schema.VIEWS
+		WHERE TABLE_SCHEMA = ? AND VIEW_DEFINITION = '' ORDER BY 1`,
 		[]any{m.schema}, []any{&view}, func() { closed = append(closed, view) })
 	if closed != nil {
 		warnings = append(warnings, "these views cannot be read until the account has SHOW VIEW: "+strings.Join(closed, ", "))

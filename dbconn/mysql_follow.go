@@ -57,7 +57,8 @@ func (m *mySQL) checkCalls(c *call, tokens sqltext.Tokens) error {
 	if m.routines == nil {
 		routines := []string{}
 		var name string
-		err := m.each(c.ctx, `SELECT ROUTINE_NAME FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = ? AND ROUTINE_TYPE = 'FUNCTION'`,
+		err := m.each(c.ctx, `SELECT ROUTINE_NAME FROM information_schema.ROUTINES
+			WHERE ROUTINE_SCHEMA = ? AND ROUTINE_TYPE = 'FUNCTION'`,
 			[]any{m.schema}, []any{&name}, func() { routines = append(routines, sqltext.LooseName(name)) })
 		if err != nil {
 			return err

@@ -102,7 +102,8 @@ const postgresSetUp = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCA
 	SET LOCAL IntervalStyle = iso_8601; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL jit = off;`
 
 // postgresVersion sums the ids of the transactions that last wrote the catalogue's rows for users' objects.
-const postgresVersion = `SELECT pg_catalog.concat(pg_catalog.count(*), ' ', pg_catalog.sum(xmin::text::int8), pg_catalog.current_schemas(false))
+const postgresVersion = `SELECT pg_catalog.concat(
+		pg_catalog.count(*), ' ', pg_catalog.sum(xmin::text::int8), pg_catalog.current_schemas(false))
 	FROM (SELECT xmin FROM pg_catalog.pg_class WHERE oid >= 16384
 		UNION ALL SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid >= 16384 AND attnum > 0
 		UNION ALL SELECT xmin FROM pg_catalog.pg_rewrite WHERE oid >= 16384
@@ -215,7 +216,8 @@ func (p *postgres) decode(ctx context.Context, raw *rawRows, types []uint32) err
 var textTypes = []string{"hstore", "ltree", "lquery", "tsvector", "tsquery", "macaddr8", "jsonpath"}
 
 var postgresKinds = map[uint32]kind{
-	pgtype.BoolOID: kindBool, pgtype.Int2OID: kindInteger, pgtype.Int4OID: kindInteger, pgtype.Int8OID: kindInteger, pgtype.OIDOID: kindInteger,
+	pgtype.BoolOID: kindBool,
+	pgtype.Int2OID: kindInteger, pgtype.Int4OID: kindInteger, pgtype.Int8OID: kindInteger, pgtype.OIDOID: kindInteger,
 	pgtype.Float4OID: kindFloat, pgtype.Float8OID: kindFloat, pgtype.NumericOID: kindDecimal, pgtype.ByteaOID: kindBinary,
 	pgtype.JSONOID: kindJSON, pgtype.JSONBOID: kindJSON, pgtype.TimestampOID: kindLocalTime, pgtype.TimestamptzOID: kindInstant,
 	pgtype.TextOID: kindPlain, pgtype.VarcharOID: kindPlain, pgtype.BPCharOID: kindPlain, pgtype.DateOID: kindPlain,

@@ -29,7 +29,8 @@ func (p *postgres) relations(ctx context.Context) (all []*Table, err error) {
 	err = p.each(ctx, `SELECT c.oid::int8, n.nspname::text, c.relname::text, pg_catalog.pg_table_is_visible(c.oid),
 			CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END
 		FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-		WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname <> 'information_schema' AND left(n.nspname, 3) <> 'pg_'
+		WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+			AND n.nspname <> 'information_schema' AND left(n.nspname, 3) <> 'pg_'
 		ORDER BY 2, 3`, 0, []any{&t.id, &t.schema, &t.bare, &visible, &t.Kind}, func() {
 		t.QualifiedName = t.schema + "." + t.bare
 		t.Name = t.QualifiedName
@@ -54,7 +55,9 @@ func (p *postgres) addFamilies(ctx context.Context, all []*Table) error {
 	return p.each(ctx, `WITH RECURSIVE line (child, ancestor) AS (SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits
 			UNION SELECT child, inhparent FROM line JOIN pg_catalog.pg_inherits ON inhrelid = ancestor)
 		SELECT child::int8, ancestor::int8 FROM line`, 0, []any{&child, &ancestor}, func() {
-		if below, above := byID[child], byID[ancestor]; below != nil && above != nil {
+		below := byID[child]
+		above := byID[ancestor]
+		if below != nil && above != nil {
 			below.family = append(below.family, above.QualifiedName)
 			above.family = append(above.family, below.QualifiedName)
 		}
@@ -86,17 +89,28 @@ func (p *postgres) details(ctx context.Context, t *Table) error {
 	var security RowSecurity
 	var usage bool
 	err := p.each(ctx, `SELECT coalesce(obj_description(oid, 'pg_class'), ''), relrowsecurity, relforcerowsecurity,
-			EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = c.oid), current_user::text, has_schema_privilege(relnamespace, 'USAGE'),
-			has_table_privilege(oid, 'SELECT'), has_table_privilege(oid, 'INSERT'), has_table_privilege(oid, 'UPDATE'), has_table_privilege(oid, 'DELETE')
+			EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = c.oid),
+			current_user::text, has_schema_privilege(relnamespace, 'USAGE'),
+			has_table_privilege(oid, 'SELECT'), has_table_privilege(oid, 'INSERT'),
+			has_table_privilege(oid, 'UPDATE'), has_table_privilege(oid, 'DELETE')
 		FROM pg_catalog.pg_class c WHERE oid = $1`, t.id,
-		[]any{&t.Comment, &security.Enabled, &security.Forced, &security.HasPolicies, &may.Role, &usage, &may.Select, &may.Insert, &may.Update, &may.Delete},
+		[]any{
+			&t.Comment, &security.Enabled, &security.Forced, &security.HasPolicies,
+			&may.Role, &usage, &may.Select, &may.Insert, &may.Update, &may.Delete,
+		},
 		func() {
 			if t.Kind == "table" {
 				security.Note = securityNote(security)
 				t.RowSecurity = &security
 			}
 			if p.source.RespectPrivileges {
-				t.Privileges = &Privileges{may.Role, usage && may.Select, usage && may.Insert, usage && may.Update, usage && may.Delete}
+				t.Privileges = &Privileges{
+					Role:   may.Role,
+					Select: usage && may.Select,
+					Insert: usage && may.Insert,
+					Update: usage && may.Update,
+					Delete: usage && may.Delete,
+				}
 			}
 		})
 	if err != nil {
@@ -104,7 +118,8 @@ func (p *postgres) details(ctx context.Context, t *Table) error {
 	}
 	var number int
 	var comment string
-	err = p.each(ctx, `SELECT attnum, coalesce(col_description(attrelid, attnum), ''), has_column_privilege(attrelid, attnum, 'SELECT'),
+	err = p.each(ctx, `SELECT attnum, coalesce(col_description(attrelid, attnum), ''),
+			has_column_privilege(attrelid, attnum, 'SELECT'),
 			has_column_privilege(attrelid, attnum, 'INSERT'), has_column_privilege(attrelid, attnum, 'UPDATE')
 		FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped`, t.id,
 		[]any{&number, &comment, &may.Select, &may.Insert, &may.Update}, func() {
@@ -130,9 +145,11 @@ func securityNote(s RowSecurity) (note string) {
 	case !s.Enabled:
 		return "Row-level security is off, so no policy hides a row."
 	case s.HasPolicies:
-		note = "Row-level security is on. Policies decide which rows this role reads or writes, so a result may not be complete, and a granted write may be refused."
+		note = "Row-level security is on. Policies decide which rows this role reads or writes, " +
+			"so a result may not be complete, and a granted write may be refused."
 	default:
-		note = "Row-level security is on with no policy (default-deny), so other roles than the owner get no rows. An empty result does not mean an empty table."
+		note = "Row-level security is on with no policy (default-deny), so other roles than the owner get no rows. " +
+			"An empty result does not mean an empty table."
 	}
 	if s.Forced {
 		note += " It binds the owner too; only a role with BYPASSRLS is free of it."
@@ -151,7 +168,8 @@ func (p *postgres) keys(ctx context.Context, t *Table) error {
 	}
 	var kind string
 	var r Relation
-	return p.each(ctx, `SELECT contype::text, `+name("conrelid")+`, `+columns("conrelid", "conkey")+`, `+name("confrelid")+`, `+columns("confrelid", "confkey")+`
+	return p.each(ctx, `SELECT contype::text, `+name("conrelid")+`, `+columns("conrelid", "conkey")+`,
+			`+name("confrelid")+`, `+columns("confrelid", "confkey")+`
 		FROM pg_catalog.pg_constraint WHERE $1::oid IN (conrelid, confrelid) AND contype IN ('p', 'u', 'f') ORDER BY conname`, t.id,
 		[]any{&kind, &r.Table, &r.Columns, &r.References, &r.ReferencedColumns}, func() {
 			t.addKey(kind, r)
@@ -170,6 +188,8 @@ func (p *postgres) warnings(ctx context.Context) (found []string, err error) {
 				AND has_table_privilege(oid, 'INSERT, UPDATE, DELETE, TRUNCATE')), 'can write to tables')) v(has, power)
 		WHERE rolname = current_user AND has
 		UNION ALL SELECT 'logs in as a superuser before it takes its role' FROM pg_catalog.pg_roles
-		WHERE rolname = session_user AND session_user <> current_user AND rolsuper`, 0, []any{&power}, func() { found = append(found, power) })
+		WHERE rolname = session_user AND session_user <> current_user AND rolsuper`, 0, []any{&power}, func() {
+		found = append(found, power)
+	})
 	return overPrivileged(found), err
 }

@@ -23,7 +23,9 @@ func (s Source) Query(ctx context.Context, sql string, limit int, masking regist
 }
 
 // query is Query, and adds the tables that it reads to an entry of the audit log.
-func (s Source) query(ctx context.Context, sql string, limit int, masking registry.Masking, entry *access.Entry) (*Result, error) {
+func (s Source) query(
+	ctx context.Context, sql string, limit int, masking registry.Masking, entry *access.Entry,
+) (*Result, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}

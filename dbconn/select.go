@@ -32,7 +32,9 @@ func (s Source) Select(ctx context.Context, r TableQuery, masking registry.Maski
 }
 
 // selectRows is Select after some rows, and adds its table to an entry of the audit log.
-func (s Source) selectRows(ctx context.Context, r TableQuery, offset int, masking registry.Masking, entry *access.Entry) (*Result, error) {
+func (s Source) selectRows(
+	ctx context.Context, r TableQuery, offset int, masking registry.Masking, entry *access.Entry,
+) (*Result, error) {
 	limit, err := s.rowLimit(r.Limit)
 	if err != nil {
 		return nil, err
@@ -212,7 +214,8 @@ func (b *builder) order(orderBy []string) (terms []string, _ error) {
 		term = strings.TrimSpace(term)
 		name := direction.ReplaceAllString(term, "")
 		way := direction.FindString(term)
-		if i := slices.IndexFunc(b.plan.Outputs, func(o rowquery.Output) bool { return o.Fn != "" && strings.EqualFold(o.Key, name) }); i >= 0 {
+		isNamedAggregate := func(o rowquery.Output) bool { return o.Fn != "" && strings.EqualFold(o.Key, name) }
+		if i := slices.IndexFunc(b.plan.Outputs, isNamedAggregate); i >= 0 {
 			terms = append(terms, b.output(b.plan.Outputs[i])+way)
 			continue
 		}

@@ -108,7 +108,8 @@ func (s Source) allowsFunction(names ...string) bool {
 }
 
 func functionRefused(name string) error {
-	return access.Refusal(fmt.Errorf("the function %s is not allowed; the operator can add it to the source's allowed_functions", name))
+	return access.Refusal(fmt.Errorf(
+		"the function %s is not allowed; the operator can add it to the source's allowed_functions", name))
 }
 
 // Warnings connects, and lists the powers of the account that reading does not need.

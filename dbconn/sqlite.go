@@ -46,7 +46,8 @@ func openSQLite(_ context.Context, s Source) (engine, error) {
 		}
 		dsn = "file:" + (&url.URL{Path: filepath.ToSlash(l.path)}).EscapedPath() + "?mode=ro"
 	}
-	conn, err := (&sqlite3.SQLiteDriver{}).Open(fmt.Sprintf("%s&_query_only=true&_busy_timeout=%d", dsn, s.timeout().Milliseconds()))
+	dsn += fmt.Sprintf("&_query_only=true&_busy_timeout=%d", s.timeout().Milliseconds())
+	conn, err := (&sqlite3.SQLiteDriver{}).Open(dsn)
 	if err != nil {
 		return nil, connectError("the file cannot be opened as an SQLite database", err)
 	}
@@ -123,7 +124,8 @@ func sqliteError(err error) error {
 }
 
 // aboutTheStatement matches the errors of preparing that an agent can mend.
-var aboutTheStatement = regexp.MustCompile(`^(?:near |no such |ambiguous |misuse |wrong number |incomplete |unrecognized |SELECTs |sub-select |\d+\w\w (?:ORDER|GROUP) )`)
+var aboutTheStatement = regexp.MustCompile(`^(?:near |no such |ambiguous |misuse |wrong number |` +
+	`incomplete |unrecognized |SELECTs |sub-select |\d+\w\w (?:ORDER|GROUP) )`)
 
 func (l *sqLite) run(ctx context.Context, sql string, args []any, into *rawRows, _ bool) error {
 	l.isGuarded = true

@@ -82,8 +82,10 @@ func (l *sqLite) details(ctx context.Context, t *Table) error {
 	return l.each(ctx, `SELECT 'p', '', ?1, name, '', '', pk FROM pragma_table_info(?1) WHERE pk > 0
 		UNION ALL SELECT 'u', l.name, ?1, i.name, '', '', i.seqno FROM pragma_index_list(?1) l, pragma_index_info(l.name) i
 			WHERE l."unique" AND l.origin <> 'pk' AND NOT l.partial
-		UNION ALL SELECT 'f', f.id, m.name, f."from", f."table", coalesce(f."to", (SELECT name FROM pragma_table_info(f."table") WHERE pk = f.seq + 1)), f.seq
-			FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE m.type = 'table' AND (m.name = ?1 OR f."table" = ?1 COLLATE NOCASE)
+		UNION ALL SELECT 'f', f.id, m.name, f."from", f."table",
+			coalesce(f."to", (SELECT name FROM pragma_table_info(f."table") WHERE pk = f.seq + 1)), f.seq
+			FROM sqlite_master m, pragma_foreign_key_list(m.name) f
+		WHERE m.type = 'table' AND (m.name = ?1 OR f."table" = ?1 COLLATE NOCASE)
 		ORDER BY 1, 3, 2, 7`, []any{t.bare}, func(row []string) { keys.add(row[0], row[1], row[2], row[3], row[4], row[5]) })
 }
 

@@ -18,8 +18,10 @@ var (
 		"degrees": func(x float64) float64 { return x * 180 / math.Pi },
 		"radians": func(x float64) float64 { return x * math.Pi / 180 },
 	}
-	roundingMath = map[string]func(float64) float64{"floor": math.Floor, "ceil": math.Ceil, "ceiling": math.Ceil, "trunc": math.Trunc}
-	binaryMath   = map[string]func(x, y float64) float64{
+	roundingMath = map[string]func(float64) float64{
+		"floor": math.Floor, "ceil": math.Ceil, "ceiling": math.Ceil, "trunc": math.Trunc,
+	}
+	binaryMath = map[string]func(x, y float64) float64{
 		"pow": math.Pow, "power": math.Pow, "mod": math.Mod, "atan2": math.Atan2,
 		"log": func(base, x float64) float64 { return math.Log(x) / math.Log(base) },
 	}

@@ -33,9 +33,12 @@ type Gate struct {
 	ToolLog, DispatchLog io.Writer
 }
 
-func (g Gate) org(ctx context.Context) (o *Org, err error) {
-	if o = g.Org; g.Current != nil {
-		if o, err = g.Current(ctx); err != nil {
+func (g Gate) org(ctx context.Context) (*Org, error) {
+	o := g.Org
+	if g.Current != nil {
+		var err error
+		o, err = g.Current(ctx)
+		if err != nil {
 			return nil, fmt.Errorf("delegation cannot be checked: %w", err)
 		}
 	}
@@ -107,6 +110,9 @@ func (o *Org) record(log io.Writer, d Decision, details audit.Details, hint stri
 	if o.byID[d.Target] == nil && d.Target != d.Sender {
 		d.Target = ""
 	}
-	details.Sender, details.Target, details.Reason, details.Policy = d.Sender, d.Target, d.Reason, string(o.policy)
+	details.Sender = d.Sender
+	details.Target = d.Target
+	details.Reason = d.Reason
+	details.Policy = string(o.policy)
 	return audit.RecordDenial(log, audit.EventDelegationDenied, d.Target, details, fmt.Errorf("%w%s", d.Err(), hint))
 }

@@ -42,13 +42,18 @@ func BuiltIn(name string) []Source {
 	case DB, "duduclaw_db":
 		return []Source{{Label: "Databases", Tools: []string{"db_select"}, TableArg: "table", RecordPaths: rows}}
 	case Files, "duduclaw_files":
-		return []Source{{Label: "Local files", Tools: []string{"csv_read", "xlsx_read"}, TableResult: "/table", RecordPaths: rows, FreeFormNames: true}}
+		return []Source{{
+			Label: "Local files", Tools: []string{"csv_read", "xlsx_read"},
+			TableResult: "/table", RecordPaths: rows, FreeFormNames: true,
+		}}
 	case Odoo:
 		bindings := slices.Clone(odoo)
 		for i := range bindings {
 			b := &bindings[i]
-			b.Label, b.RecordPaths = "Odoo ERP", []string{"$[*]", "$"}
-			b.Tools, b.KeyAlias = slices.Clone(b.Tools), maps.Clone(b.KeyAlias)
+			b.Label = "Odoo ERP"
+			b.RecordPaths = []string{"$[*]", "$"}
+			b.Tools = slices.Clone(b.Tools)
+			b.KeyAlias = maps.Clone(b.KeyAlias)
 		}
 		return bindings
 	}

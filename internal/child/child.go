@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"time"
 )
@@ -35,8 +36,14 @@ func Start(argv, env []string, dir string) (_ *Process, err error) {
 	if len(argv) == 0 {
 		return nil, errors.New("no command to run")
 	}
-	p := &Process{cmd: exec.Command(argv[0], argv[1:]...), marker: "MCP_PROXY_CHILD=" + rand.Text(), exited: make(chan struct{}), hurry: make(chan struct{})}
-	p.cmd.Env, p.cmd.Dir = append(append([]string{}, env...), p.marker), dir
+	p := &Process{
+		cmd:    exec.Command(argv[0], argv[1:]...),
+		marker: "MCP_PROXY_CHILD=" + rand.Text(),
+		exited: make(chan struct{}),
+		hurry:  make(chan struct{}),
+	}
+	p.cmd.Env = append(slices.Clone(env), p.marker)
+	p.cmd.Dir = dir
 	isolate(p.cmd)
 	// Our own pipes, since Wait would close exec's while they still hold output.
 	var theirs [3]*os.File
@@ -46,7 +53,9 @@ func Start(argv, env []string, dir string) (_ *Process, err error) {
 	p.Stderr, theirs[2], errs[2] = os.Pipe()
 	defer closeAll(theirs[:]...)
 	if err = errors.Join(errs[:]...); err == nil {
-		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = theirs[0], theirs[1], theirs[2]
+		p.cmd.Stdin = theirs[0]
+		p.cmd.Stdout = theirs[1]
+		p.cmd.Stderr = theirs[2]
 		err = p.cmd.Start()
 	}
 	if err != nil {

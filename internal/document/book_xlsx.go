@@ -140,7 +140,8 @@ func (w *sheetWriter) sharedIndex(cell *xmltree.Node) int {
 // set gives a cell its new value. A text is stored as a text, so it can never be taken for a formula.
 func (w *sheetWriter) set(cell *xmltree.Node, change Change) {
 	to := change.To
-	if style, _ := strconv.Atoi(cell.Attr("s")); w.isRestoring() && to.Kind == sheet.String {
+	if w.isRestoring() && to.Kind == sheet.String {
+		style, _ := strconv.Atoi(cell.Attr("s"))
 		if number, ok := w.styles.Stored(to.Text, style); ok {
 			to = sheet.Cell{Text: number, Kind: sheet.Number}
 		}
@@ -195,10 +196,12 @@ func (w *sheetWriter) setRuns(inline, old *xmltree.Node, from, to string) {
 // differences returns edits that turn one text into another, where one of the two has tokens for values. If the text
 // between the tokens is ambiguous, the edits may divide it wrongly, but they give the same result.
 func differences(from, to string) []registry.Edit {
-	withTokens, withValues := to, from
+	withTokens := to
+	withValues := from
 	isRestoring := hasToken(from) && !hasToken(to)
 	if isRestoring {
-		withTokens, withValues = from, to
+		withTokens = from
+		withValues = to
 	}
 	var tokens []span
 	for start, m := range token.Exact(withTokens) {

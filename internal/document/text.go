@@ -168,14 +168,13 @@ func (t *text) writeDeleted(l line, placed []span, inCell bool) {
 
 func (t *text) writePiece(p piece, inCell bool) span {
 	at := span{start: len(t.buf)}
-	for rest, more := p.text, true; more; {
-		var part string
-		part, rest, more = strings.Cut(rest, "\n")
+	for line := range strings.Lines(p.text) {
+		part, endsLine := strings.CutSuffix(line, "\n")
 		if inCell {
 			part = strings.ReplaceAll(part, "|", `\|`)
 		}
 		t.write(part)
-		if more {
+		if endsLine {
 			t.writeBreak(inCell)
 		}
 	}

@@ -106,7 +106,8 @@ func (f *File) isSettled(path string, s *sighting, age time.Duration) bool {
 	if s.info != nil && isStream(s.info) {
 		return true
 	}
-	isOpen, isSure := false, true
+	isOpen := false
+	isSure := true
 	if s.info != nil && s.info.Mode().IsRegular() {
 		isOpen, isSure = isOpenForWriting(path)
 	}

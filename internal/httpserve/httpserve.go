@@ -64,7 +64,9 @@ func Drain(ctx context.Context, listener net.Listener, handler http.Handler, wai
 	return serve(ctx, listener, handler, io.NopCloser(nil), wait, stderr)
 }
 
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, work io.Closer, wait time.Duration, stderr io.Writer) error {
+func serve(
+	ctx context.Context, listener net.Listener, handler http.Handler, work io.Closer, wait time.Duration, stderr io.Writer,
+) error {
 	server := &http.Server{
 		Handler:           DropStalled(handler, StallTime),
 		ReadHeaderTimeout: 10 * time.Second,

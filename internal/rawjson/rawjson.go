@@ -58,7 +58,8 @@ func Parse(raw []byte) (Object, error) {
 		if err != nil || seen[key] {
 			return nil, errInvalid
 		}
-		object, seen[key] = append(object, Member{key, value}), true
+		object = append(object, Member{key, value})
+		seen[key] = true
 	}
 	if !finish(d) {
 		return nil, errInvalid

@@ -32,12 +32,15 @@ func NewReader(r io.Reader, limit int) *Reader {
 func (r *Reader) Next() (Event, error) {
 	var event Event
 	var tooLong *TooLong
-	for id := r.LastID; ; {
+	id := r.LastID
+	for {
 		line, err := r.lines.Next()
 		if long, ok := errors.AsType[*TooLong](err); ok {
-			long.Head, tooLong = bytes.TrimPrefix(long.Head, []byte("data:")), long
+			long.Head = bytes.TrimPrefix(long.Head, []byte("data:"))
+			tooLong = long
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return Event{}, err
 		}
 		field, value, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\ufeff")), []byte(":"))
@@ -58,13 +61,15 @@ func (r *Reader) Next() (Event, error) {
 				event.Data = append(append(event.Data, '\n'), value...)
 			}
 			if len(event.Data) > r.limit {
-				tooLong, event.Data = Edges(event.Data), []byte{}
+				tooLong = Edges(event.Data)
+				event.Data = []byte{}
 			}
 		}
 		if len(line) > 0 {
 			continue
 		}
-		r.LastID, event.ID = id, id
+		r.LastID = id
+		event.ID = id
 		if tooLong != nil {
 			return Event{}, tooLong
 		}

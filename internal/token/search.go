@@ -20,7 +20,9 @@ func search(s string, count int) iter.Seq2[int, Match] {
 		for i := range next {
 			next[i] = -1
 		}
-		for floor, from := 0, 0; ; {
+		floor := 0 // the end of the last token
+		from := 0
+		for {
 			word := len(s)
 			for i, keyword := range keywords[:count] {
 				if next[i] < from {

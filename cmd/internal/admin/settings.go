@@ -14,7 +14,9 @@ import (
 
 // The keys of [redaction] that can be read and changed here. None holds a credential.
 var (
-	plainKeys = []string{"enabled", "profiles", "allow", "allow_patterns", "vault_ttl_hours", "purge_after_expire_days", "data_file_guard"}
+	plainKeys = []string{
+		"enabled", "profiles", "allow", "allow_patterns", "vault_ttl_hours", "purge_after_expire_days", "data_file_guard",
+	}
 	tableKeys = []string{"rules", "data_sources", "tool_egress", "sources"}
 )
 
@@ -22,7 +24,11 @@ var (
 func settingsOf(d *edit.Draft) object {
 	written := d.Table("redaction")
 	settings := object{
-		"allow": []string{}, "allow_patterns": []string{}, "vault_ttl_hours": 168, "purge_after_expire_days": 30, "data_file_guard": "on",
+		"allow":                   []string{},
+		"allow_patterns":          []string{},
+		"vault_ttl_hours":         168,
+		"purge_after_expire_days": 30,
+		"data_file_guard":         "on",
 	}
 	for key := range settings {
 		if value, ok := written[key]; ok {
@@ -77,7 +83,8 @@ func (s *Server) updateSettings(ctx context.Context, p patch) (any, error) {
 	return s.save(ctx, func(d *edit.Draft) error {
 		now := settingsOf(d)
 		err := expect.each(func(key []string, saw json.RawMessage) error {
-			if table, _ := now[key[0]].(object); len(key) == 2 {
+			if len(key) == 2 {
+				table, _ := now[key[0]].(object)
 				return edit.Expect(saw, table[key[1]])
 			}
 			return edit.Expect(saw, now[key[0]])

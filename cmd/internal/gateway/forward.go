@@ -17,7 +17,8 @@ import (
 var (
 	errNoRoute  = refuse(http.StatusNotFound, "NOT_FOUND", "the gateway has no such route")
 	errUpstream = refuse(http.StatusBadGateway, "UPSTREAM_ERROR",
-		"the provider cannot be reached, broke off, was silent for gateway.upstream_timeout_seconds, or answered with a redirect")
+		"the provider cannot be reached, broke off, "+
+			"was silent for gateway.upstream_timeout_seconds, or answered with a redirect")
 )
 
 // forward masks a request, sends it to its upstream, and restores the reply.

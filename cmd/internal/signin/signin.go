@@ -133,11 +133,12 @@ func (t *Transport) asksForSignIn(resp *http.Response) bool {
 		return false
 	}
 	challenges, _ := oauthex.ParseWWWAuthenticate(resp.Header.Values("WWW-Authenticate"))
+	lacksScope := func(c oauthex.Challenge) bool { return c.Params["error"] == "insufficient_scope" }
+	namesMetadata := func(c oauthex.Challenge) bool { return c.Params["resource_metadata"] != "" }
 	if resp.StatusCode == http.StatusForbidden {
-		return slices.ContainsFunc(challenges, func(c oauthex.Challenge) bool { return c.Params["error"] == "insufficient_scope" })
+		return slices.ContainsFunc(challenges, lacksScope)
 	}
-	namesMetadata := slices.ContainsFunc(challenges, func(c oauthex.Challenge) bool { return c.Params["resource_metadata"] != "" })
-	return namesMetadata || !t.options.HasOwnKey || t.current.Load() != nil
+	return slices.ContainsFunc(challenges, namesMetadata) || !t.options.HasOwnKey || t.current.Load() != nil
 }
 
 // replace puts another credential in the place of one that will not do, unless another request has done so

@@ -113,12 +113,15 @@ func (p *parser) value(depth int) *Node {
 	p.bad = p.bad || depth > maxDepth
 	switch p.peek() {
 	case '(':
-		for p.src = p.src[1:]; !p.bad && p.peek() != ')'; {
+		p.src = p.src[1:]
+		for !p.bad && p.peek() != ')' {
 			n.Items = append(n.Items, p.value(depth+1))
 		}
 	case '{':
 		p.src = p.src[1:]
-		for n.Type, n.Fields = p.word(), map[string]*Node{}; !p.bad && p.peek() != '}'; {
+		n.Type = p.word()
+		n.Fields = map[string]*Node{}
+		for !p.bad && p.peek() != '}' {
 			// A field's first word is its value, whatever it looks like. A constant has more.
 			word := p.word()
 			if name, isField := strings.CutPrefix(word, ":"); isField && !p.bad {

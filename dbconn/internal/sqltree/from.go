@@ -57,7 +57,8 @@ func (b *binder) follow(c *cte, outer *scope) []Column {
 		return valuesOf(columns)
 	}
 	defer delete(b.firstArms, innermostSet(c.query))
-	if first := round(nil); isUsed {
+	first := round(nil)
+	if isUsed {
 		b.Recursive(round)
 		b.checkFirstArm(c, first)
 	}

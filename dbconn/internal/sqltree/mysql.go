@@ -67,7 +67,8 @@ func (c *mysqlConverter) clauses(q *Query, with *ast.WithClause, order *ast.Orde
 	if with != nil {
 		for _, n := range with.CTEs {
 			q.with = append(q.with, &cte{
-				name: n.Name.O, columns: convertAll(n.ColNameList, original), query: c.query(n.Query), isRecursive: with.IsRecursive,
+				name: n.Name.O, columns: convertAll(n.ColNameList, original),
+				query: c.query(n.Query), isRecursive: with.IsRecursive,
 			})
 		}
 	}
@@ -278,7 +279,10 @@ func (c *mysqlConverter) call(node ast.ExprNode) *expr {
 		}
 		return e
 	case *ast.AggregateFuncExpr:
-		return &expr{op: opFunction, name: strings.ToLower(n.F), args: c.exprs(n.Args...), isDistinct: n.Distinct, keys: c.order(n.Order)}
+		return &expr{
+			op: opFunction, name: strings.ToLower(n.F), args: c.exprs(n.Args...),
+			isDistinct: n.Distinct, keys: c.order(n.Order),
+		}
 	case *ast.WindowFuncExpr:
 		w := c.window(n.Spec)
 		if n.Spec.OnlyAlias {

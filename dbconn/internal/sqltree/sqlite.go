@@ -55,7 +55,8 @@ func (c *sqliteConverter) query(n *ast.SelectStmt) *Query {
 		for _, with := range n.With.CTEs {
 			// SQLite lets any of them refer to itself, with or without RECURSIVE.
 			q.with = append(q.with, &cte{
-				name: with.Name.Name, columns: convertAll(with.Columns, identName), query: c.query(with.Select), isRecursive: true,
+				name: with.Name.Name, columns: convertAll(with.Columns, identName),
+				query: c.query(with.Select), isRecursive: true,
 			})
 		}
 	}

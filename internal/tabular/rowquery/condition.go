@@ -30,7 +30,8 @@ func decode(raw []byte) (value any, _ error) {
 }
 
 func (t Table) condition(ctx context.Context, f registry.Filter) (c Condition, err error) {
-	if c.Op = strings.ToLower(strings.TrimSpace(f.Op)); !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">=", "like", "in"}, c.Op) {
+	c.Op = strings.ToLower(strings.TrimSpace(f.Op))
+	if !slices.Contains([]string{"=", "!=", "<", "<=", ">", ">=", "like", "in"}, c.Op) {
 		return c, errors.New("a filter's op is one of = != < <= > >= like in")
 	}
 	if c.Column, err = t.Find(f.Column); err != nil {
@@ -45,7 +46,8 @@ func (t Table) condition(ctx context.Context, f registry.Filter) (c Condition, e
 	if isList != (c.Op == "in") || len(list) > MaxValues {
 		return c, fmt.Errorf("in takes a list of up to %d values, and every other op one value", MaxValues)
 	}
-	if c.Values = list; !isList {
+	c.Values = list
+	if !isList {
 		c.Values = []any{value}
 	}
 	equality := c.Op == "=" || c.Op == "in"

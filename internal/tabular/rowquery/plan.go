@@ -55,7 +55,9 @@ func (t Table) Find(name string) (int, error) {
 	if i := slices.IndexFunc(t.Columns, same); i >= 0 && !slices.ContainsFunc(t.Columns[i+1:], same) {
 		return i, nil
 	}
-	return 0, fmt.Errorf("there is no column %q; the columns are %s", name, strings.Join(t.Columns[:min(len(t.Columns), 200)], ", "))
+	const mostListed = 200
+	listed := t.Columns[:min(len(t.Columns), mostListed)]
+	return 0, fmt.Errorf("there is no column %q; the columns are %s", name, strings.Join(listed, ", "))
 }
 
 // Masked reports whether a column's values reach the agent as tokens.
@@ -173,10 +175,11 @@ func (t Table) declare(ctx context.Context, outputs []Output) error {
 		return nil
 	}
 	for _, out := range outputs {
+		isColumnOfThatName := func(o Output) bool { return o.Fn == "" && names.Fold(o.Key) == names.Fold(out.Key) }
 		origins := []registry.Column{{}}
 		if out.Fn == "" {
 			origins = t.Origins(out.Column)
-		} else if slices.ContainsFunc(outputs, func(o Output) bool { return o.Fn == "" && names.Fold(o.Key) == names.Fold(out.Key) }) {
+		} else if slices.ContainsFunc(outputs, isColumnOfThatName) {
 			continue // rules cannot tell it from the column
 		}
 		for _, origin := range origins {
@@ -190,7 +193,8 @@ func (t Table) declare(ctx context.Context, outputs []Output) error {
 
 // Distinct gives a repeated name _2, _3 and so on, passing over names that are in use.
 func Distinct(list []string) []string {
-	taken, next := make(map[string]bool, len(list)), map[string]int{}
+	taken := make(map[string]bool, len(list))
+	next := map[string]int{} // the number to try for each name that has been seen
 	for _, name := range list {
 		taken[name] = true
 	}

@@ -63,7 +63,8 @@ var (
 func answer(request string) (string, []Call) {
 	found := append([]string{"nobody"}, anyToken.FindAllString(request, -1)...)
 	token := "<" + found[len(found)-1] + ">"
-	if args := `{"to":"` + token + `","x":1.50}`; strings.Contains(request, `"tools"`) && !hasResult.MatchString(request) {
+	if strings.Contains(request, `"tools"`) && !hasResult.MatchString(request) {
+		args := `{"to":"` + token + `","x":1.50}`
 		return "Sending.", []Call{{"send", args}, {"post", args}}
 	}
 	return "宛先は" + token + "です <", nil

@@ -34,7 +34,8 @@ func (a *reply) pieces(text string) (pieces []string) {
 
 // interleave yields the calls' arguments in alternating pieces.
 func (a *reply) interleave(yield func(call int, piece string) bool) {
-	for round, more := 0, true; more; round++ {
+	more := true
+	for round := 0; more; round++ {
 		more = false
 		for i, call := range a.calls {
 			if pieces := a.pieces(call.Args); round < len(pieces) {
@@ -52,16 +53,19 @@ func (a *reply) chat() object {
 		return object{"id": "c1", "object": kind, "model": "m", "created": 1, "choices": []object{choice}}
 	}
 	delta := func(d object) { a.send(envelope("chat.completion.chunk", object{"delta": d})) }
-	message, reason := object{"role": "assistant", "content": a.text}, "stop"
+	message := object{"role": "assistant", "content": a.text}
+	reason := "stop"
 	delta(object{"role": "assistant", "content": ""})
 	for _, piece := range a.pieces(a.text) {
 		delta(object{"content": piece})
 	}
 	var calls []object
 	for i, call := range a.calls {
-		delta(object{"tool_calls": []object{{"index": i, "id": callID(i), "type": "function", "function": object{"name": call.Name, "arguments": ""}}}})
-		calls = append(calls, object{"id": callID(i), "type": "function", "function": object{"name": call.Name, "arguments": call.Args}})
-		message["tool_calls"], reason = calls, "tool_calls"
+		start := object{"id": callID(i), "type": "function", "function": object{"name": call.Name, "arguments": ""}}
+		delta(object{"tool_calls": []object{with(start, "index", i)}})
+		calls = append(calls, with(start, "function", object{"name": call.Name, "arguments": call.Args}))
+		message["tool_calls"] = calls
+		reason = "tool_calls"
 	}
 	for i, piece := range a.interleave {
 		delta(object{"tool_calls": []object{{"index": i, "function": object{"arguments": piece}}}})
@@ -79,7 +83,9 @@ func with(base object, key string, value any) object {
 
 func (a *reply) responses() object {
 	event := func(kind string, index int, data object) {
-		data["output_index"], data["item_id"], data["sequence_number"] = index, fmt.Sprint("item_", index), a.count
+		data["output_index"] = index
+		data["item_id"] = fmt.Sprint("item_", index)
+		data["sequence_number"] = a.count
 		a.count++
 		a.named("response."+kind, data)
 	}
@@ -96,7 +102,10 @@ func (a *reply) responses() object {
 	event("content_part.done", 0, object{"content_index": 0, "part": part})
 	event("output_item.done", 0, object{"item": output[0]})
 	for i, call := range a.calls {
-		output = append(output, object{"type": "function_call", "id": fmt.Sprint("item_", i+1), "call_id": callID(i), "name": call.Name, "arguments": call.Args})
+		output = append(output, object{
+			"type": "function_call", "id": fmt.Sprint("item_", i+1),
+			"call_id": callID(i), "name": call.Name, "arguments": call.Args,
+		})
 		event("output_item.added", i+1, object{"item": with(output[i+1], "arguments", "")})
 	}
 	for i, piece := range a.interleave {
@@ -115,7 +124,8 @@ func (a *reply) messages() object {
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	whole := object{"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": []object{}, "usage": usage}
 	a.named("message_start", object{"message": whole})
-	content, reason := []object{{"type": "text", "text": a.text}}, "end_turn"
+	content := []object{{"type": "text", "text": a.text}}
+	reason := "end_turn"
 	block := func(start object, kind, key, text string) {
 		i := len(content) - 1
 		a.named("content_block_start", object{"index": i, "content_block": start})
@@ -126,7 +136,9 @@ func (a *reply) messages() object {
 	}
 	block(with(content[0], "text", ""), "text_delta", "text", a.text)
 	for i, call := range a.calls {
-		content, reason = append(content, object{"type": "tool_use", "id": callID(i), "name": call.Name, "input": json.RawMessage(call.Args)}), "tool_use"
+		use := object{"type": "tool_use", "id": callID(i), "name": call.Name, "input": json.RawMessage(call.Args)}
+		content = append(content, use)
+		reason = "tool_use"
 		block(with(content[i+1], "input", object{}), "input_json_delta", "partial_json", call.Args)
 	}
 	a.named("message_delta", object{"delta": object{"stop_reason": reason}, "usage": usage})

@@ -29,7 +29,8 @@ func Zip(parts map[string]string) string {
 // Parts returns an xlsx's parts, given the content of each sheetData. The
 // sheets are named S1, S2 and so on.
 func Parts(sheets ...string) map[string]string {
-	parts, list := map[string]string{}, ""
+	parts := map[string]string{}
+	list := ""
 	relations := `<Relationship Id="s" Type="x/styles" Target="styles.xml"/><Relationship Id="t" Type="x/sharedStrings" Target="/xl/sharedStrings.xml"/>`
 	for i, data := range sheets {
 		n := strconv.Itoa(i + 1)

@@ -74,7 +74,8 @@ func newServer(t testing.TB) (*Server, string) {
 
 func (s *Server) command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = s.Dir, &syscall.SysProcAttr{Credential: s.owner}
+	cmd.Dir = s.Dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: s.owner}
 	cmd.Env = append(os.Environ(), "TZ=Asia/Taipei", "TMPDIR="+s.Dir)
 	return cmd
 }
@@ -133,11 +134,13 @@ func Postgres(t testing.TB, settings ...string) *Server {
 	s, port := newServer(t)
 	s.check(os.WriteFile(filepath.Join(s.Dir, "password"), []byte(Password), 0o644))
 	s.URL = fmt.Sprintf("postgres://root:%s@127.0.0.1:%s/postgres?sslmode=disable", Password, port)
-	s.quit, s.argv = syscall.SIGQUIT, []string{bin + "/postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""}
+	s.quit = syscall.SIGQUIT
+	s.argv = []string{bin + "/postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""}
 	for _, setting := range settings {
 		s.argv = append(s.argv, "-c", setting)
 	}
-	s.launch("pgx", s.URL, bin+"/initdb", "-D", "data", "-U", "root", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync")
+	s.launch("pgx", s.URL, bin+"/initdb", "-D", "data", "-U", "root", "--pwfile=password",
+		"-A", "password", "-E", "UTF8", "--no-locale", "--no-sync")
 	return s
 }
 
