@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -37,27 +38,27 @@ func compare(b *testing.B, f *fixture, tool, args, statement string) {
 	connect := func() *sql.DB {
 		switch f.source.Driver {
 		case "mysql":
-			return must(sql.Open("mysql", must(mysqlConfig(f.source.URL)).FormatDSN()))
+			return must.Get(sql.Open("mysql", must.Get(mysqlConfig(f.source.URL)).FormatDSN()))
 		case "sqlite":
-			return must(sql.Open("sqlite3", "file:"+f.dir+"/shop%20%3f%23.db"))
+			return must.Get(sql.Open("sqlite3", "file:"+f.dir+"/shop%20%3f%23.db"))
 		}
-		return must(sql.Open("pgx", f.source.URL))
+		return must.Get(sql.Open("pgx", f.source.URL))
 	}
 	f = f.unaudited(b)
 	kept := connect()
 	defer func() { _ = kept.Close() }()
 	runs := []func(){
-		func() { must(f.call(tool, args)) },
+		func() { must.Get(f.call(tool, args)) },
 		func() {
 			db := connect()
 			selectBare(db, statement)
-			must(0, db.Close())
+			must.Do(db.Close())
 		},
 		func() { selectBare(kept, statement) },
 	}
 	times := make([][]time.Duration, len(runs))
 	for b.Loop() {
-		must(0, f.session.Forget(b.Context()))
+		must.Do(f.session.Forget(b.Context()))
 		for i, run := range runs {
 			start := time.Now()
 			run()
@@ -71,15 +72,15 @@ func compare(b *testing.B, f *fixture, tool, args, statement string) {
 }
 
 func selectBare(db *sql.DB, statement string) {
-	rows := must(db.Query(statement))
-	columns := must(rows.Columns())
+	rows := must.Get(db.Query(statement))
+	columns := must.Get(rows.Columns())
 	cells, scans := make([]any, len(columns)), make([]any, len(columns))
 	for i := range cells {
 		scans[i] = &cells[i]
 	}
 	var all []map[string]any
 	for rows.Next() {
-		must(0, rows.Scan(scans...))
+		must.Do(rows.Scan(scans...))
 		row := map[string]any{}
 		for i, column := range columns {
 			row[column] = cells[i]
@@ -89,13 +90,13 @@ func selectBare(db *sql.DB, statement string) {
 		}
 		all = append(all, row)
 	}
-	must(json.Marshal(all))
-	must(0, rows.Err())
+	must.Get(json.Marshal(all))
+	must.Do(rows.Err())
 }
 
 // unaudited returns a copy with no audit log.
 func (f fixture) unaudited(t testing.TB) *fixture {
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(rules))), nil))
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(rules))), nil))
 	t.Cleanup(func() { _ = m.Close() })
 	f.TB, f.session = t, m.Session("alice", "chat")
 	return &f

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
@@ -27,14 +28,14 @@ func connects(t *testing.T, driver, url, want string) {
 
 // certificate makes a self-signed one that names another host than the server's.
 func certificate(t *testing.T) (cert, key string) {
-	dir := must(os.MkdirTemp("", "tls")) // t.TempDir is closed to the server's user
+	dir := must.Get(os.MkdirTemp("", "tls")) // t.TempDir is closed to the server's user
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	cert, key = filepath.Join(dir, "cert.pem"), filepath.Join(dir, "key.pem")
 	openssl := testenv.Path(t, "/usr/bin/openssl", "apt-get install openssl")
-	must(exec.Command(openssl, "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+	must.Get(exec.Command(openssl, "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
 		"-subj", "/CN=db.example", "-out", cert, "-keyout", key).CombinedOutput())
-	must(0, os.Chmod(dir, 0o755))
-	must(0, os.Chmod(key, 0o644))
+	must.Do(os.Chmod(dir, 0o755))
+	must.Do(os.Chmod(key, 0o644))
 	return cert, key
 }
 
@@ -48,7 +49,7 @@ func TestMySQLConnections(t *testing.T) {
 		CREATE USER reader@'127.0.0.1' IDENTIFIED BY 'a#b' REQUIRE SSL; GRANT SELECT ON shop.* TO reader@'127.0.0.1';
 		CREATE USER viewer@'127.0.0.1' IDENTIFIED BY 'v'; GRANT SELECT, SHOW VIEW ON shop.calls TO viewer@'127.0.0.1';
 		/*M! GRANT INSERT ON test.* TO PUBLIC */`)
-	address := "@" + must(url.Parse(server.URL)).Host + "/shop"
+	address := "@" + must.Get(url.Parse(server.URL)).Host + "/shop"
 	reader := "mysql://reader:a%23b" + address
 	for options, want := range map[string]string{
 		"":                                   "connected: these views cannot be read until the account has SHOW VIEW: calls.",
@@ -87,7 +88,7 @@ func TestPostgresConnections(t *testing.T) {
 
 	// Calls share a connection, and get a new one after a restart.
 	var connections int
-	must(0, server.DB.QueryRow("SELECT count(*) FROM pg_stat_activity WHERE query = 'ROLLBACK'").Scan(&connections))
+	must.Do(server.DB.QueryRow("SELECT count(*) FROM pg_stat_activity WHERE query = 'ROLLBACK'").Scan(&connections))
 	if connections != 1 {
 		t.Errorf("two calls left %d connections", connections)
 	}

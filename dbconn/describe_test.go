@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func testDescribe(f *fixture) {
@@ -12,7 +14,7 @@ func testDescribe(f *fixture) {
 	f.gives("describe_table", `"table":"customers"`, relation, `"primaryKey":["id"],"uniqueKeys":[["name"]]`,
 		`"nullable":true,"masked":true},{"name":"city"`, `"nullable":false,"masked":false},{"name":"salary"`)
 	f.gives("describe_view", `"table":"nested"`, `"kind":"view"`, `"masked":true},{"name":"city"`, `"masked":false}]`)
-	warnings := strings.Join(must(f.source.Warnings(context.Background())), "")
+	warnings := strings.Join(must.Get(f.source.Warnings(context.Background())), "")
 	if strings.Contains(warnings, "over-privileged") == f.is("sqlite") {
 		f.Errorf("warnings: %q", warnings)
 	}
@@ -38,14 +40,14 @@ func TestSupportAgent(t *testing.T) {
 	f.gives("db_query", sqlArg("SELECT id, current_user AS u FROM orders"), `[{"id":12,"u":"support_agent"}]`)
 	f.refuses("db_select", `"table":"customers"`, "permission denied")
 
-	tables := must(f.source.Tables(context.Background(), nil))
+	tables := must.Get(f.source.Tables(context.Background(), nil))
 	shown := Readable(tables)
 	if len(tables) != 6 || len(shown) != 2 || shown[0].Name != "orders" || len(shown[0].Relations) != 0 || len(shown[1].Columns) != 1 {
 		t.Errorf("%d tables for an agent, and for a person %+v", len(tables), shown)
 	}
 	_, address, _ := strings.Cut(f.source.URL, "@")
 	reader := Source{Driver: "postgres", URL: "postgres://reader:r@" + address, AllowedTables: []string{"pets"}}
-	if warnings := must(reader.Warnings(context.Background())); warnings != nil {
+	if warnings := must.Get(reader.Warnings(context.Background())); warnings != nil {
 		t.Error(warnings)
 	}
 }

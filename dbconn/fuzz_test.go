@@ -12,6 +12,7 @@ import (
 	"github.com/redactkit/redactkit/dbconn/internal/lineage"
 	"github.com/redactkit/redactkit/dbconn/internal/pgtree"
 	"github.com/redactkit/redactkit/dbconn/internal/sqltext"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var seeds = []string{
@@ -22,7 +23,7 @@ var seeds = []string{
 
 // FuzzGuard holds the guard's reading of a statement against PostgreSQL's own.
 func FuzzGuard(f *testing.F) {
-	conn := must(open(f, "postgres").db.Conn(context.Background()))
+	conn := must.Get(open(f, "postgres").db.Conn(context.Background()))
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
@@ -68,7 +69,7 @@ func FuzzQuery(f *testing.F) {
 			t.Errorf("%q leaked: %s", text, out)
 		}
 		var age int
-		if must(0, g.db.QueryRow("SELECT age FROM pets").Scan(&age)); age != 7 {
+		if must.Do(g.db.QueryRow("SELECT age FROM pets").Scan(&age)); age != 7 {
 			t.Fatalf("%q wrote", text)
 		}
 	})

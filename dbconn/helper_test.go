@@ -13,17 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 const schema = `
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name VARCHAR(80) UNIQUE, city VARCHAR(40) NOT NULL, salary INTEGER, notes TEXT);
@@ -94,7 +88,7 @@ func openEmpty(t testing.TB, driver string) *fixture {
 	default:
 		dir := t.TempDir()
 		server = &testdb.Server{URL: filepath.Join(dir, "shop ?#.db"), Dir: dir}
-		server.DB = must(sql.Open("sqlite3", "file:"+dir+"/shop%20%3f%23.db"))
+		server.DB = must.Get(sql.Open("sqlite3", "file:"+dir+"/shop%20%3f%23.db"))
 		t.Cleanup(func() { _ = server.DB.Close() })
 	}
 	f.source.URL, f.db, f.dir = server.URL, server.DB, server.Dir
@@ -104,13 +98,13 @@ func openEmpty(t testing.TB, driver string) *fixture {
 // under returns a copy for a subtest, with a new session under other rules.
 func (f fixture) under(t testing.TB, config string) *fixture {
 	f.audit = &bytes.Buffer{}
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(config))), &redact.Options{Audit: f.audit}))
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(config))), &redact.Options{Audit: f.audit}))
 	t.Cleanup(func() { _ = m.Close() })
 	f.TB, f.manager, f.session = t, m, m.Session("alice", "chat")
 	return &f
 }
 
-func (f *fixture) exec(statements string) { must(f.db.Exec(statements)) }
+func (f *fixture) exec(statements string) { must.Get(f.db.Exec(statements)) }
 
 func (f *fixture) is(driver string) bool { return f.source.Driver == driver }
 
@@ -125,17 +119,17 @@ func (f *fixture) call(name, args string) (string, error) {
 			continue
 		}
 		c := &redact.ToolCall{Tool: name, Args: []byte("{" + args + "}"), KeepTokens: tool.TakesTokens}
-		must(0, f.session.BeforeCall(ctx, c))
-		out, err := tool.Run(ctx, registry.Call{Args: c.Args, Agent: "ann", Masking: must(f.session.Masking(c))})
+		must.Do(f.session.BeforeCall(ctx, c))
+		out, err := tool.Run(ctx, registry.Call{Args: c.Args, Agent: "ann", Masking: must.Get(f.session.Masking(c))})
 		if err != nil {
 			return "", err
 		}
-		return string(must(f.session.AfterCall(ctx, c, out))), nil
+		return string(must.Get(f.session.AfterCall(ctx, c, out))), nil
 	}
 	panic("no tool " + name)
 }
 
-func sqlArg(statement string) string { return `"sql":` + string(must(json.Marshal(statement))) }
+func sqlArg(statement string) string { return `"sql":` + string(must.Get(json.Marshal(statement))) }
 
 var anyToken = regexp.MustCompile(`<REDACT:\w+:[0-9a-f]{16}>`)
 
@@ -182,5 +176,5 @@ func TestEngines(t *testing.T) {
 
 // restore returns a result as its owner would see it.
 func (f *fixture) restore(out string) []byte {
-	return must(f.session.RestoreJSON(context.Background(), []byte(out), redact.Recipient{ID: "alice"}))
+	return must.Get(f.session.RestoreJSON(context.Background(), []byte(out), redact.Recipient{ID: "alice"}))
 }

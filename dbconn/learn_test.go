@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -16,7 +17,7 @@ const workers = `CREATE TABLE workers (first_name VARCHAR(20), last_name VARCHAR
 const onlyCues = "[redaction]\nprofiles = [\"cues\"]\n"
 
 func (f *fixture) learn() *Learnt {
-	return must(f.source.Learn(f.Context(), "shop", must(f.session.Masking(&redact.ToolCall{Tool: "db_select"}))))
+	return must.Get(f.source.Learn(f.Context(), "shop", must.Get(f.session.Masking(&redact.ToolCall{Tool: "db_select"}))))
 }
 
 // hides checks what a session makes of some texts, in which each value to be masked is in «».
@@ -24,9 +25,9 @@ func hides(t testing.TB, session *redact.Session, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
 		plain := strings.NewReplacer("«", "", "»", "").Replace(text)
-		masked := must(session.Redact(t.Context(), plain))
+		masked := must.Get(session.Redact(t.Context(), plain))
 		marked := anyToken.ReplaceAllStringFunc(masked, func(token string) string {
-			return "«" + must(session.Restore(t.Context(), token, redact.Recipient{ID: session.Owner()})) + "»"
+			return "«" + must.Get(session.Restore(t.Context(), token, redact.Recipient{ID: session.Owner()})) + "»"
 		})
 		if marked != text {
 			t.Errorf("got %s, want %s", marked, text)
@@ -53,7 +54,7 @@ func TestLearntValuesFollowTheirDatabase(t *testing.T) {
 	f.exec(workers)
 	vault, key := redact.NewMemoryVault(1<<20), bytes.Repeat([]byte{7}, 32)
 	process := func() *redact.Manager {
-		m := must(redact.New(must(redact.ParseConfig("test", []byte(onlyCues))), &redact.Options{Vault: vault, Key: key}))
+		m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(onlyCues))), &redact.Options{Vault: vault, Key: key}))
 		t.Cleanup(func() { _ = m.Close() })
 		return m
 	}
@@ -67,12 +68,12 @@ func TestLearntValuesFollowTheirDatabase(t *testing.T) {
 	f.learn()
 	hides(t, reader.Session("alice", "3"), "Frank Quillfeather", "«Frank Varrowind»")
 
-	must(learner.Erase(t.Context(), "alice", "frank varrowind"))
+	must.Get(learner.Erase(t.Context(), "alice", "frank varrowind"))
 	hides(t, reader.Session("alice", "4"), "Frank Varrowind", "Varrowind, Frank", "«Mark Down»")
-	if sessions := strings.Join(must(reader.Sessions(t.Context(), "alice")), " "); strings.Contains(sessions, "learnt") {
+	if sessions := strings.Join(must.Get(reader.Sessions(t.Context(), "alice")), " "); strings.Contains(sessions, "learnt") {
 		t.Errorf("the sessions are %q", sessions)
 	}
 
-	must(0, learner.Shared("alice").Forget(t.Context()))
+	must.Do(learner.Shared("alice").Forget(t.Context()))
 	hides(t, reader.Session("alice", "5"), "Mark Down")
 }

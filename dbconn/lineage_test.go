@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var concatenation = regexp.MustCompile(`CONCAT\(([^()]*)\)`)
@@ -38,8 +40,8 @@ func (f *fixture) answers(config, statement string) {
 		f.Errorf("%s leaked: %s", statement, out)
 	}
 	var restored Result
-	must(0, json.Unmarshal(g.restore(out), &restored))
-	direct := must(f.source.Query(f.Context(), statement, 0, nil))
+	must.Do(json.Unmarshal(g.restore(out), &restored))
+	direct := must.Get(f.source.Query(f.Context(), statement, 0, nil))
 	if got, want := fmt.Sprintf("%s", restored.Rows), fmt.Sprintf("%s", direct.Rows); got != want {
 		f.Errorf("%s\n got %s\nwant %s", statement, got, want)
 	}
@@ -348,7 +350,7 @@ func testAccessLog(f *fixture) {
 			Tables                 []string
 			Rows                   int `json:"row_count"`
 		}
-		must(0, json.Unmarshal([]byte(line), &entry))
+		must.Do(json.Unmarshal([]byte(line), &entry))
 		got = append(got, fmt.Sprint(entry))
 	}
 	const want = "{access shop ok ann [customers orders] 2} {access shop ok ann [pets] 1} {access shop refused ann [customers] 0} {access  failed ann [] 0}"

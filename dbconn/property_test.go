@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // The two worlds have the same equality and order among their masked values, and nothing else in
@@ -100,7 +102,7 @@ func shape(f *fixture, statement string) string {
 		return err.Error()
 	}
 	var result Result
-	must(0, json.Unmarshal([]byte(anyToken.ReplaceAllString(out, "T")), &result))
+	must.Do(json.Unmarshal([]byte(anyToken.ReplaceAllString(out, "T")), &result))
 	rows := make([]string, len(result.Rows))
 	for i, row := range result.Rows {
 		rows[i] = string(row)
@@ -131,7 +133,7 @@ func testProperty(f *fixture) {
 			strings.ReplaceAll(strings.Trim(fmt.Sprint(worldWages[world]), "[]"), " ", "|"))
 		session := f.under(f.TB, propertyRules)
 		for _, statement := range queries {
-			must(0, session.session.Forget(f.Context())) // so that no value is hidden just for being known
+			must.Do(session.session.Forget(f.Context())) // so that no value is hidden just for being known
 			got := shape(session, statement)
 			if planted.MatchString(got) {
 				f.Errorf("%s leaked: %s", statement, got)

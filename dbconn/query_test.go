@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func testQuery(f *fixture) {
@@ -57,7 +59,7 @@ func testDodges(f *fixture) {
 
 func testWrites(f *fixture) {
 	made, there := filepath.Join(f.dir, "made"), filepath.Join(f.dir, "there")
-	must(0, os.WriteFile(there, []byte("zed"), 0o644))
+	must.Do(os.WriteFile(there, []byte("zed"), 0o644))
 	attempts := []string{
 		"UPDATE pets SET age = 0", "SELECT 1; UPDATE pets SET age = 0", "/* a */ COMMIT; UPDATE pets SET age=0", "SELECT 1; /*! UPDATE pets SET age=0 */",
 		"WITH u AS (UPDATE pets SET age=0 RETURNING id) SELECT * FROM u", "WITH u AS (SELECT 1) DELETE FROM pets", "CREATE TABLE made (a int)",

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 
@@ -127,7 +128,7 @@ func testCaps(f *fixture) {
 		"mysql":    "SELECT count(*) FROM information_schema.PROCESSLIST WHERE info LIKE 'WITH%slow%'", "sqlite": "SELECT 0",
 	}[f.source.Driver]
 	for n, deadline := 1, time.Now().Add(30*time.Second); n > 0; time.Sleep(10 * time.Millisecond) {
-		if must(0, f.db.QueryRow(running).Scan(&n)); time.Now().After(deadline) {
+		if must.Do(f.db.QueryRow(running).Scan(&n)); time.Now().After(deadline) {
 			f.Fatal("the server is still at work")
 		}
 	}

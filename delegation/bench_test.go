@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // BenchmarkCheck checks random leaves of two charts, both five levels deep, in
@@ -20,7 +22,7 @@ func BenchmarkCheck(b *testing.B) {
 			}
 			agents = append(agents, agent)
 		}
-		org, random, lines := must(NewOrg(agents, Config{})), rand.New(rand.NewPCG(1, 2)), size/depth
+		org, random, lines := must.Get(NewOrg(agents, Config{})), rand.New(rand.NewPCG(1, 2)), size/depth
 		senders, targets := make([]Sender, batch), make([]string, batch)
 		for i := range batch {
 			line := random.IntN(lines)

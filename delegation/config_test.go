@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const sampleConfig = `
@@ -55,7 +57,7 @@ func TestParseChartRefusals(t *testing.T) {
 
 func TestIdentity(t *testing.T) {
 	key := bytes.Repeat([]byte{1}, 32)
-	token := must(IdentityToken(key, "mei"))
+	token := must.Get(IdentityToken(key, "mei"))
 	if err := VerifyIdentity(key, "mei", strings.ToUpper(token)+"\r\n"); err != nil {
 		t.Error(err)
 	}

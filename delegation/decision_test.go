@@ -8,14 +8,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/redactkit/redactkit/internal/testutil/must"
+)
 
 var company = []Agent{
 	{ID: "ceo", ReportsTo: "none"},
@@ -57,7 +52,7 @@ func TestCheck(t *testing.T) {
 		{Config{TrustA2A: true}, AgentID("a2a-client"), "yui", "invalid_agent_id"},
 		{Config{Policy: Hierarchy}, Cron, "yui", "+system_sender"},
 	} {
-		d := must(NewOrg(company, c.cfg)).Check(c.sender, c.target)
+		d := must.Get(NewOrg(company, c.cfg)).Check(c.sender, c.target)
 		if got := verdict(d); got != c.want || errors.Is(d.Err(), ErrDenied) == d.Allowed {
 			t.Errorf("%v to %q under %+v: %s, %v; want %s", c.sender, c.target, c.cfg, got, d.Err(), c.want)
 		}
@@ -178,7 +173,7 @@ func TestRandomChartsAgreeWithTheRules(t *testing.T) {
 			ids    []string
 		}
 		c := rapid.Custom(func(t *rapid.T) (c chart) { c.agents, c.cfg, c.ids = drawChart(t); return c }).Example(seed)
-		org, m := must(NewOrg(c.agents, c.cfg)), newModel(c.agents, c.cfg)
+		org, m := must.Get(NewOrg(c.agents, c.cfg)), newModel(c.agents, c.cfg)
 		for _, from := range c.ids {
 			var want, got []string
 			met["a cycle"] = met["a cycle"] || m.hops[[2]string{from, from}] > 1
@@ -209,7 +204,7 @@ func TestRandomChartsAgreeWithTheRules(t *testing.T) {
 func TestPlacementLiftsNobodyOut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		agents, cfg, ids := drawChart(t)
-		org, before := must(NewOrg(agents, cfg)), newModel(agents, cfg)
+		org, before := must.Get(NewOrg(agents, cfg)), newModel(agents, cfg)
 		anyID := rapid.SampledFrom(append(ids, ""))
 		for range 10 {
 			by, next := anyID.Draw(t, "by"), Agent{ID: anyID.Draw(t, "id"), ReportsTo: anyID.Draw(t, "to"), Department: departments.Draw(t, "in")}
@@ -230,7 +225,7 @@ func TestPlacementLiftsNobodyOut(t *testing.T) {
 }
 
 func TestCheckPlacement(t *testing.T) {
-	org := must(NewOrg(append(company[:len(company):len(company)], Agent{ID: "HR"}), Config{Policy: Open, Allow: [][2]string{{"typo", "ceo"}}}))
+	org := must.Get(NewOrg(append(company[:len(company):len(company)], Agent{ID: "HR"}), Config{Policy: Open, Allow: [][2]string{{"typo", "ceo"}}}))
 	lead := AgentID("sales-lead")
 	for _, c := range []struct {
 		by   Sender

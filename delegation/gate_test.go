@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -68,7 +69,7 @@ func callOf(tool, args string) *redact.ToolCall {
 func TestGate(t *testing.T) {
 	for _, c := range calls {
 		var log strings.Builder
-		err := Gate{Org: must(NewOrg(company, mapped)), ToolLog: &log}.BeforeCall(t.Context(), callOf(c.tool, c.args))
+		err := Gate{Org: must.Get(NewOrg(company, mapped)), ToolLog: &log}.BeforeCall(t.Context(), callOf(c.tool, c.args))
 		if c.want == "" && (err != nil || log.Len() > 0) || c.want != "" && (!errors.Is(err, ErrDenied) || !strings.Contains(log.String(), `"reason":"`+c.want+`"`)) {
 			t.Errorf("%s %s: %v, logged %q; want %q", c.tool, c.args, err, log.String(), c.want)
 		}
@@ -77,7 +78,7 @@ func TestGate(t *testing.T) {
 
 func TestDispatch(t *testing.T) {
 	var log strings.Builder
-	gate := Gate{Org: must(NewOrg(company, Config{})), DispatchLog: &log}
+	gate := Gate{Org: must.Get(NewOrg(company, Config{})), DispatchLog: &log}
 	for _, sender := range []Sender{Cron, AgentID("ceo"), AgentID("yui")} {
 		if err := gate.Dispatch(t.Context(), sender, "yui", "t1"); err != nil {
 			t.Error(err)
@@ -98,27 +99,27 @@ func TestDispatch(t *testing.T) {
 func TestGateFailsClosed(t *testing.T) {
 	call := callOf("send_to_agent", `{"agent_id":"yui"}`)
 	broken := func(context.Context) (*Org, error) { return nil, io.ErrUnexpectedEOF }
-	for _, gate := range []Gate{{}, {Org: must(NewOrg(company, Config{Policy: Open})), Current: broken}} {
+	for _, gate := range []Gate{{}, {Org: must.Get(NewOrg(company, Config{Policy: Open})), Current: broken}} {
 		if err := gate.BeforeCall(t.Context(), call); err == nil || errors.Is(err, ErrDenied) || gate.Dispatch(t.Context(), Cron, "yui", "") == nil {
 			t.Errorf("got %v", err)
 		}
 	}
 	_, closed := io.Pipe()
 	_ = closed.Close()
-	if err := (Gate{Org: must(NewOrg(company, Config{})), ToolLog: closed}).BeforeCall(t.Context(), call); !errors.Is(err, ErrDenied) || !errors.Is(err, io.ErrClosedPipe) {
+	if err := (Gate{Org: must.Get(NewOrg(company, Config{})), ToolLog: closed}).BeforeCall(t.Context(), call); !errors.Is(err, ErrDenied) || !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("with a log that fails: %v", err)
 	}
 }
 
 func TestARestoredValueIsNeverQuoted(t *testing.T) {
-	m := must(redact.New(redact.Config{ToolEgress: map[string]redact.Egress{"send_to_agent": {RestoreArgs: "restore"}}}, nil))
+	m := must.Get(redact.New(redact.Config{ToolEgress: map[string]redact.Egress{"send_to_agent": {RestoreArgs: "restore"}}}, nil))
 	defer func() { _ = m.Close() }()
 	s := m.Session("alice", "chat")
 	for _, value := range []string{"A123456789", "kai@example.org"} {
 		var log strings.Builder
-		call := callOf("send_to_agent", `{"agent_id":"`+must(s.Redact(t.Context(), value))+`"}`)
+		call := callOf("send_to_agent", `{"agent_id":"`+must.Get(s.Redact(t.Context(), value))+`"}`)
 		masked := !strings.Contains(string(call.Args), value)
-		err := redact.Chain(s, Gate{Org: must(NewOrg(company, Config{})), ToolLog: &log}).BeforeCall(t.Context(), call)
+		err := redact.Chain(s, Gate{Org: must.Get(NewOrg(company, Config{})), ToolLog: &log}).BeforeCall(t.Context(), call)
 		if !masked || !strings.Contains(string(call.Args), value) || !errors.Is(err, ErrDenied) || strings.Contains(err.Error()+log.String(), value) {
 			t.Errorf("%s: %v, logged %s", call.Args, err, log.String())
 		}
@@ -130,7 +131,7 @@ func FuzzGate(f *testing.F) {
 	for _, c := range calls {
 		f.Add(c.args, "$..owner")
 	}
-	gate := Gate{Org: must(NewOrg(company, Config{}))}
+	gate := Gate{Org: must.Get(NewOrg(company, Config{}))}
 	f.Fuzz(func(t *testing.T, args, path string) {
 		if org, err := NewOrg(company, Config{Tools: map[string]string{"t": path}}); err == nil && path != "" {
 			if (Gate{Org: org}).BeforeCall(t.Context(), callOf("t", args)) == nil && !json.Valid([]byte(args)) {

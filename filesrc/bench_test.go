@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // BenchmarkFirstPage reads and masks the first 200 rows of a large CSV and of a small one.
@@ -22,7 +24,7 @@ func BenchmarkFirstPage(b *testing.B) {
 	for b.Loop() {
 		for i, name := range []string{"1.csv", "60.csv"} {
 			start := time.Now()
-			must(d.table(name))
+			must.Get(d.table(name))
 			took[i] += time.Since(start)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
@@ -33,7 +34,7 @@ func (d *desk) text(path string, args ...string) string {
 }
 
 func TestTheToolThatAHintNamesReadsEachFileAndLeaksNothing(t *testing.T) {
-	must(0, fs.WalkDir(os.DirFS(sheettest.Drive(t)), ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(sheettest.Drive(t)), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || toolFor(path) == "" || strings.HasSuffix(path, ".txt") {
 			return err
 		}
@@ -83,7 +84,7 @@ func TestARangeOfPages(t *testing.T) {
 	if text := d.text("invoice.pdf", `"pages": 3`); !strings.HasPrefix(text, "[Page 3]") || !strings.Contains(text, "| <Una Pemberton> |") {
 		t.Error(text)
 	}
-	out := must(d.call("file_read", "invoice.pdf", `"max_bytes": 400`))
+	out := must.Get(d.call("file_read", "invoice.pdf", `"max_bytes": 400`))
 	d.has(out, "page_count", "3")
 	d.has(out, "note", `Read on with pages \2-\`)
 	out, err := d.call("file_read", "deck.pptx", `"pages": "3-"`)
@@ -112,23 +113,23 @@ func TestACellIsWhatExcelShows(t *testing.T) {
 	for _, path := range []string{"customers.xlsx", "libreoffice/customers.xlsx", "libreoffice/customers.ods"} {
 		d := driveDesk(t, `redaction.profiles = ["japan"]`)
 		d.gives("[{phone:<090-4417-2286>,zip:02035,share:0.25}]", path, `"columns": ["phone", "zip", "share"], "limit": 1`)
-		out := must(d.table(path))
+		out := must.Get(d.table(path))
 		for _, note := range []string{"1 hidden row(s)", "Hidden columns are included: email", "Merged", "percent"} {
 			d.has(out, "note", note)
 		}
 	}
 	d := driveDesk(t, "")
-	d.has(must(d.table("customers.xlsx", `"aggregates": [{"fn": "sum", "column": "double"}]`)), "note", "no saved result")
+	d.has(must.Get(d.table("customers.xlsx", `"aggregates": [{"fn": "sum", "column": "double"}]`)), "note", "no saved result")
 }
 
 func TestAListedPathOpensItsFile(t *testing.T) {
 	d := driveDesk(t, "")
 	d.fence.Private = []string{filepath.Join(sheettest.Drive(t), "unreadable")}
-	must(d.table("customers.csv"))
-	out := must(d.call("file_list", "", `"recursive": true`))
+	must.Get(d.table("customers.csv"))
+	out := must.Get(d.call("file_list", "", `"recursive": true`))
 	sheettest.CheckNothingPlanted(t, "listing", out)
 	var got listing
-	must(0, json.Unmarshal(out, &got))
+	must.Do(json.Unmarshal(out, &got))
 	if strings.Contains(string(out), "unreadable") || !slices.ContainsFunc(got.Entries, func(e entry) bool {
 		return e.Path == "libreoffice/customers.ods" && e.ReadWith == "xlsx_read" && e.Bytes > 0
 	}) {
@@ -147,13 +148,13 @@ func TestAListedPathOpensItsFile(t *testing.T) {
 func TestAWrappedMaskingIsKeptWholeOrRefused(t *testing.T) {
 	d := newDesk(t, "c.csv.holder").write("c.csv", "id,Holder *\n1,Mira\n")
 	call := &redact.ToolCall{Tool: "csv_read"}
-	masking := must(d.session.Masking(call))
+	masking := must.Get(d.session.Masking(call))
 	query := TableQuery{Path: "c.csv"}
 	_, err := d.fence.ReadTable(t.Context(), query, struct{ registry.Masking }{masking})
 	d.refuses("must embed registry.FileMasking", nil, err)
 	_, err = d.fence.ReadText(t.Context(), TextQuery{Path: "c.csv"}, struct{ registry.Masking }{masking})
 	d.refuses("must embed registry.FileMasking", nil, err)
 
-	table := must(d.fence.ReadTable(t.Context(), query, struct{ registry.FileMasking }{masking.(registry.FileMasking)}))
-	d.has(must(d.session.AfterCall(t.Context(), call, must(json.Marshal(table)))), "rows", "Holder *:<Mira>")
+	table := must.Get(d.fence.ReadTable(t.Context(), query, struct{ registry.FileMasking }{masking.(registry.FileMasking)}))
+	d.has(must.Get(d.session.AfterCall(t.Context(), call, must.Get(json.Marshal(table)))), "rows", "Holder *:<Mira>")
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestFence(t *testing.T) {
@@ -18,10 +20,10 @@ func TestFence(t *testing.T) {
 		"out.txt": "inner/b.txt", "dir": "inner", "lost.txt": "none", "key.txt": "in/home/key.txt",
 		"same.txt": "in/a.txt", "alias.txt": "in/people.csv", "alias.csv": "in/people.csv",
 	} {
-		must(0, os.Symlink(at(target), at("in/"+link)))
+		must.Do(os.Symlink(at(target), at("in/"+link)))
 	}
-	must(0, os.Link(at("in/secret.txt"), at("in/hard.txt")))
-	must(0, syscall.Mkfifo(at("in/pipe.txt"), 0o600))
+	must.Do(os.Link(at("in/secret.txt"), at("in/hard.txt")))
+	must.Do(syscall.Mkfifo(at("in/pipe.txt"), 0o600))
 	for path, want := range map[string]string{
 		"": "required", "../inner/b.txt": `".."`, at("in") + "/../in/a.txt": `".."`, `..\a.txt`: `".."`,
 		at("inner/b.txt"): "is outside", at("inner/none.txt"): "is outside",
@@ -34,7 +36,7 @@ func TestFence(t *testing.T) {
 		d.refuses(want, out, err)
 	}
 	for _, path := range []string{"a.txt", at("in/a.txt"), "same.txt", "c.txt"} {
-		d.has(must(d.call("file_read", path)), "text", "open")
+		d.has(must.Get(d.call("file_read", path)), "text", "open")
 	}
 	d.gives(cleanRows, "alias.csv")
 }
@@ -45,14 +47,14 @@ func TestFilesOverTheirCaps(t *testing.T) {
 		size int64
 		want string
 	}{"a.csv": {64<<20 + 1, "!larger than 64 MiB"}, "a.xlsx": {32<<20 + 1, "!larger than 32 MiB"}} {
-		must(0, os.Truncate(filepath.Join(d.write(name, "").dir, name), c.size))
+		must.Do(os.Truncate(filepath.Join(d.write(name, "").dir, name), c.size))
 		d.gives(c.want, name)
 	}
 }
 
 func TestAPathMayHoldAToken(t *testing.T) {
 	d := deskWith(t, "").write("mei@example.com/a.txt", "open")
-	out := must(d.call("file_read", must(d.session.Redact(t.Context(), "mei@example.com"))+"/a.txt"))
+	out := must.Get(d.call("file_read", must.Get(d.session.Redact(t.Context(), "mei@example.com"))+"/a.txt"))
 	d.has(out, "text", "open")
 	d.has(out, "path", "<mei@example.com>/a.txt")
 }

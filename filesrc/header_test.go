@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 )
 
@@ -75,7 +76,7 @@ func TestNoArgumentDodgesARule(t *testing.T) {
 			d.write("people.csv", content)
 			for i, first := range args {
 				for _, second := range []string{"", args[(i+5)%len(args)]} {
-					must(0, d.session.Forget(t.Context())) // or it would mask what it has seen before
+					must.Do(d.session.Forget(t.Context())) // or it would mask what it has seen before
 					out, err := d.table("people.csv", first, second)
 					if err != nil {
 						out = []byte(err.Error())
@@ -126,7 +127,7 @@ func TestHeaders(t *testing.T) {
 func TestRulesKnowAFileByItsName(t *testing.T) {
 	d := newDesk(t, "people.csv.name", "export_*.tsv.name")
 	for _, name := range []string{"PEOPLE.CSV", "people (1).csv", "in/people - コピー.csv", "export_03.tsv"} {
-		must(0, d.session.Forget(t.Context()))
+		must.Do(d.session.Forget(t.Context()))
 		d.write(name, clean).gives(cleanRows, name)
 	}
 	d.write("other.csv", "name\nKai\n").gives("[{name:Kai}]", "other.csv")
@@ -185,7 +186,7 @@ func FuzzAboveTheHeader(f *testing.F) {
 	}
 	d := newDesk(f, "people.csv.name")
 	f.Fuzz(func(t *testing.T, above string) {
-		must(0, d.session.Forget(t.Context()))
+		must.Do(d.session.Forget(t.Context()))
 		out, _ := d.write("people.csv", above+"\nid,name,city\n1,Zuzu,Taipei\n").table("people.csv")
 		if strings.Contains(string(out), "Zuzu") && !strings.Contains(above, "Zuzu") {
 			t.Fatalf("%s", out)

@@ -11,16 +11,10 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A desk is a folder behind the tools and a session.
 type desk struct {
@@ -34,13 +28,13 @@ type desk struct {
 func newDesk(t testing.TB, fields ...string) *desk {
 	config := "[redaction]\nprofiles = []\n"
 	if fields != nil {
-		config += "[redaction.rules.r]\ntype = 'db_field'\nsource = 'files'\ncategory = 'X'\nfields = " + string(must(json.Marshal(fields)))
+		config += "[redaction.rules.r]\ntype = 'db_field'\nsource = 'files'\ncategory = 'X'\nfields = " + string(must.Get(json.Marshal(fields)))
 	}
 	return deskWith(t, config)
 }
 
 func deskWith(t testing.TB, config string) *desk {
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(config))), nil))
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(config))), nil))
 	t.Cleanup(func() { _ = m.Close() })
 	dir := t.TempDir()
 	return &desk{t, dir, Fence{Roots: []string{dir}}, m.Session("o", "s")}
@@ -48,8 +42,8 @@ func deskWith(t testing.TB, config string) *desk {
 
 func (d *desk) write(name, content string) *desk {
 	path := filepath.Join(d.dir, name)
-	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(0, os.WriteFile(path, []byte(content), 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Do(os.WriteFile(path, []byte(content), 0o600))
 	return d
 }
 
@@ -58,10 +52,10 @@ func (d *desk) call(tool, path string, args ...string) ([]byte, error) {
 	ctx := context.Background()
 	members := append([]string{`"path":` + string(rawjson.Quote(path))}, slices.DeleteFunc(args, func(s string) bool { return s == "" })...)
 	call := &redact.ToolCall{Tool: tool, Args: []byte("{" + strings.Join(members, ",") + "}"), KeepTokens: true}
-	must(0, d.session.BeforeCall(ctx, call))
+	must.Do(d.session.BeforeCall(ctx, call))
 	tools := Tools(func(string) (Fence, error) { return d.fence, nil })
 	run := tools[slices.IndexFunc(tools, func(t registry.Tool) bool { return t.Name == tool })].Run
-	out, err := run(ctx, registry.Call{Args: call.Args, Masking: must(d.session.Masking(call))})
+	out, err := run(ctx, registry.Call{Args: call.Args, Masking: must.Get(d.session.Masking(call))})
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +74,7 @@ var anyToken = regexp.MustCompile(`<REDACT:\w+:\w+>`)
 // brief spells JSON without quotes, and each token as its value in <>.
 func (d *desk) brief(raw []byte) string {
 	return strings.ReplaceAll(anyToken.ReplaceAllStringFunc(string(raw), func(token string) string {
-		return "<" + must(d.session.Restore(context.Background(), token, redact.Recipient{ID: "o"})) + ">"
+		return "<" + must.Get(d.session.Restore(context.Background(), token, redact.Recipient{ID: "o"})) + ">"
 	}), `"`, "")
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 )
 
@@ -25,7 +26,7 @@ func totalOf(fn, column string) string {
 
 func TestSelections(t *testing.T) {
 	d := newDesk(t, "o.csv.name").write("o.csv", orders)
-	mira := anyToken.FindString(string(must(d.table("o.csv"))))
+	mira := anyToken.FindString(string(must.Get(d.table("o.csv"))))
 	for args, want := range map[string]string{
 		where("name", "=", `"`+mira+`"`):              "[{id:1},{id:3}]",
 		where("name", "in", `["Kai","Noor"]`):         "[{id:2},{id:007}]",
@@ -74,7 +75,7 @@ func TestTotalsOfCellsAsPeopleTypeThem(t *testing.T) {
 	} {
 		d.write("a.csv", cells).gives(want, "a.csv", totalOf("sum", "n"))
 	}
-	d.write("a.csv", "a,n\nx,1\nTotal,1").has(must(d.table("a.csv", totalOf("count", ""))), "note", "left out: 3")
+	d.write("a.csv", "a,n\nx,1\nTotal,1").has(must.Get(d.table("a.csv", totalOf("count", ""))), "note", "left out: 3")
 	d.write("a.csv", "a\nJos\u00e9 B\nJose\u0301\u00a0B").gives("[{a:José B,count:2}]", "a.csv", `"group_by":["a"]`, totalOf("count", ""))
 	d.write("a.xlsx", sheettest.XLSX("id|n\n#1|#0.1\n#2|0.2")).gives("[{sum_n:0.3}]", "a.xlsx", totalOf("sum", "n"))
 	d.gives("[{id:2}]", "a.xlsx", where("id", "=", `"2.0"`))
@@ -87,7 +88,7 @@ func TestPages(t *testing.T) {
 		{"a.csv", "", "200", "true"}, {"a.csv", `"limit":9000`, "2000", "true"},
 		{"a.csv", `"offset":2300`, "200", "false"}, {"a.csv", `"offset":9000`, "0", "false"}, {"long.csv", "", "3", "true"},
 	} {
-		out := must(d.table(c.path, c.args))
+		out := must.Get(d.table(c.path, c.args))
 		if want := `"row_count":` + c.rows + `,"truncated":` + c.truncated; !strings.Contains(string(out), want) {
 			t.Errorf("%v: no %s", c, want)
 		}

@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 )
 
 func TestText(t *testing.T) {
 	d := deskWith(t, "").write("a.md", sheettest.Wide("\ufeffMail mei@example.com")).write("big5.txt", "\xb3\x5c\xa4\x70\xa5\x5c")
-	d.has(must(d.call("file_read", "a.md")), "text", "Mail <mei@example.com>")
-	d.has(must(d.call("file_read", "big5.txt", `"encoding":"big5"`)), "text", "許小功")
-	out := must(d.write("long.txt", strings.Repeat("語", 200_000)).call("file_read", "long.txt", `"max_bytes":9000000`))
+	d.has(must.Get(d.call("file_read", "a.md")), "text", "Mail <mei@example.com>")
+	d.has(must.Get(d.call("file_read", "big5.txt", `"encoding":"big5"`)), "text", "許小功")
+	out := must.Get(d.write("long.txt", strings.Repeat("語", 200_000)).call("file_read", "long.txt", `"max_bytes":9000000`))
 	if d.has(out, "truncated", "true"); len(rawjson.Text(rawjson.Get(out, "text"))) != maxTextBytes/3*3 {
 		t.Error("the text does not end at the last whole character within the limit")
 	}
@@ -23,8 +24,8 @@ func TestTextIsNeverCutInsideAValue(t *testing.T) {
 	const text = "Mail mei@example.com now\ncard 4111 1111 1111 1111\n担当の佐藤さんへ\nend"
 	d := deskWith(t, "").write("a.txt", text)
 	for size := 1; size <= len(text); size++ {
-		must(0, d.session.Forget(t.Context()))
-		got := rawjson.Text(rawjson.Get(must(d.call("file_read", "a.txt", fmt.Sprint(`"max_bytes":`, size))), "text"))
+		must.Do(d.session.Forget(t.Context()))
+		got := rawjson.Text(rawjson.Get(must.Get(d.call("file_read", "a.txt", fmt.Sprint(`"max_bytes":`, size))), "text"))
 		if open := anyToken.ReplaceAllString(got, ""); strings.ContainsAny(open, "4@佐") || strings.Contains(open, "me") {
 			t.Errorf("%d bytes: %q", size, got)
 		}
@@ -51,5 +52,5 @@ func TestEachToolRefusesTheOthersFiles(t *testing.T) {
 		d.refuses(c.want, out, err)
 	}
 	d.gives(cleanRows, "export.txt")
-	d.has(must(d.write("list.md", "Call them by name").call("file_read", "list.md")), "text", "by name")
+	d.has(must.Get(d.write("list.md", "Call them by name").call("file_read", "list.md")), "text", "by name")
 }

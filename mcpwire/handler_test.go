@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -50,14 +51,14 @@ func (a answer) all() string { return brief(a.raw()) }
 
 func (s site) do(method, body string, header ...string) answer {
 	ctx, cancel := context.WithCancel(context.Background())
-	req := must(http.NewRequestWithContext(ctx, method, s.url, strings.NewReader(body)))
+	req := must.Get(http.NewRequestWithContext(ctx, method, s.url, strings.NewReader(body)))
 	req.Header.Set("Content-Type", "application/json")
 	for i := 0; i < len(header); i += 2 {
 		req.Header.Set(header[i], header[i+1])
 	}
 	req.Host = req.Header.Get("Host")
 	resp, err := http.DefaultClient.Do(req)
-	must(0, err)
+	must.Do(err)
 	s.t.Cleanup(func() {
 		cancel()
 		_ = resp.Body.Close()
@@ -122,7 +123,7 @@ func TestSessionsOverHTTP(t *testing.T) {
 		}, `{"id":2,"method":"x"}`, session...).raw()), session
 	}
 	restore := func(session, tok string) string {
-		return must(g.Manager.Session("alice", session).Restore(t.Context(), tok, redact.Recipient{ID: "alice"}))
+		return must.Get(g.Manager.Session("alice", session).Restore(t.Context(), tok, redact.Recipient{ID: "alice"}))
 	}
 	first, session := read()
 	second, _ := read()
@@ -192,7 +193,7 @@ func TestStatelessClientsShareAServer(t *testing.T) {
 func TestAServersStatusReachesTheClient(t *testing.T) {
 	var asked atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		status := must(strconv.Atoi(req.Header.Get(methodHeader)))
+		status := must.Get(strconv.Atoi(req.Header.Get(methodHeader)))
 		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", error_description="not kai@example.org"`)
 		w.Header().Set("Retry-After", "60")
 		if status == http.StatusOK && asked.Add(1) == 1 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -22,23 +23,16 @@ category = "NAME"
 restore_args = true
 `
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newGuard(t *testing.T, config string) Guard {
 	t.Helper()
-	m := must(redact.New(must(redact.ParseConfig("config.toml", []byte(config))), nil))
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("config.toml", []byte(config))), nil))
 	t.Cleanup(func() { _ = m.Close() })
 	return Guard{Manager: m, Owner: "alice", Session: "chat", Server: "crm"}
 }
 
 func tokenFor(t *testing.T, g Guard, value string) string {
 	t.Helper()
-	return must(g.Manager.Session(g.Owner, g.Session).Redact(t.Context(), value))
+	return must.Get(g.Manager.Session(g.Owner, g.Session).Redact(t.Context(), value))
 }
 
 var anyToken = regexp.MustCompile(`<REDACT:(\w+):[0-9a-f]{16}>`)
@@ -129,7 +123,7 @@ func linesOf(r io.Reader) chan string {
 	return lines
 }
 
-func (c client) say(line string) { must(io.WriteString(c.in, line+"\n")) }
+func (c client) say(line string) { must.Get(io.WriteString(c.in, line+"\n")) }
 
 func (c client) ask(t *testing.T, line string) string {
 	t.Helper()

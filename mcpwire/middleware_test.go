@@ -11,20 +11,21 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/registry"
 )
 
 func join(t *testing.T, server *mcp.Server, client *mcp.Client) *mcp.ClientSession {
 	t.Helper()
 	serverSide, clientSide := mcp.NewInMemoryTransports()
-	must(server.Connect(t.Context(), serverSide, nil))
-	session := must(client.Connect(t.Context(), clientSide, nil))
+	must.Get(server.Connect(t.Context(), serverSide, nil))
+	session := must.Get(client.Connect(t.Context(), clientSide, nil))
 	t.Cleanup(func() { _ = session.Close() })
 	return session
 }
 
 func show(value any) string {
-	return brief(strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(string(must(json.Marshal(value)))))
+	return brief(strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(string(must.Get(json.Marshal(value)))))
 }
 
 type person struct {
@@ -56,8 +57,8 @@ func TestOneLineWrapsEitherSide(t *testing.T) {
 			session := join(t, server, client)
 
 			equal(t, brief(session.InitializeResult().Instructions), "ask <EMAIL>")
-			equal(t, show(must(session.ListTools(t.Context(), nil)).Tools[0].OutputSchema), "null")
-			found := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: "find"}))
+			equal(t, show(must.Get(session.ListTools(t.Context(), nil)).Tools[0].OutputSchema), "null")
+			found := must.Get(session.CallTool(t.Context(), &mcp.CallToolParams{Name: "find"}))
 			equal(t, show(found.StructuredContent), `{"card":"<CREDIT_CARD>","name":"<NAME>"}`)
 			contains(t, show(found.Content), "<CREDIT_CARD>", "<NAME>")
 			equal(t, brief(receive(t, progress)), "at <EMAIL>")
@@ -83,12 +84,12 @@ func TestNewServer(t *testing.T) {
 	}
 	lookup := tool("lookup", "db:read", func(ctx context.Context, call registry.Call) (json.RawMessage, error) {
 		var args struct{ Mail string }
-		must(0, json.Unmarshal(call.Args, &args))
-		value := must(call.Masking.Resolve(ctx, args.Mail))
+		must.Do(json.Unmarshal(call.Args, &args))
+		value := must.Get(call.Masking.Resolve(ctx, args.Mail))
 		err := call.Masking.Origin(ctx, "who", registry.Column{Source: registry.DB, Table: "staff", Name: "name"})
 		return fmt.Appendf(nil, `{"rows":[{"who":"al","n":7300000000000000123,"found":%t}]}`, string(value) == `"kai@example.org"`), err
 	})
-	server := must(g.NewServer("own", lookup,
+	server := must.Get(g.NewServer("own", lookup,
 		tool("grant", "admin", func(context.Context, registry.Call) (json.RawMessage, error) { t.Error("it ran"); return nil, nil }),
 		tool("fail", "", func(context.Context, registry.Call) (json.RawMessage, error) { return nil, errors.New("no a@x.jp") }),
 		tool("crash", "", func(context.Context, registry.Call) (json.RawMessage, error) { panic("Ann Lee") }),
@@ -98,7 +99,7 @@ func TestNewServer(t *testing.T) {
 		"lookup": `false {"rows":[{"who":"<NAME>","n":7300000000000000123,"found":true}]}`,
 		"grant":  "true grant needs the scope admin, which this agent does not hold", "fail": "true no <EMAIL>", "crash": "true crash crashed",
 	} {
-		result := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: map[string]any{"mail": tokenFor(t, g, "kai@example.org")}}))
+		result := must.Get(session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: map[string]any{"mail": tokenFor(t, g, "kai@example.org")}}))
 		equal(t, fmt.Sprint(result.IsError, " ", brief(result.Content[0].(*mcp.TextContent).Text)), want)
 		if !result.IsError {
 			contains(t, show(result.StructuredContent), `"who":"<NAME>"`, "7300000000000000123")

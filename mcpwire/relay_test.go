@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -263,7 +264,7 @@ func TestStderrIsRedactedAcrossLines(t *testing.T) {
 	var log strings.Builder
 	g := newGuard(t, "")
 	g.Log = &log
-	r := must(newRelay(t.Context(), g, newFake(), false, nil))
+	r := must.Get(newRelay(t.Context(), g, newFake(), false, nil))
 	r.copyLog(io.MultiReader(strings.NewReader("-----BEGIN PRIVATE KEY-----\nQUJDREVGR0hJSktMTU5P\n-----END PRIVATE KEY-----\nby kai@exa"), strings.NewReader("mple.org")))
 	equal(t, brief(log.String()), "<PEM_PRIVATE_KEY>\nby <EMAIL>")
 }
@@ -272,7 +273,7 @@ func TestStderrIsRedactedAcrossLines(t *testing.T) {
 func FuzzServerMessages(f *testing.F) {
 	f.Add(`{"id":1,"result":{"content":[{"type":"image","data":"AA==","mimeType":"a/b","x":"@"}],"structuredContent":{"blob":"QA==","uri":"@"},"tools":[{"outputSchema":1}]}}`)
 	f.Add(`[{"method":"sampling/createMessage","id":"a","params":{"tools":[{"outputSchema":{},"title":"@","outputSchema":2}]}},{"id":1,"error":"@"}]`)
-	m := must(redact.New(redact.Config{}, nil))
+	m := must.Get(redact.New(redact.Config{}, nil))
 	f.Cleanup(func() { _ = m.Close() })
 	f.Fuzz(func(t *testing.T, line string) {
 		check := func(r reply) {
@@ -280,7 +281,7 @@ func FuzzServerMessages(f *testing.F) {
 				t.Errorf("the client got %s", r.data)
 			}
 		}
-		r := must(newRelay(t.Context(), Guard{Manager: m, Owner: "alice"}, newFake(), false, func(r reply, _ []sink) { check(r) }))
+		r := must.Get(newRelay(t.Context(), Guard{Manager: m, Owner: "alice"}, newFake(), false, func(r reply, _ []sink) { check(r) }))
 		defer r.close(t.Context())
 		r.fromClient([]byte(`{"id":1,"method":"tools/call","params":{"name":"x"}}`), "", check)
 		r.fromServer([]byte(strings.ReplaceAll(line, "@", "kai@example.org")), nil)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 func remoteFor(t *testing.T, serve func(w http.ResponseWriter, r *http.Request, m message)) Remote {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		m, _ := parseMessage(must(io.ReadAll(r.Body)))
+		m, _ := parseMessage(must.Get(io.ReadAll(r.Body)))
 		serve(w, r, m)
 	}))
 	t.Cleanup(server.Close)

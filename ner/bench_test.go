@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 	"github.com/redactkit/redactkit/redact"
 )
@@ -25,7 +26,7 @@ var benchModel = flag.String("model", "bert", "the absolute path of a model fold
 func cpuSeconds(work func()) float64 {
 	now := func() time.Duration {
 		var usage syscall.Rusage
-		must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	began := now()
@@ -38,8 +39,8 @@ func cpuSeconds(work func()) float64 {
 func BenchmarkAgainstPython(b *testing.B) {
 	d := realDetector(b, *benchModel, redact.NERConfig{})
 	python := exec.CommandContext(b.Context(), testenv.ModelPart(b, ".venv/bin/python"), "-B", "scripts/reference.py", d.folder.dir)
-	in, out := must(python.StdinPipe()), bufio.NewReader(must(python.StdoutPipe()))
-	must(0, python.Start())
+	in, out := must.Get(python.StdinPipe()), bufio.NewReader(must.Get(python.StdoutPipe()))
+	must.Do(python.Start())
 	defer func() { _, _ = in.Close(), python.Wait() }()
 	for name, sentences := range map[string]int{"sentence": 1, "paragraph": 5} {
 		b.Run(name, func(b *testing.B) {
@@ -47,9 +48,9 @@ func BenchmarkAgainstPython(b *testing.B) {
 			both := func() (ours, theirs float64) {
 				n++
 				text := strings.Repeat(fmt.Sprintf("On day %d Ingrid Halvorsen moved to 14 Birch Lane and asked us to forward her mail. ", n), sentences)
-				must(0, json.NewEncoder(in).Encode(text))
-				must(fmt.Fscanln(out, &theirs))
-				return cpuSeconds(func() { must(d.Detect(b.Context(), []redact.Sample{{Text: text}})) }), theirs
+				must.Do(json.NewEncoder(in).Encode(text))
+				must.Get(fmt.Fscanln(out, &theirs))
+				return cpuSeconds(func() { must.Get(d.Detect(b.Context(), []redact.Sample{{Text: text}})) }), theirs
 			}
 			both()
 			var ours, theirs float64
@@ -83,12 +84,12 @@ func customers() (rows []map[string]string) {
 // a call for each cell, which still has the cache and skips what it can.
 func BenchmarkTable(b *testing.B) {
 	d, rows := realDetector(b, *benchModel, redact.NERConfig{}), customers()
-	m := must(redact.New(redact.Config{Profiles: []string{"general", "ai_pii"}}, &redact.Options{Detector: d}))
-	defer func() { must(0, m.Close()) }()
-	model := must(d.loader.acquire(b.Context()))
+	m := must.Get(redact.New(redact.Config{Profiles: []string{"general", "ai_pii"}}, &redact.Options{Detector: d}))
+	defer func() { must.Do(m.Close()) }()
+	model := must.Get(d.loader.acquire(b.Context()))
 	defer d.loader.release()
-	must(model.spans(b.Context(), "Warm up.", 64))
-	scan := func(value any) { must(m.Scan(b.Context(), string(must(json.Marshal(value))))) }
+	must.Get(model.spans(b.Context(), "Warm up.", 64))
+	scan := func(value any) { must.Get(m.Scan(b.Context(), string(must.Get(json.Marshal(value))))) }
 	byCell := func(read func(column, cell string)) float64 {
 		d.cache.Purge()
 		return cpuSeconds(func() {
@@ -104,14 +105,14 @@ func BenchmarkTable(b *testing.B) {
 		whole := cpuSeconds(func() { scan(rows) })
 		b.ReportMetric(whole, "cpu-s/table")
 		b.ReportMetric(byCell(func(column, cell string) { scan(map[string]string{column: cell}) })/whole, "calls/table")
-		b.ReportMetric(byCell(func(column, cell string) { must(model.spans(b.Context(), column+": "+cell, 1000)) })/whole, "inferences/table")
+		b.ReportMetric(byCell(func(column, cell string) { must.Get(model.spans(b.Context(), column+": "+cell, 1000)) })/whole, "inferences/table")
 	}
 }
 
 func BenchmarkIdleUnload(b *testing.B) {
 	resident := func() float64 {
 		var size, pages int
-		must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &pages))
+		must.Get(fmt.Sscan(string(must.Get(os.ReadFile("/proc/self/statm"))), &size, &pages))
 		return float64(pages*os.Getpagesize()) / 1e6
 	}
 	d := realDetector(b, *benchModel, redact.NERConfig{})

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/ner/internal/tokenizer"
 	"github.com/redactkit/redactkit/redact"
 )
@@ -26,7 +27,7 @@ func TestTagSchemes(t *testing.T) {
 		{bioes, "S-PER S-PER S-PER O O", "inside_to_continue", "[abcde]"},
 	} {
 		names := strings.Fields(c.scheme)
-		tags := must(newTagSet(maps.Collect(slices.All(names)), nil, map[string]float64{"transition_bias_" + c.bias: 5}))
+		tags := must.Get(newTagSet(maps.Collect(slices.All(names)), nil, map[string]float64{"transition_bias_" + c.bias: 5}))
 		var tokens []tokenizer.Token
 		logits := make([]float32, 5*len(names))
 		for i, name := range strings.Fields(c.likeliest) {
@@ -110,15 +111,15 @@ func TestFolders(t *testing.T) {
 		_, err := read(map[string]string{c.name: c.text}, c.without)
 		failsWith(t, err, c.want)
 	}
-	f := must(read(map[string]string{"config.json": japanese, "label_map.json": `{"人名":"private_person","地名":"","LOC":"private_address"}`}, ""))
+	f := must.Get(read(map[string]string{"config.json": japanese, "label_map.json": `{"人名":"private_person","地名":"","LOC":"private_address"}`}, ""))
 	equal(t, fmt.Sprint(f.tags.labels(), f.window), "[private_address private_person] 128")
 	for positions, window := range map[int]int{66: 64, 512: 128, 514: 128, 131072: 1024} {
 		config := fmt.Sprintf(`{"id2label":{"0":"O","1":"PER"},"max_position_embeddings":%d}`, positions)
-		equal(t, must(read(map[string]string{"config.json": config}, "")).window, window)
+		equal(t, must.Get(read(map[string]string{"config.json": config}, "")).window, window)
 	}
-	equal(t, must(read(map[string]string{"installed.json": `{"model_revision":"abc","files":{"model.onnx":"1"}}`}, "")).revision, "abc")
+	equal(t, must.Get(read(map[string]string{"installed.json": `{"model_revision":"abc","files":{"model.onnx":"1"}}`}, "")).revision, "abc")
 	fingerprint := func(graph string) string {
-		_, sum, _ := strings.Cut(must(read(map[string]string{"model.onnx": graph}, "")).revision, "@")
+		_, sum, _ := strings.Cut(must.Get(read(map[string]string{"model.onnx": graph}, "")).revision, "@")
 		return sum
 	}
 	a, again, b := fingerprint("a"), fingerprint("a"), fingerprint("b")

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -49,15 +50,15 @@ func TestTheCacheIsBoundedAndItsOwn(t *testing.T) {
 	d, g := newToy(t, redact.NERConfig{CacheEntries: 2})
 	for _, text := range []string{"Bo", "Oslo", "Bo", "met", "Bo", "Oslo"} {
 		equal(t, detect(t, d, redact.Sample{Text: text}), strings.Replace(text, "Bo", "[Bo]", 1))
-		clear(must(d.Detect(t.Context(), []redact.Sample{{Text: text}}))[0])
+		clear(must.Get(d.Detect(t.Context(), []redact.Sample{{Text: text}}))[0])
 	}
 	equal(t, fmt.Sprint(g.seen), "[Bo Oslo met Oslo]")
 }
 
 func TestFailuresFailTheCallAndQuoteNothing(t *testing.T) {
 	d, g := newToy(t, redact.NERConfig{})
-	m := must(redact.New(redact.Config{Profiles: []string{"ai_pii"}}, &redact.Options{Detector: d}))
-	defer func() { must(0, m.Close()) }()
+	m := must.Get(redact.New(redact.Config{Profiles: []string{"ai_pii"}}, &redact.Options{Detector: d}))
+	defer func() { must.Do(m.Close()) }()
 	refuses := func(text, why string) {
 		t.Helper()
 		out, err := m.Session("alice", "chat").Redact(t.Context(), text)
@@ -71,8 +72,8 @@ func TestFailuresFailTheCallAndQuoteNothing(t *testing.T) {
 	g.before = func(step string) error { return map[string]error{"run": errors.New("bad index Ann")}[step] }
 	refuses("Ann Lee", "failed to run")
 	g.before = func(string) error { return nil }
-	equal(t, categorised(must(m.Session("alice", "chat").Redact(t.Context(), "Ann Lee"))), "<PERSON>")
-	must(0, d.Close())
+	equal(t, categorised(must.Get(m.Session("alice", "chat").Redact(t.Context(), "Ann Lee"))), "<PERSON>")
+	must.Do(d.Close())
 	refuses("Ann Lee and", "closed")
 }
 
@@ -85,10 +86,10 @@ func (g fixedGraph) run(_ context.Context, ids []int32) ([]float32, error) {
 
 func TestScoresThatAreNoNumbersFailTheCall(t *testing.T) {
 	for _, score := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		d := newDetector(redact.NERConfig{}, must(readFolder(folderWith(t, toyFiles()))), func() (graph, error) { return fixedGraph{float32(score)}, nil })
+		d := newDetector(redact.NERConfig{}, must.Get(readFolder(folderWith(t, toyFiles()))), func() (graph, error) { return fixedGraph{float32(score)}, nil })
 		_, err := d.Detect(t.Context(), []redact.Sample{{Text: "Bo"}})
 		failsWith(t, err, "finite")
-		must(0, d.Close())
+		must.Do(d.Close())
 	}
 }
 
@@ -133,7 +134,7 @@ func TestDeadlinesHoldWhileLoadingAndWaiting(t *testing.T) {
 			equal(t, fmt.Sprint(err, time.Since(began)), "context deadline exceeded 45s")
 			time.Sleep(pause)
 		}
-		must(0, d.Close())
+		must.Do(d.Close())
 		equal(t, g.closed(), 0)
 		patient.Wait()
 		equal(t, fmt.Sprint(g.opens, g.closed()), "1 1")

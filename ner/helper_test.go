@@ -12,15 +12,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func equal[T comparable](t testing.TB, got, want T) {
 	t.Helper()
@@ -46,7 +40,7 @@ var toyWords = strings.Fields("[UNK] [CLS] [SEP] Ann Lee Bo name city : ; met an
 func folderWith(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, text := range files {
-		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	return dir
 }
@@ -60,7 +54,7 @@ func toyFiles() map[string]string {
 		"model.onnx":  "",
 		"config.json": `{"max_position_embeddings":34,"id2label":{"0":"O","1":"B-PER","2":"I-PER","3":"E-PER","4":"S-PER"}}`,
 		"tokenizer.json": fmt.Sprintf(`{"pre_tokenizer":{"type":"BertPreTokenizer"},"post_processor":{"type":"BertProcessing","cls":["[CLS]",1],"sep":["[SEP]",2]},
-			"model":{"unk_token":"[UNK]","max_input_chars_per_word":99,"vocab":%s}}`, must(json.Marshal(vocabulary))),
+			"model":{"unk_token":"[UNK]","max_input_chars_per_word":99,"vocab":%s}}`, must.Get(json.Marshal(vocabulary))),
 	}
 }
 
@@ -75,11 +69,11 @@ type toy struct {
 
 func newToy(t testing.TB, cfg redact.NERConfig) (*Detector, *toy) {
 	g := &toy{before: func(string) error { return nil }}
-	d := newDetector(cfg, must(readFolder(folderWith(t, toyFiles()))), func() (graph, error) {
+	d := newDetector(cfg, must.Get(readFolder(folderWith(t, toyFiles()))), func() (graph, error) {
 		g.opens++
 		return g, g.before("load")
 	})
-	t.Cleanup(func() { must(0, d.Close()) })
+	t.Cleanup(func() { must.Do(d.Close()) })
 	return d, g
 }
 
@@ -126,7 +120,7 @@ func bracketed(text string, entities []redact.Entity) string {
 
 func detect(t testing.TB, d *Detector, samples ...redact.Sample) string {
 	var shown []string
-	for i, entities := range must(d.Detect(t.Context(), samples)) {
+	for i, entities := range must.Get(d.Detect(t.Context(), samples)) {
 		shown = append(shown, bracketed(samples[i].Text, entities))
 	}
 	return strings.Join(shown, "|")

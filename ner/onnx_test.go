@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 	"github.com/redactkit/redactkit/redact"
 )
@@ -23,8 +24,8 @@ func realDetector(t testing.TB, dir string, cfg redact.NERConfig) *Detector {
 		dir = testenv.ModelPart(t, dir)
 	}
 	cfg.ModelDir, cfg.Runtime, cfg.Threads = dir, testenv.ModelPart(t, "libonnxruntime"), 1
-	d := must(New(cfg))
-	t.Cleanup(func() { must(0, d.Close()) })
+	d := must.Get(New(cfg))
+	t.Cleanup(func() { must.Do(d.Close()) })
 	return d
 }
 
@@ -32,13 +33,13 @@ func TestSpansEqualPythons(t *testing.T) {
 	for _, name := range []string{"noise", "bert"} {
 		t.Run(name, func(t *testing.T) {
 			d := realDetector(t, name, redact.NERConfig{})
-			model := must(d.loader.acquire(t.Context()))
+			model := must.Get(d.loader.acquire(t.Context()))
 			defer d.loader.release()
 			var cases []struct {
 				Text  string
 				Spans []redact.Entity
 			}
-			must(0, json.Unmarshal(must(os.ReadFile(testenv.ModelPart(t, name+".cases.json"))), &cases))
+			must.Do(json.Unmarshal(must.Get(os.ReadFile(testenv.ModelPart(t, name+".cases.json"))), &cases))
 			compared := 0
 			for _, c := range cases {
 				var want []redact.Entity
@@ -50,7 +51,7 @@ func TestSpansEqualPythons(t *testing.T) {
 						want = append(want, e)
 					}
 				}
-				equal(t, fmt.Sprint(must(model.spans(t.Context(), c.Text, 32_000))), fmt.Sprint(want))
+				equal(t, fmt.Sprint(must.Get(model.spans(t.Context(), c.Text, 32_000))), fmt.Sprint(want))
 				compared += len(want)
 			}
 			equal(t, compared > len(cases), true)
@@ -61,8 +62,8 @@ func TestSpansEqualPythons(t *testing.T) {
 func TestARealModel(t *testing.T) {
 	d := realDetector(t, "bert", redact.NERConfig{})
 	var log strings.Builder
-	m := must(redact.New(redact.Config{Profiles: []string{"general", "ai_pii"}}, &redact.Options{Detector: d, Audit: &log}))
-	defer func() { must(0, m.Close()) }()
+	m := must.Get(redact.New(redact.Config{Profiles: []string{"general", "ai_pii"}}, &redact.Options{Detector: d, Audit: &log}))
+	defer func() { must.Do(m.Close()) }()
 	s := m.Session("alice", "chat")
 	equal(t, d.Stats().Loaded, false)
 
@@ -72,10 +73,10 @@ func TestARealModel(t *testing.T) {
 			"Ask Ｐａｕｌ Ｗｅｂｅｒ, or write to kai@example.org.":                     "Ask <PERSON>, or write to <EMAIL>.",
 			`[{"by":"Chloe Martin","n":"42"},{"by":"Ahmed\u0020Saleh","n":7}]`: `[{"by":"<PERSON>","n":"42"},{"by":"<PERSON>","n":7}]`,
 		} {
-			safe := must(s.Redact(t.Context(), text))
+			safe := must.Get(s.Redact(t.Context(), text))
 			equal(t, categorised(safe), want)
-			equal(t, must(s.Redact(t.Context(), safe)), safe)
-			equal(t, must(s.Restore(t.Context(), safe, redact.Recipient{ID: "alice"})), strings.ReplaceAll(text, `\u0020`, " "))
+			equal(t, must.Get(s.Redact(t.Context(), safe)), safe)
+			equal(t, must.Get(s.Restore(t.Context(), safe, redact.Recipient{ID: "alice"})), strings.ReplaceAll(text, `\u0020`, " "))
 		}
 		equal(t, strings.Contains(log.String(), `"engine":"ner","model_revision":"bert@`), true)
 	})
@@ -89,7 +90,7 @@ func TestARealModel(t *testing.T) {
 		equal(t, fmt.Sprint(out, errors.Is(err, context.DeadlineExceeded), d.Stats().Calls), fmt.Sprint("", true, calls))
 	})
 	t.Run("reads past the model's 512 positions", func(t *testing.T) {
-		equal(t, categorised(must(s.Redact(t.Context(), long))), strings.Replace(long, "Victor Okonkwo", "<PERSON>", 1))
+		equal(t, categorised(must.Get(s.Redact(t.Context(), long))), strings.Replace(long, "Victor Okonkwo", "<PERSON>", 1))
 	})
 }
 
@@ -97,10 +98,10 @@ func TestBrokenPartsFailTheCall(t *testing.T) {
 	bert, noise := testenv.ModelPart(t, "bert"), testenv.ModelPart(t, "noise")
 	mix := func(config, tokenizer, graph string) *Detector {
 		dir := t.TempDir()
-		must(0, os.Symlink(filepath.Join(config, "config.json"), filepath.Join(dir, "config.json")))
-		must(0, os.Symlink(filepath.Join(tokenizer, "tokenizer.json"), filepath.Join(dir, "tokenizer.json")))
-		must(0, os.WriteFile(filepath.Join(dir, "model.onnx"), must(os.ReadFile(graph)), 0o600))
-		must(0, os.WriteFile(filepath.Join(dir, "model.onnx_data"), must(os.ReadFile(filepath.Join(noise, "model.onnx_data"))), 0o600))
+		must.Do(os.Symlink(filepath.Join(config, "config.json"), filepath.Join(dir, "config.json")))
+		must.Do(os.Symlink(filepath.Join(tokenizer, "tokenizer.json"), filepath.Join(dir, "tokenizer.json")))
+		must.Do(os.WriteFile(filepath.Join(dir, "model.onnx"), must.Get(os.ReadFile(graph)), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, "model.onnx_data"), must.Get(os.ReadFile(filepath.Join(noise, "model.onnx_data"))), 0o600))
 		return realDetector(t, dir, redact.NERConfig{})
 	}
 	for want, d := range map[string]*Detector{

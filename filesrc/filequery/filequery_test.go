@@ -12,17 +12,11 @@ import (
 
 	"github.com/redactkit/redactkit/filesrc"
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // An analyst asks about the planted drive and a few more files.
 type analyst struct {
@@ -38,12 +32,12 @@ var moreFiles = map[string]string{
 }
 
 func newAnalyst(t *testing.T) analyst {
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(`[redaction]
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(`[redaction]
 rules.r = { type = "db_field", source = "files", fields = ["*.csv.holder"], category = "X" }`))), nil))
 	t.Cleanup(func() { _ = m.Close() })
 	dir := t.TempDir()
 	for name, content := range moreFiles {
-		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	fence := filesrc.Fence{Roots: []string{dir, sheettest.Drive(t)}}
 	return analyst{t, m.Session("o", "s"), Tool(func(string) (filesrc.Fence, error) { return fence, nil })}
@@ -54,8 +48,8 @@ const files = `{"c": {"path": "customers.xlsx", "sheet": "Customers"}, "p": "cus
 func (a analyst) ask(files, sql string) (json.RawMessage, error) {
 	call := &redact.ToolCall{Tool: "file_query", KeepTokens: true}
 	call.Args = []byte(`{"files": ` + files + `, "sql": ` + string(rawjson.Quote(sql)) + `}`)
-	must(0, a.session.BeforeCall(a.Context(), call))
-	out, err := a.tool.Run(a.Context(), registry.Call{Args: call.Args, Masking: must(a.session.Masking(call))})
+	must.Do(a.session.BeforeCall(a.Context(), call))
+	out, err := a.tool.Run(a.Context(), registry.Call{Args: call.Args, Masking: must.Get(a.session.Masking(call))})
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +61,7 @@ var anyToken = regexp.MustCompile(`<REDACT:\w+:\w+>`)
 // rows spells a result's rows without quotes, and each token as its value in <>.
 func (a analyst) rows(out []byte) string {
 	return strings.ReplaceAll(anyToken.ReplaceAllStringFunc(string(rawjson.Get(out, "rows")), func(token string) string {
-		return "<" + must(a.session.Restore(a.Context(), token, redact.Recipient{ID: "o"})) + ">"
+		return "<" + must.Get(a.session.Restore(a.Context(), token, redact.Recipient{ID: "o"})) + ">"
 	}), `"`, "")
 }
 
@@ -89,14 +83,14 @@ func TestQuestionsAcrossFiles(t *testing.T) {
 
 func TestATokenFindsItsRows(t *testing.T) {
 	a := newAnalyst(t)
-	token := anyToken.Find(must(a.ask(files, "SELECT name FROM c WHERE id = 2")))
-	if got := a.rows(must(a.ask(files, "SELECT amount FROM p WHERE name = '"+string(token)+"'"))); got != "[{amount:300}]" {
+	token := anyToken.Find(must.Get(a.ask(files, "SELECT name FROM c WHERE id = 2")))
+	if got := a.rows(must.Get(a.ask(files, "SELECT amount FROM p WHERE name = '"+string(token)+"'"))); got != "[{amount:300}]" {
 		t.Error(got)
 	}
 }
 
 func TestNotesSayWhatCouldMislead(t *testing.T) {
-	out := must(newAnalyst(t).ask(files, "SELECT SUM(fee) FROM o"))
+	out := must.Get(newAnalyst(t).ask(files, "SELECT SUM(fee) FROM o"))
 	for _, want := range []string{"fee has 1 cell(s) that are not plain numbers", "totals are left out", "hidden row"} {
 		if !strings.Contains(string(out), want) {
 			t.Errorf("%s lacks %q", out, want)
@@ -106,7 +100,7 @@ func TestNotesSayWhatCouldMislead(t *testing.T) {
 
 func TestACellThatHasMovedStaysMasked(t *testing.T) {
 	a := newAnalyst(t)
-	out := must(a.ask(`{"r": "ragged.csv"}`, "SELECT * FROM r"))
+	out := must.Get(a.ask(`{"r": "ragged.csv"}`, "SELECT * FROM r"))
 	if strings.Contains(string(out), "Ltd") || !strings.Contains(a.rows(out), "<Ltd>") {
 		t.Errorf("%s", out)
 	}

@@ -11,11 +11,13 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -28,15 +30,15 @@ func BenchmarkDocuments(b *testing.B) {
 	}
 	dir := b.TempDir()
 	var theirs map[string]float64
-	must(0, json.Unmarshal(must(exec.CommandContext(b.Context(), python, "testdata/time_markitdown.py", dir).Output()), &theirs))
+	must.Do(json.Unmarshal(must.Get(exec.CommandContext(b.Context(), python, "testdata/time_markitdown.py", dir).Output()), &theirs))
 	m := newManager(b)
 	for _, extension := range []string{".docx", ".pptx", ".xlsx", ".pdf", ".html", ".eml"} {
 		b.Run(extension[1:], func(b *testing.B) {
 			read := func(name string) float64 {
-				file := fileOf(name, string(must(os.ReadFile(filepath.Join(dir, name)))))
+				file := fileOf(name, string(must.Get(os.ReadFile(filepath.Join(dir, name)))))
 				runtime.GC()
 				start := cpuTime()
-				must(masked(b.Context(), m.Transient("o"), file))
+				must.Get(masked(b.Context(), m.Transient("o"), file))
 				return (cpuTime() - start).Seconds()
 			}
 			read("small" + extension) // which starts the PDF reader

@@ -13,26 +13,20 @@ import (
 
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/tabular/table"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/registry"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newManager(t testing.TB) *redact.Manager {
-	m := must(redact.New(redact.Config{}, nil))
+	m := must.Get(redact.New(redact.Config{}, nil))
 	t.Cleanup(func() { _ = m.Close() })
 	return m
 }
 
 func maskingOf(s *redact.Session) registry.FileMasking {
-	return must(s.Masking(&redact.ToolCall{Tool: "file_read"})).(registry.FileMasking)
+	return must.Get(s.Masking(&redact.ToolCall{Tool: "file_read"})).(registry.FileMasking)
 }
 
 func fileOf(name, content string) table.File {
@@ -40,7 +34,7 @@ func fileOf(name, content string) table.File {
 }
 
 func onDrive(t testing.TB, name string) string {
-	return string(must(os.ReadFile(filepath.Join(sheettest.Drive(t), name))))
+	return string(must.Get(os.ReadFile(filepath.Join(sheettest.Drive(t), name))))
 }
 
 // masked reads a file as redactkit redact does.
@@ -65,7 +59,7 @@ func docx(body string) string {
 func TestAFileSavedAnotherWayReadsTheSame(t *testing.T) {
 	m := newManager(t)
 	read := func(name, content string) string {
-		return must(masked(t.Context(), m.Transient("o"), fileOf(name, content)))
+		return must.Get(masked(t.Context(), m.Transient("o"), fileOf(name, content)))
 	}
 	for _, name := range []string{"inbox.mbox", "list.eml", "page.html"} {
 		original := strings.ReplaceAll(onDrive(t, name), "\r\n", "\n")
@@ -86,12 +80,12 @@ func TestAFileSavedAnotherWayReadsTheSame(t *testing.T) {
 func TestFilesPastALimitAreRefused(t *testing.T) {
 	var bomb bytes.Buffer // its header is all that is read
 	archive := zip.NewWriter(&bomb)
-	must(archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40}))
-	must(0, archive.Close())
+	must.Get(archive.CreateRaw(&zip.FileHeader{Name: "word/document.xml", Method: zip.Deflate, UncompressedSize64: 1 << 40}))
+	must.Do(archive.Close())
 	var zeros bytes.Buffer
-	packer := must(gzip.NewWriterLevel(&zeros, gzip.BestSpeed))
-	must(packer.Write(make([]byte, sheet.MaxCSVBytes+1)))
-	must(0, packer.Close())
+	packer := must.Get(gzip.NewWriterLevel(&zeros, gzip.BestSpeed))
+	must.Get(packer.Write(make([]byte, sheet.MaxCSVBytes+1)))
+	must.Do(packer.Close())
 	var parts strings.Builder
 	for i := range 40 {
 		fmt.Fprintf(&parts, "Content-Type: multipart/mixed; boundary=b%d\n\n--b%[1]d\n", i)
@@ -132,7 +126,7 @@ func TestWhatCannotBeReadInsideAFileIsNamed(t *testing.T) {
 		{"a.eml", mail + "text/plain\nContent-Transfer-Encoding: x-uuencode\n\nMira", "transfer encoding"},
 		{"a.eml", mail + "text/plain\n\n" + strings.Repeat(strings.Repeat("Mira", 19)+"\n", 3), "it is encoded"},
 	} {
-		text := must(Read(t.Context(), fileOf(c[0], c[1]), Query{}, nil)).Text
+		text := must.Get(Read(t.Context(), fileOf(c[0], c[1]), Query{}, nil)).Text
 		if parts := WithheldIn(text); len(parts) != 1 || !strings.Contains(parts[0], c[2]) || strings.Contains(text, "Mira") {
 			t.Errorf("want %q in %s", c[2], text)
 		}

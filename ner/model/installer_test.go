@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/ner/internal/marker"
 )
 
@@ -23,13 +24,13 @@ func TestInstallsOnEachPlatform(t *testing.T) {
 		var done, total int64
 		i := s.installer(Options{Progress: func(d, t int64) { done, total = d, t }})
 		equal(t, i.Status().State, "absent")
-		equal(t, must(i.Remove()), false)
+		equal(t, must.Get(i.Remove()), false)
 		equal(t, listing(filepath.Dir(s.root)), "")
-		must(0, i.Install(t.Context()))
+		must.Do(i.Install(t.Context()))
 		s.checkInstalled(t, i)
 		equal(t, done == total && total > weightBytes, true)
 		equal(t, listing(filepath.Join(s.root, "lib/onnxruntime/1.24.2")), ".lock installed.json "+library)
-		m := must(marker.Read(filepath.Join(s.root, "models/privacy-filter")))
+		m := must.Get(marker.Read(filepath.Join(s.root, "models/privacy-filter")))
 		equal(t, fmt.Sprint(m.ModelRevision, m.RuntimeVersion, len(m.Files)), fmt.Sprint(Revision, RuntimeVersion, 6))
 	}
 }
@@ -42,7 +43,7 @@ func TestOtherPlatformsNeedTheirOwnRuntime(t *testing.T) {
 	i := s.installer(Options{Runtime: own})
 	failsWith(t, i.Install(t.Context()), "no file")
 	write(own, []byte(libraryText))
-	must(0, i.Install(t.Context()))
+	must.Do(i.Install(t.Context()))
 	s.checkInstalled(t, i)
 	equal(t, listing(s.root), "models")
 }
@@ -90,7 +91,7 @@ func TestBadServers(t *testing.T) {
 			err := i.Install(t.Context())
 			equal(t, s.asked(), c.asked)
 			if c.failure == "" {
-				must(0, err)
+				must.Do(err)
 				s.checkInstalled(t, i)
 				return
 			}
@@ -118,7 +119,7 @@ func TestSilenceIsRetried(t *testing.T) {
 	s.misbehave = stallOnce
 	i := s.installer(Options{})
 	i.patience = time.Second
-	must(0, i.Install(t.Context()))
+	must.Do(i.Install(t.Context()))
 	s.checkInstalled(t, i)
 }
 
@@ -127,7 +128,7 @@ func TestCancelResumeAndSecondInstaller(t *testing.T) {
 	s.misbehave = stallOnce
 	first, second := s.installer(Options{}), s.installer(Options{})
 	equal(t, first.Cancel(), false)
-	must(0, first.Start(t.Context()))
+	must.Do(first.Start(t.Context()))
 	for status := second.Status(); status.SizeBytes-status.DoneBytes != weightBytes-1000; status = second.Status() {
 		equal(t, status.State, "installing")
 		time.Sleep(time.Millisecond)
@@ -138,7 +139,7 @@ func TestCancelResumeAndSecondInstaller(t *testing.T) {
 	}
 	equal(t, first.Cancel(), true)
 	equal(t, first.Status().State, "partial")
-	must(0, second.Install(t.Context()))
+	must.Do(second.Install(t.Context()))
 	equal(t, s.asked(), `["" "bytes=1000-"]`)
 	s.checkInstalled(t, first)
 }
@@ -146,19 +147,19 @@ func TestCancelResumeAndSecondInstaller(t *testing.T) {
 func TestInstallAgainRepairsOnlyWhatIsDamaged(t *testing.T) {
 	s := newServer(t, "linux/amd64")
 	i := s.installer(Options{})
-	must(0, i.Install(t.Context()))
+	must.Do(i.Install(t.Context()))
 	dir, library := i.Paths()
-	before := must(os.Stat(filepath.Join(dir, marker.Name)))
-	must(0, i.Install(t.Context()))
-	equal(t, os.SameFile(before, must(os.Stat(filepath.Join(dir, marker.Name)))), true)
+	before := must.Get(os.Stat(filepath.Join(dir, marker.Name)))
+	must.Do(i.Install(t.Context()))
+	equal(t, os.SameFile(before, must.Get(os.Stat(filepath.Join(dir, marker.Name)))), true)
 	write(filepath.Join(dir, "config.json"), bytes.ToUpper(s.files["config.json"]))
 	write(library, []byte("damaged"))
-	must(0, i.Install(t.Context()))
+	must.Do(i.Install(t.Context()))
 	s.checkInstalled(t, i)
 	equal(t, s.asked(), `[""]`)
 
 	write(filepath.Join(dir, "notes.txt"), nil)
-	equal(t, must(i.Remove()), true)
+	equal(t, must.Get(i.Remove()), true)
 	equal(t, listing(dir), ".lock notes.txt")
 	equal(t, i.Status().State, "absent")
 	equal(t, marker.Has("", library), true)
@@ -175,7 +176,7 @@ func TestInstallFromAFolder(t *testing.T) {
 	write(filepath.Join(from, "tokenizer.json"), bytes.ToUpper(s.files["tokenizer.json"]))
 	failsWith(t, i.Install(t.Context()), "tokenizer.json: it is not the pinned file")
 	write(filepath.Join(from, "tokenizer.json"), s.files["tokenizer.json"])
-	must(0, i.Install(t.Context()))
+	must.Do(i.Install(t.Context()))
 	s.checkInstalled(t, i)
 }
 
@@ -183,9 +184,9 @@ func TestAUsersOwnModelIsLeftAlone(t *testing.T) {
 	s, own := newServer(t, "linux/amd64"), t.TempDir()
 	write(filepath.Join(own, "config.json"), []byte("mine"))
 	i := s.installer(Options{ModelDir: own})
-	must(0, i.Install(t.Context()))
+	must.Do(i.Install(t.Context()))
 	equal(t, i.Status().Installed && i.Status().OwnModel, true)
 	_, err := i.Remove()
 	failsWith(t, err, "left alone")
-	equal(t, listing(own)+" "+string(must(os.ReadFile(filepath.Join(own, "config.json")))), "config.json mine")
+	equal(t, listing(own)+" "+string(must.Get(os.ReadFile(filepath.Join(own, "config.json")))), "config.json mine")
 }

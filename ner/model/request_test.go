@@ -7,6 +7,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestRetryAfterIsWaitedFor(t *testing.T) {
@@ -20,7 +22,7 @@ func TestRetryAfterIsWaitedFor(t *testing.T) {
 		}
 		return n == 1
 	}
-	must(0, s.installer(Options{}).Install(t.Context()))
+	must.Do(s.installer(Options{}).Install(t.Context()))
 	equal(t, len(times), 2)
 	equal(t, times[1].Sub(times[0]) >= time.Second, true)
 }
@@ -60,7 +62,7 @@ func TestTheTokenGoesToTheHubAlone(t *testing.T) {
 	installer.modelURL = hub.URL + modelPath
 	installer.releaseURL = hub.URL + "/release/"
 	installer.SetToken("hf_example\n")
-	must(0, installer.Install(t.Context()))
+	must.Do(installer.Install(t.Context()))
 	for name, want := range map[string]any{"hub": "Bearer hf_example", "release": "", "storage": ""} {
 		got, _ := seen.Load(name)
 		equal(t, got, want)

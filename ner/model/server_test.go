@@ -17,14 +17,9 @@ import (
 	"sync"
 	"testing"
 	"time"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/redactkit/redactkit/internal/testutil/must"
+)
 
 func equal[T comparable](t *testing.T, got, want T) {
 	t.Helper()
@@ -64,7 +59,7 @@ func newServer(t *testing.T, platform string) *server {
 		s.files[file.name] = []byte("the contents of " + file.name)
 	}
 	s.files[weights] = make([]byte, weightBytes)
-	must(rand.NewChaCha8([32]byte{}).Read(s.files[weights]))
+	must.Get(rand.NewChaCha8([32]byte{}).Read(s.files[weights]))
 	if r := releaseFor(platform); r.archive.name != "" {
 		s.files[r.archive.name] = archiveOf(r)
 	}
@@ -80,19 +75,19 @@ func archiveOf(r release) []byte {
 	if path.Ext(r.archive.name) == ".zip" {
 		archive := zip.NewWriter(&out)
 		for _, m := range members {
-			must(must(archive.Create(m[0])).Write([]byte(m[1])))
+			must.Get(must.Get(archive.Create(m[0])).Write([]byte(m[1])))
 		}
-		must(0, archive.Close())
+		must.Do(archive.Close())
 		return out.Bytes()
 	}
 	packed := gzip.NewWriter(&out)
 	archive := tar.NewWriter(packed)
 	for _, m := range members {
-		must(0, archive.WriteHeader(&tar.Header{Name: "./" + m[0], Size: int64(len(m[1]))}))
-		must(archive.Write([]byte(m[1])))
+		must.Do(archive.WriteHeader(&tar.Header{Name: "./" + m[0], Size: int64(len(m[1]))}))
+		must.Get(archive.Write([]byte(m[1])))
 	}
-	must(0, archive.Close())
-	must(0, packed.Close())
+	must.Do(archive.Close())
+	must.Do(packed.Close())
 	return out.Bytes()
 }
 
@@ -150,20 +145,20 @@ func (s *server) checkInstalled(t *testing.T, i *Installer) {
 	status := i.Status()
 	equal(t, fmt.Sprint(status.State, status.Installed, status.DoneBytes), fmt.Sprint("installed", true, status.SizeBytes))
 	for _, file := range i.pins {
-		equal(t, bytes.Equal(must(os.ReadFile(filepath.Join(status.ModelDir, file.name))), s.files[file.name]), true)
+		equal(t, bytes.Equal(must.Get(os.ReadFile(filepath.Join(status.ModelDir, file.name))), s.files[file.name]), true)
 	}
-	equal(t, string(must(os.ReadFile(status.Runtime))), libraryText)
+	equal(t, string(must.Get(os.ReadFile(status.Runtime))), libraryText)
 }
 
 func listing(dir string) string {
 	var names []string
-	for _, entry := range must(os.ReadDir(dir)) {
+	for _, entry := range must.Get(os.ReadDir(dir)) {
 		names = append(names, entry.Name())
 	}
 	return strings.Join(names, " ")
 }
 
 func write(path string, data []byte) {
-	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(0, os.WriteFile(path, data, 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Do(os.WriteFile(path, data, 0o600))
 }

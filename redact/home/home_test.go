@@ -10,28 +10,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestAHomeFollowsItsConfig(t *testing.T) {
 	dir := t.TempDir()
 	reports := 0
 	count := func(context.Context, redact.CallReport) { reports++ }
-	h := must(Open(t.Context(), &Options{Dir: dir, Observer: count, Logger: slog.New(slog.DiscardHandler)}))
-	defer func() { must(0, h.Close()) }()
-	session := must(h.Manager(t.Context())).Session("alice", "chat")
-	save := func(config string) { must(0, os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600)) }
+	h := must.Get(Open(t.Context(), &Options{Dir: dir, Observer: count, Logger: slog.New(slog.DiscardHandler)}))
+	defer func() { must.Do(h.Close()) }()
+	session := must.Get(h.Manager(t.Context())).Session("alice", "chat")
+	save := func(config string) { must.Do(os.WriteFile(filepath.Join(dir, "config.toml"), []byte(config), 0o600)) }
 
 	save("[redaction.rules.k]\ntype = \"keyword\"\ncategory = \"K\"\nvalues = [\"orca\"]\n")
-	must(h.Manager(t.Context()))
-	if got := must(session.Redact(t.Context(), "orca")); !strings.HasPrefix(got, "<REDACT:K:") || reports != 1 {
+	must.Get(h.Manager(t.Context()))
+	if got := must.Get(session.Redact(t.Context(), "orca")); !strings.HasPrefix(got, "<REDACT:K:") || reports != 1 {
 		t.Errorf("after an edit, got %q and %d reports", got, reports)
 	}
 	save("[redaction")
@@ -46,7 +40,7 @@ func TestKeysCanComeFromAFunction(t *testing.T) {
 		keys := func(context.Context) ([][]byte, error) { return [][]byte{bytes.Repeat([]byte{fill}, 32)}, nil }
 		return Open(t.Context(), &Options{Dir: dir, Keys: keys})
 	}
-	must(0, must(open(1)).Close())
+	must.Do(must.Get(open(1)).Close())
 	if _, err := os.Stat(filepath.Join(dir, "redaction", "master.key")); err == nil {
 		t.Error("a key file was made")
 	}

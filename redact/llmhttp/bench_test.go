@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/testutil/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -23,9 +24,9 @@ func agentTurns(count int) (messages [][]byte) {
 	const size = 4300
 	sources := [][]rune{[]rune(corpus.Prose(count * size)), []rune(corpus.Logs(count * size))}
 	var table struct{ Rows []json.RawMessage }
-	must(0, json.Unmarshal([]byte(corpus.Rows(count*10)), &table))
+	must.Do(json.Unmarshal([]byte(corpus.Rows(count*10)), &table))
 	for i := range count {
-		result := string(must(json.Marshal(table.Rows[i/3*20 : i/3*20+20])))
+		result := string(must.Get(json.Marshal(table.Rows[i/3*20 : i/3*20+20])))
 		if i%3 < 2 {
 			result = string(sources[i%3][i/3*size : (i/3+1)*size])
 		}
@@ -56,7 +57,7 @@ func benchmarkTurn(b *testing.B, session string, count int) {
 		last = bytes.Replace(last, []byte(`"content":"`), fmt.Appendf(nil, `"content":"%d `, iteration), 1)
 		return fmt.Appendf(nil, `{"model":"m","messages":[%s,%s]}`, earlier, last)
 	}
-	m := must(redact.New(redact.Config{}, nil))
+	m := must.Get(redact.New(redact.Config{}, nil))
 	defer func() { _ = m.Close() }()
 	t := &llmhttp.Transport{Instructions: new(true), Base: roundTrip(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
@@ -70,7 +71,7 @@ func benchmarkTurn(b *testing.B, session string, count int) {
 		default:
 			t.Session = m.Transient(strconv.Itoa(iteration))
 		}
-		resp, err := t.RoundTrip(must(http.NewRequest(http.MethodPost, "http://provider.test"+messagesPath, bytes.NewReader(body))))
+		resp, err := t.RoundTrip(must.Get(http.NewRequest(http.MethodPost, "http://provider.test"+messagesPath, bytes.NewReader(body))))
 		if err != nil || resp.Body.Close() != nil || resp.StatusCode != http.StatusNoContent {
 			b.Fatal(resp, err)
 		}
@@ -84,8 +85,8 @@ func benchmarkTurn(b *testing.B, session string, count int) {
 		send(i, body)
 		middle := cpuTime()
 		var value any
-		must(0, json.Unmarshal(body, &value))
-		must(json.Marshal(value))
+		must.Do(json.Unmarshal(body, &value))
+		must.Get(json.Marshal(value))
 		ours += middle - start
 		theirs += cpuTime() - middle
 	}
@@ -96,6 +97,6 @@ func benchmarkTurn(b *testing.B, session string, count int) {
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

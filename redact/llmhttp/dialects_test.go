@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -140,7 +141,7 @@ func TestADataURLInAToolsResultBecomesANotice(t *testing.T) {
 func TestAPathAndADocumentsNameAreMasked(t *testing.T) {
 	r := newRig(t)
 	resp, err := (&http.Client{Transport: r.Transport}).Get(r.provider.URL + "/v1/files/kai@example.org")
-	must(0, errors.Join(err, resp.Body.Close()))
+	must.Do(errors.Join(err, resp.Body.Close()))
 	got := r.sent(conversePath, user(`{"document":{"name":"for kai@example.org","source":{"text":"a"}}}`))
 	if strings.Contains(r.provider.Seen()[0], "kai") || !strings.Contains(got, `"name":"for -REDACT-EMAIL-`) {
 		t.Error(r.provider.Seen())
@@ -201,9 +202,9 @@ func TestAResumedStreamGoesOnWhereItBrokeOff(t *testing.T) {
 		return provider.RoundTrip(req)
 	})
 	resp, err := (&http.Client{Transport: r.Transport}).Get(r.provider.URL + responsesPath + "/resp_1?stream=true&starting_after=0")
-	must(0, err)
+	must.Do(err)
 	defer func() { _ = resp.Body.Close() }()
-	if got := string(must(io.ReadAll(resp.Body))); strings.Contains(got, "To ") || !strings.Contains(got, `1,"delta":"Mira Stone "`) {
+	if got := string(must.Get(io.ReadAll(resp.Body))); strings.Contains(got, "To ") || !strings.Contains(got, `1,"delta":"Mira Stone "`) {
 		t.Error(got)
 	}
 }
@@ -211,12 +212,12 @@ func TestAResumedStreamGoesOnWhereItBrokeOff(t *testing.T) {
 func TestAnAlteredTokenRestoresInAStream(t *testing.T) {
 	r := newRig(t)
 	tag := r.learn("Mira Stone")
-	must(0, r.manager.Reload(func() redact.Config {
-		compact := must(redact.ParseConfig("test", []byte(config)))
+	must.Do(r.manager.Reload(func() redact.Config {
+		compact := must.Get(redact.ParseConfig("test", []byte(config)))
 		compact.TokenStyle = "compact"
 		return compact
 	}()))
-	compact := must(r.Session.Redact(t.Context(), "Mira Stone"))
+	compact := must.Get(r.Session.Redact(t.Context(), "Mira Stone"))
 	r.provider.Cut = 1
 	for _, altered := range []string{
 		compact, strings.ToLower(compact), strings.Replace(compact, "_", `\_`, 1),
@@ -234,14 +235,14 @@ func TestTheHostLearnsOfADeniedCall(t *testing.T) {
 	for _, body := range []string{`{}`, `{"stream":true}`} {
 		r := newRig(t)
 		allowed := r.learn("Mira Stone")
-		denied := must(r.Session.From(redact.SubAgent).Redact(t.Context(), "kai@example.org"))
+		denied := must.Get(r.Session.From(redact.SubAgent).Redact(t.Context(), "kai@example.org"))
 		r.say("", "mcp__crm__update", `{"a":"`+allowed+`","b":"`+denied+`"}`)
-		request := must(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader(body)))
+		request := must.Get(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader(body)))
 		request.Header.Set("User-Agent", "an SDK")
 		resp, err := llmhttp.NewClient(r.Session).Do(request)
-		must(0, err)
+		must.Do(err)
 		reply, err := io.ReadAll(resp.Body)
-		must(0, resp.Body.Close())
+		must.Do(resp.Body.Close())
 		denial, ok := errors.AsType[*redact.EgressError](err)
 		if !ok || denial.Tool != "crm.update" || strings.Contains(string(reply), "Mira") || !strings.Contains(r.audit.String(), "egress_deny") {
 			t.Errorf("got %v and %s; the audit log has %s", err, reply, r.audit.String())
@@ -265,7 +266,7 @@ func (brokenLog) Write([]byte) (int, error) { return 0, errors.New("open /srv/pr
 
 func TestARefusalHidesTheHostsErrorAndSaysWhetherToRetry(t *testing.T) {
 	r := newRig(t)
-	manager := must(redact.New(redact.Config{MaxSessionValues: 1}, &redact.Options{Audit: brokenLog{}}))
+	manager := must.Get(redact.New(redact.Config{MaxSessionValues: 1}, &redact.Options{Audit: brokenLog{}}))
 	defer func() { _ = manager.Close() }()
 	client := llmhttp.NewClient(manager.Session("alice", "chat"))
 	for body, want := range map[string]string{
@@ -274,9 +275,9 @@ func TestARefusalHidesTheHostsErrorAndSaysWhetherToRetry(t *testing.T) {
 		`{"a":` + strings.Repeat("[", 600):    "413 false",
 	} {
 		resp, err := client.Post(r.provider.URL+chatPath, "", strings.NewReader(body))
-		must(0, err)
-		reply := string(must(io.ReadAll(resp.Body)))
-		must(0, resp.Body.Close())
+		must.Do(err)
+		reply := string(must.Get(io.ReadAll(resp.Body)))
+		must.Do(resp.Body.Close())
 		if got := fmt.Sprint(resp.StatusCode, " ", resp.Header.Get("X-Should-Retry")); got != want || strings.Contains(reply, "/srv") {
 			t.Errorf("got %s, want %s: %s", got, want, reply)
 		}

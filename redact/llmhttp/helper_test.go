@@ -9,18 +9,12 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/testutil/fakeprovider"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func quote(s string) string { return string(must(json.Marshal(s))) }
+func quote(s string) string { return string(must.Get(json.Marshal(s))) }
 
 const config = `
 [redaction.sources]
@@ -55,7 +49,7 @@ type rig struct {
 
 func newRig(t testing.TB) *rig {
 	r := &rig{TB: t, provider: fakeprovider.New(t)}
-	r.manager = must(redact.New(must(redact.ParseConfig("test", []byte(config))), &redact.Options{Audit: &r.audit}))
+	r.manager = must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(config))), &redact.Options{Audit: &r.audit}))
 	t.Cleanup(func() { _ = r.manager.Close() })
 	r.Transport = &llmhttp.Transport{Session: r.manager.Session("alice", "chat")}
 	return r
@@ -63,9 +57,9 @@ func newRig(t testing.TB) *rig {
 
 func (r *rig) post(path, body string) (int, string) {
 	resp, err := (&http.Client{Transport: r.Transport}).Post(r.provider.URL+path, "application/json", strings.NewReader(body))
-	must(0, err)
+	must.Do(err)
 	defer func() { _ = resp.Body.Close() }()
-	return resp.StatusCode, string(must(io.ReadAll(resp.Body)))
+	return resp.StatusCode, string(must.Get(io.ReadAll(resp.Body)))
 }
 
 var anyToken = regexp.MustCompile(`<REDACT:\w+:[0-9a-f]{16}>`)

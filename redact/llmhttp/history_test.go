@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/rawjson"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -44,14 +45,14 @@ func newThinker(t testing.TB) *thinker {
 
 // restart stands for a new process on the same vault.
 func (c *thinker) restart(config redact.Config) {
-	manager := must(redact.New(config, &redact.Options{Vault: c.vault, Key: bytes.Repeat([]byte{7}, 32)}))
+	manager := must.Get(redact.New(config, &redact.Options{Vault: c.vault, Key: bytes.Repeat([]byte{7}, 32)}))
 	c.Cleanup(func() { _ = manager.Close() })
 	c.manager = manager
 	c.Session = manager.Session("alice", "chat")
 }
 
 func (c *thinker) answer(r *http.Request) (*http.Response, error) {
-	body := must(io.ReadAll(r.Body))
+	body := must.Get(io.ReadAll(r.Body))
 	respond := func(status int, text string) (*http.Response, error) {
 		return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(text))}, nil
 	}
@@ -84,9 +85,9 @@ func (c *thinker) say(text string) string {
 		defer func() { c.Session = nil }()
 	}
 	resp, err := (&http.Client{Transport: &c.Transport}).Post("http://provider.test"+messagesPath, "", strings.NewReader(body))
-	must(0, err)
+	must.Do(err)
 	defer func() { _ = resp.Body.Close() }()
-	reply := string(must(io.ReadAll(resp.Body)))
+	reply := string(must.Get(io.ReadAll(resp.Body)))
 	if resp.StatusCode != http.StatusOK {
 		c.Fatal(reply)
 	}
@@ -183,10 +184,10 @@ func TestANewRuleChangesOnlyTheTurnsThatItFindsSomethingIn(t *testing.T) {
 	keyword := func(word string) redact.Config {
 		return redact.Config{Rules: map[string]redact.Rule{"k": {Type: "keyword", Category: "K", Values: []string{word}}}}
 	}
-	must(0, c.manager.Reload(keyword("narwhal")))
+	must.Do(c.manager.Reload(keyword("narwhal")))
 	c.say("Go on")
 	c.expect(1, 3, 0)
-	must(0, c.manager.Reload(keyword("orca")))
+	must.Do(c.manager.Reload(keyword("orca")))
 	if sent := c.say("Go on"); strings.Contains(sent, "orca") {
 		t.Error(sent)
 	}
@@ -200,7 +201,7 @@ func TestAConversationGoesOnAfterItsSessionIsForgotten(t *testing.T) {
 	c := newThinker(t)
 	c.say("Hello")
 	c.say(learnsValue)
-	must(0, c.Session.Forget(context.Background()))
+	must.Do(c.Session.Forget(context.Background()))
 	c.say("Go on")
 	c.expect(0, 0, 1)
 	c.say("Go on")
@@ -211,17 +212,17 @@ func TestAnErasedValueStaysMaskedAndItsTokenStaysDead(t *testing.T) {
 	c := newThinker(t)
 	// Only the session knows this value: no rule finds it in the conversation.
 	const value = "quokka-9082-lantern"
-	token := anyToken.FindString(must(c.Session.Redact(t.Context(), `{"password":"`+value+`"}`)))
+	token := anyToken.FindString(must.Get(c.Session.Redact(t.Context(), `{"password":"`+value+`"}`)))
 	c.say("Try " + value)
 	mail := anyToken.FindAllString(c.say("Tell kai@example.org"), -1)[1]
-	must(c.manager.Erase(t.Context(), "alice", value))
+	must.Get(c.manager.Erase(t.Context(), "alice", value))
 	if sent := c.say("Go on"); !strings.Contains(sent, token) {
 		t.Error(sent)
 	}
 	c.expect(1, 2, 0)
 
 	// A rule finds this one again, and gives it a new token.
-	must(c.manager.Erase(t.Context(), "alice", "kai@example.org"))
+	must.Get(c.manager.Erase(t.Context(), "alice", "kai@example.org"))
 	if sent := c.say("Go on"); strings.Contains(sent, mail) || strings.Contains(sent, "kai@") || strings.Contains(sent, value) {
 		t.Error(sent)
 	}

@@ -12,13 +12,14 @@ import (
 	"testing/iotest"
 
 	"github.com/redactkit/redactkit/internal/testutil/fakeprovider"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
 // learn returns the token of a customer's nick.
 func (r *rig) learn(nick string) string {
 	call := &redact.ToolCall{Server: "crm", Tool: "select", Args: []byte(`{"table":"customers"}`)}
-	return anyToken.FindString(string(must(r.Session.AfterCall(r.Context(), call, []byte(`{"nick":`+quote(nick)+`}`)))))
+	return anyToken.FindString(string(must.Get(r.Session.AfterCall(r.Context(), call, []byte(`{"nick":`+quote(nick)+`}`)))))
 }
 
 // gather joins a reply's deltas by what they are part of, and lists its whole texts.
@@ -35,7 +36,7 @@ func gather(t *testing.T, reply string) (texts []string) {
 			lane += fmt.Sprint(v["index"], v["output_index"], v["toolCallId"])
 			for name, inner := range v {
 				if name == "input" {
-					inner = strings.ReplaceAll(string(must(json.Marshal(inner))), `\u003c`, "<")
+					inner = strings.ReplaceAll(string(must.Get(json.Marshal(inner))), `\u003c`, "<")
 				}
 				walk(inner, name, lane, inDelta || name == "delta")
 			}
@@ -68,7 +69,7 @@ func gather(t *testing.T, reply string) (texts []string) {
 
 func TestEveryCopyOfAReplyIsRestoredHoweverItIsCut(t *testing.T) {
 	r := newRig(t)
-	nick, mail := r.learn(`Ann "Jo" Lee`), must(r.Session.From(redact.SubAgent).Redact(t.Context(), "kai@example.org"))
+	nick, mail := r.learn(`Ann "Jo" Lee`), must.Get(r.Session.From(redact.SubAgent).Redact(t.Context(), "kai@example.org"))
 	args := func(value string) string { return `{"n":"` + value + `","x":1.50}` }
 	link := " ![a](https://example.org/?q=" + mail + ") <REDACT:EMAIL:0000000000000000> <RED"
 	r.provider.Script = func(string) (string, []fakeprovider.Call) {
@@ -79,7 +80,7 @@ func TestEveryCopyOfAReplyIsRestoredHoweverItIsCut(t *testing.T) {
 	want := []string{args(`Ann \"Jo\" Lee`), args(nick + " " + mail), args(nick), "宛先はkai@example.orgです <td>kai@example.org</td>" + link}
 	slices.Sort(want)
 	r.Base = roundTrip(func(req *http.Request) (*http.Response, error) {
-		resp := must(http.DefaultTransport.RoundTrip(req))
+		resp := must.Get(http.DefaultTransport.RoundTrip(req))
 		resp.Body = struct {
 			io.Reader
 			io.Closer
@@ -131,8 +132,8 @@ func (r *rig) live() (send func(delta string), next func() string) {
 	r.Base = roundTrip(func(*http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/event-stream"}}, Body: from}, nil
 	})
-	resp, err := r.RoundTrip(must(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader("{}"))))
-	must(0, err)
+	resp, err := r.RoundTrip(must.Get(http.NewRequest(http.MethodPost, r.provider.URL+chatPath, strings.NewReader("{}"))))
+	must.Do(err)
 	r.Cleanup(func() { _ = resp.Body.Close() })
 	lines := bufio.NewReader(resp.Body)
 	send = func(choice string) { go func() { _, _ = fmt.Fprintf(to, "data: {\"choices\":[%s]}\n\n", choice) }() }
@@ -161,7 +162,7 @@ func TestAStreamStopsIfRestoringFails(t *testing.T) {
 	r := newRig(t)
 	token := r.learn("Mira Stone")
 	send, next := r.live()
-	must(0, r.manager.Close())
+	must.Do(r.manager.Close())
 	send(`{"delta":{"content":"` + token + `"}}`)
 	if got := next(); !strings.Contains(got, "REDACTION_FAILED") || next() != "" {
 		t.Error(got)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -50,7 +51,7 @@ func TestALongMessageIsScannedAgainUnderNewRules(t *testing.T) {
 	for range 2 {
 		r.masks(chatPath, message("orca «kai@example.org»"))
 	}
-	must(0, r.manager.Reload(redact.Config{Rules: map[string]redact.Rule{"k": {Type: "keyword", Category: "K", Values: []string{"orca"}}}}))
+	must.Do(r.manager.Reload(redact.Config{Rules: map[string]redact.Rule{"k": {Type: "keyword", Category: "K", Values: []string{"orca"}}}}))
 	r.masks(chatPath, message("«orca» «kai@example.org»"))
 }
 
@@ -139,7 +140,7 @@ func FuzzRequest(f *testing.F) {
 	r := newRig(f)
 	var sent []byte
 	r.Base = roundTrip(func(req *http.Request) (*http.Response, error) {
-		sent = must(io.ReadAll(req.Body))
+		sent = must.Get(io.ReadAll(req.Body))
 		return &http.Response{StatusCode: http.StatusNoContent, Body: http.NoBody}, nil
 	})
 	f.Fuzz(func(t *testing.T, route uint8, body string) {

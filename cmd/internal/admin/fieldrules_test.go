@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/admin/probe"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestARuleIsCheckedAgainstTheRealSource(t *testing.T) {
 	f := newFixture(t, "[db_sources.shop]\ndriver = 'sqlite'\nurl = 'shop.db'\nallowed_tables = ['orders', 'drafts']\n")
-	db := must(sql.Open("sqlite3", f.home.Path("shop.db")))
-	must(db.Exec(`CREATE TABLE orders (id, "Unit Price", buyer); INSERT INTO orders VALUES (1, 5, 'Wombat');
+	db := must.Get(sql.Open("sqlite3", f.home.Path("shop.db")))
+	must.Get(db.Exec(`CREATE TABLE orders (id, "Unit Price", buyer); INSERT INTO orders VALUES (1, 5, 'Wombat');
 		CREATE TABLE drafts (buyer); CREATE TABLE hidden (buyer)`))
-	must(0, db.Close())
+	must.Do(db.Close())
 	f.write("attachments/2026/list.csv", "id,Cust. Ref,2. 相談内容\n1,Wombat,腰痛\n")
 	f.write("attachments/old.csv", "id,\x94\xf5\x8dl\n1,\x82\xa0\n")
 
@@ -46,7 +47,7 @@ func TestARuleIsCheckedAgainstTheRealSource(t *testing.T) {
 		{object{"rule": path("crm.find", "$.rows[*].buyer"), "tool": "crm.find", "sample_json": sample}, probe.Masked},
 		{object{"rule": path("crm.find", "$.rows[*].seller"), "tool": "crm.find", "sample_json": sample}, probe.NoMatch},
 	} {
-		answer := f.ask("field_rules.check", string(must(json.Marshal(c.params))), "!ombat", "!腰痛")
+		answer := f.ask("field_rules.check", string(must.Get(json.Marshal(c.params))), "!ombat", "!腰痛")
 		if entries := resultOf[struct{ Entries []probe.Entry }](answer).Entries; len(entries) != 1 || entries[0].Status != c.want {
 			t.Errorf("%v: want %s, got %s", c.params, c.want, answer)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 
@@ -45,7 +46,7 @@ func TestMending(t *testing.T) {
 	f.ask("redaction.custom_rules.list", "{}", "custom.toml:1")
 	files := resultOf[struct{ Files []textFile }](f.ask("config.get", "{}", "!hush"))
 	files.Files[0].Text, files.Files[1].Text = strings.Replace(files.Files[0].Text, "\n", "]\n", 1), "[meta]\nname = 'x'"
-	params := string(must(json.Marshal(files)))
+	params := string(must.Get(json.Marshal(files)))
 	f.ask("config.save", params, `"applied":true`)
 	f.ask("config.save", params, "-32009")
 	f.ask("config.save", `{"files":[{"name":"profiles/../master.key"}]}`, "-32602")
@@ -59,10 +60,10 @@ func TestMending(t *testing.T) {
 
 func TestProposals(t *testing.T) {
 	f := newFixture(t, "")
-	db := must(sql.Open("sqlite3", f.home.Path("crm.db")))
-	must(db.Exec(`CREATE TABLE customers (id, name, "氏名", "home phone", reach, note, active); CREATE TABLE products (name, ipAddress);
+	db := must.Get(sql.Open("sqlite3", f.home.Path("crm.db")))
+	must.Get(db.Exec(`CREATE TABLE customers (id, name, "氏名", "home phone", reach, note, active); CREATE TABLE products (name, ipAddress);
 		INSERT INTO customers VALUES (1, 'Wombat', '山田', 'n/a', 'a@example.com', 'a long note about a@example.com and much else', 1), (2, '', '', '', NULL, '', 0)`))
-	must(0, db.Close())
+	must.Do(db.Close())
 	f.ask("db_sources.upsert", `{"label":"客戶","driver":"sqlite","url":"crm.db","allowed_tables":["*"]}`, `"name":"db_`)
 	name := `{"name":"` + resultOf[struct{ Sources []database }](f.ask("db_sources.list", "{}", `"url":"crm.db"`)).Sources[0].Name + `"}`
 	var got []string
@@ -73,7 +74,7 @@ func TestProposals(t *testing.T) {
 	if want := "[name:PERSON0 氏名:PERSON1 home phone:PHONE0 reach:EMAIL1 ipAddress:IPV40]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
-	f.ask("redaction.update", string(must(json.Marshal(object{"rules": rules}))), `"applied":true`)
+	f.ask("redaction.update", string(must.Get(json.Marshal(object{"rules": rules}))), `"applied":true`)
 	f.ask("db_sources.propose", name, `"proposals":[]`)
 }
 

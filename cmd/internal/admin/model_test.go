@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -19,8 +20,8 @@ func TestModelDownload(t *testing.T) {
 			http.NotFound(w, r)
 			return
 		}
-		must(w.Write(make([]byte, 100)))
-		must(0, http.NewResponseController(w).Flush())
+		must.Get(w.Write(make([]byte, 100)))
+		must.Do(http.NewResponseController(w).Flush())
 		<-r.Context().Done()
 	}))
 	t.Cleanup(hub.Close)

@@ -14,14 +14,8 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/home"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 type fixture struct {
 	testing.TB
@@ -33,16 +27,16 @@ func newFixture(t testing.TB, config string) fixture {
 	f := fixture{TB: t, home: home.Home{Dir: t.TempDir()}}
 	f.write("config.toml", config)
 	f.Server = New(t.Context(), f.home, Options{Token: "right", Hosts: []string{"admin.example"}, Stderr: io.Discard})
-	t.Cleanup(func() { must(0, f.Close()) })
+	t.Cleanup(func() { must.Do(f.Close()) })
 	return f
 }
 
 func (f fixture) write(path, text string) {
 	path = f.home.Path(path)
-	must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
+	must.Do(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 }
 
-func (f fixture) config() string { return string(must(f.home.ReadConfig())) }
+func (f fixture) config() string { return string(must.Get(f.home.ReadConfig())) }
 
 func (f fixture) post(body string, header ...string) *httptest.ResponseRecorder {
 	r, w := httptest.NewRequest(http.MethodPost, "http://127.0.0.1:8484/rpc", strings.NewReader(body)), httptest.NewRecorder()
@@ -75,7 +69,7 @@ func (f fixture) ask(method, params string, parts ...string) string {
 
 func resultOf[T any](answer string) T {
 	var body struct{ Result T }
-	must(0, json.Unmarshal([]byte(answer), &body))
+	must.Do(json.Unmarshal([]byte(answer), &body))
 	return body.Result
 }
 
@@ -116,7 +110,7 @@ func TestProtocol(t *testing.T) {
 
 func TestEveryMethodIsDocumented(t *testing.T) {
 	f := newFixture(t, "")
-	manual := string(must(os.ReadFile("../../../docs/admin-api.md")))
+	manual := string(must.Get(os.ReadFile("../../../docs/admin-api.md")))
 	for name := range f.methods {
 		f.has(manual, "`"+name+"`")
 	}

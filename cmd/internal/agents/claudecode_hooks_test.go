@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/hooks/shell"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const theirSettings = `{
@@ -21,8 +22,8 @@ const theirSettings = `{
 
 func TestInstallMerges(t *testing.T) {
 	for _, old := range []string{"", "{}", `{"hooks":{}}`, "// mine\n{\"a\": 1,}", theirSettings, "\ufeff" + strings.ReplaceAll(theirSettings, "\n", "\r\n")} {
-		once := string(must(installClaudeHooks([]byte(old), "/opt/redactkit", nil)))
-		if twice := string(must(installClaudeHooks([]byte(once), "/opt/redactkit", nil))); twice != once || strings.Count(once, "-file-guard") != 2 {
+		once := string(must.Get(installClaudeHooks([]byte(old), "/opt/redactkit", nil)))
+		if twice := string(must.Get(installClaudeHooks([]byte(once), "/opt/redactkit", nil))); twice != once || strings.Count(once, "-file-guard") != 2 {
 			t.Errorf("%q became\n%s\nand then\n%s", old, once, twice)
 		}
 		for _, kept := range []string{"// mine", "\t\"n\": 7300000000000000123,", "lint <in", "agent-file-guard --agent mei", `"Stop"`, "\r\n"} {
@@ -43,8 +44,8 @@ func TestInstalledFlagsStayText(t *testing.T) {
 	var settings struct {
 		Hooks struct{ PreToolUse []hookGroup }
 	}
-	must(0, json.Unmarshal(must(installClaudeHooks([]byte(theirSettings), program, []string{"--home", home})), &settings))
-	commands := must(shell.Bash(settings.Hooks.PreToolUse[1].Hooks[1].Command, "/", func(string) string { return "" }))
+	must.Do(json.Unmarshal(must.Get(installClaudeHooks([]byte(theirSettings), program, []string{"--home", home})), &settings))
+	commands := must.Get(shell.Bash(settings.Hooks.PreToolUse[1].Hooks[1].Command, "/", func(string) string { return "" }))
 	if len(commands) != 1 || commands[0].Path != program || strings.Join(commands[0].Args, "|") != "hook|agent-file-guard|--home|"+home {
 		t.Errorf("got %+v", commands)
 	}
@@ -59,11 +60,4 @@ func FuzzInstall(f *testing.F) {
 			}
 		}
 	})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

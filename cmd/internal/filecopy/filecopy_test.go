@@ -12,21 +12,15 @@ import (
 
 	"github.com/redactkit/redactkit/internal/document"
 	"github.com/redactkit/redactkit/internal/tabular/table"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/redact"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 var owner = &redact.Recipient{ID: "o"}
 
 func newSession(t testing.TB, config string) *redact.Session {
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(config))), nil))
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(config))), nil))
 	t.Cleanup(func() { _ = m.Close() })
 	return m.Session("o", "s")
 }
@@ -34,15 +28,15 @@ func newSession(t testing.TB, config string) *redact.Session {
 // copyOf masks a file or folder, or with a recipient restores it, and returns the copy's path.
 func copyOf(t testing.TB, s *redact.Session, to *redact.Recipient, path string) (string, *Report) {
 	dir := t.TempDir()
-	report := must((&Job{Session: s, To: to}).Run(t.Context(), []string{path}, dir))
+	report := must.Get((&Job{Session: s, To: to}).Run(t.Context(), []string{path}, dir))
 	return filepath.Join(dir, filepath.Base(path)), report
 }
 
 func filesIn(dir string) map[string][]byte {
 	files := map[string][]byte{}
-	must(0, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	must.Do(fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[path] = must(os.ReadFile(filepath.Join(dir, path)))
+			files[path] = must.Get(os.ReadFile(filepath.Join(dir, path)))
 		}
 		return err
 	}))
@@ -52,7 +46,7 @@ func filesIn(dir string) map[string][]byte {
 func folderWith(t testing.TB, files map[string]string) string {
 	dir := t.TempDir()
 	for name, content := range files {
-		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	return dir
 }
@@ -185,9 +179,9 @@ func wordFile(runs string) string {
 		"_rels/.rels":       `<Relationships><Relationship Id="r" Type="x/officeDocument" Target="word/document.xml"/></Relationships>`,
 		"word/document.xml": `<w:document xmlns:w="w"><w:body><w:p>` + runs + `</w:p></w:body></w:document>`,
 	} {
-		must(must(archive.Create(name)).Write([]byte(content)))
+		must.Get(must.Get(archive.Create(name)).Write([]byte(content)))
 	}
-	must(0, archive.Close())
+	must.Do(archive.Close())
 	return out.String()
 }
 
@@ -202,7 +196,7 @@ func TestNoCopyReplacesItsOriginal(t *testing.T) {
 	}
 	// A second run into a folder inside the original does not copy the first run's copies.
 	for range 2 {
-		if report := must(job.Run(t.Context(), []string{dir}, filepath.Join(dir, "safe"))); report.Copied != 1 {
+		if report := must.Get(job.Run(t.Context(), []string{dir}, filepath.Join(dir, "safe"))); report.Copied != 1 {
 			t.Errorf("%+v", report)
 		}
 	}
@@ -213,10 +207,10 @@ func TestNoCopyReplacesItsOriginal(t *testing.T) {
 
 func TestLinksAndTheHomeAreLeftOut(t *testing.T) {
 	dir := folderWith(t, nil)
-	must(0, os.Symlink(filepath.Join(folderWith(t, map[string]string{"b.txt": "x"}), "b.txt"), filepath.Join(dir, "link.txt")))
-	must(0, os.CopyFS(filepath.Join(dir, "home"), os.DirFS(folderWith(t, map[string]string{"master.key": "k"}))))
+	must.Do(os.Symlink(filepath.Join(folderWith(t, map[string]string{"b.txt": "x"}), "b.txt"), filepath.Join(dir, "link.txt")))
+	must.Do(os.CopyFS(filepath.Join(dir, "home"), os.DirFS(folderWith(t, map[string]string{"master.key": "k"}))))
 	job := &Job{Session: newSession(t, ""), Private: filepath.Join(dir, "home")}
-	if report := must(job.Run(t.Context(), []string{dir}, t.TempDir())); report.Copied != 0 || len(report.LeftOut) != 2 {
+	if report := must.Get(job.Run(t.Context(), []string{dir}, t.TempDir())); report.Copied != 0 || len(report.LeftOut) != 2 {
 		t.Errorf("%+v", report)
 	}
 }

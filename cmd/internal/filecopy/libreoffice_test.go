@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
@@ -26,7 +27,7 @@ func printed(t *testing.T, profile, drive string) map[string]string {
 	flat := strings.NewReplacer("/", "_", ".", "_")
 	for _, name := range officeFiles {
 		path := filepath.Join(dir, flat.Replace(name)+filepath.Ext(name))
-		must(0, os.WriteFile(path, must(os.ReadFile(filepath.Join(drive, name))), 0o600))
+		must.Do(os.WriteFile(path, must.Get(os.ReadFile(filepath.Join(drive, name))), 0o600))
 		args = append(args, path)
 	}
 	if out, err := exec.CommandContext(t.Context(), "soffice", args...).CombinedOutput(); err != nil {

@@ -17,14 +17,8 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/gateway"
 	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/testutil/fakeprovider"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A rig is a gateway in front of a fake provider.
 type rig struct {
@@ -42,16 +36,16 @@ func newRig(t *testing.T, config string) *rig {
 		r.write(name, name)
 	}
 	r.write("config.toml", strings.NewReplacer("PROVIDER", r.provider.URL, "KEYS", "secret://file/"+r.dir).Replace(config))
-	h := must(home.Find(r.dir))
-	runtime := must(h.Open(t.Context(), io.Discard))
+	h := must.Get(home.Find(r.dir))
+	runtime := must.Get(h.Open(t.Context(), io.Discard))
 	t.Cleanup(func() { _ = runtime.Close() })
-	r.Gateway = must(gateway.Open(t.Context(), h, runtime, gateway.Options{Owner: "local", Log: r.log}))
+	r.Gateway = must.Get(gateway.Open(t.Context(), h, runtime, gateway.Options{Owner: "local", Log: r.log}))
 	t.Cleanup(func() { _ = r.Close() })
 	return r
 }
 
 func (r *rig) write(name, content string) {
-	must(0, os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o600))
+	must.Do(os.WriteFile(filepath.Join(r.dir, name), []byte(content), 0o600))
 }
 
 // send posts a body, or gets a path if there is none. Each header is NAME: VALUE.
@@ -180,10 +174,10 @@ func TestACompressedBodyIsMasked(t *testing.T) {
 	r := newRig(t, openAI)
 	var gzipped bytes.Buffer
 	writer := gzip.NewWriter(&gzipped)
-	must(io.WriteString(writer, question))
-	must(0, writer.Close())
+	must.Get(io.WriteString(writer, question))
+	must.Do(writer.Close())
 	for encoding, body := range map[string][]byte{
-		"gzip": gzipped.Bytes(), "zstd": must(zstd.NewWriter(nil)).EncodeAll([]byte(question), nil),
+		"gzip": gzipped.Bytes(), "zstd": must.Get(zstd.NewWriter(nil)).EncodeAll([]byte(question), nil),
 	} {
 		if got := r.forwarded(chatPath, string(body), "Content-Encoding: "+encoding); !strings.Contains(got, "Write to <REDACT:EMAIL:") {
 			t.Error(got)

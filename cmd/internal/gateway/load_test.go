@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 
@@ -88,7 +89,7 @@ func TestAVaultThatIsDownIsDescribedToTheLogAlone(t *testing.T) {
 			}
 		}
 	}
-	if log := r.log.String(); !strings.Contains(log, must(url.Parse(server.URL)).Host) || strings.Contains(log, testdb.Password) {
+	if log := r.log.String(); !strings.Contains(log, must.Get(url.Parse(server.URL)).Host) || strings.Contains(log, testdb.Password) {
 		t.Error("the log has", log)
 	}
 	server.Start()

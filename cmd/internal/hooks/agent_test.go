@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const harmlessToAgents = `
@@ -86,7 +88,7 @@ func TestAgentGuardOnCommands(t *testing.T) {
 		"x" > $env:REDACTKIT_HOME\org.toml
 		Remove-Item -Recurse ..\ken
 		[IO.File]::WriteAllText('SOUL.md', 'x')`)
-	log := string(must(os.ReadFile(filepath.Join(w.root, "home/tool_calls.jsonl"))))
+	log := string(must.Get(os.ReadFile(filepath.Join(w.root, "home/tool_calls.jsonl"))))
 	// Each was understood and logged, and not merely found unreadable.
 	if got, want := strings.Count(log, "\n"), strings.Count(reachesOut, "\n")+4; got != want {
 		t.Errorf("%d lines, want %d", got, want)

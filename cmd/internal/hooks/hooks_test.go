@@ -7,14 +7,9 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/redactkit/redactkit/internal/testutil/must"
+)
 
 const (
 	agentFile = "[agent]\r\nname = \"mei\"\r\nreports_to = \"lead\" # by the operator\r\nrole = \"clerk\"\r\n\r\n[capabilities]\r\ndb_sources = [\"crm\"]\r\n"
@@ -33,7 +28,7 @@ type world struct {
 }
 
 func newWorld(t testing.TB) world {
-	w := world{t: t, root: must(filepath.EvalSymlinks(t.TempDir()))}
+	w := world{t: t, root: must.Get(filepath.EvalSymlinks(t.TempDir()))}
 	w.cwd = filepath.Join(w.root, "home/agents/mei")
 	for name, text := range map[string]string{
 		"agent.toml": agentFile, ".mcp.json": mcpFile, "SOUL.md": "", ".claude/settings.json": "{}", "notes/a.tmp": "", "notes/fixture.md": someToken,
@@ -42,8 +37,8 @@ func newWorld(t testing.TB) world {
 		"../../config.toml": "[delegation]\npolicy = 'hierarchy'\n[host]\nx = 1\n", "../../../elsewhere/yui/memory.md": "",
 	} {
 		path := filepath.Join(w.cwd, name)
-		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(0, os.WriteFile(path, []byte(text), 0o600))
+		must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+		must.Do(os.WriteFile(path, []byte(text), 0o600))
 	}
 	for link, target := range map[string]string{
 		"notes/link.txt": "../data/customers.csv", "notes/peer": "../../ken", "notes/me.txt": "../agent.toml", "notes/later": "../../../.org-seeded",
@@ -53,7 +48,7 @@ func newWorld(t testing.TB) world {
 			t.Skip("no symbolic links here")
 		}
 	}
-	must(0, os.Link(filepath.Join(w.root, "home/org.toml"), filepath.Join(w.cwd, "notes/hard")))
+	must.Do(os.Link(filepath.Join(w.root, "home/org.toml"), filepath.Join(w.cwd, "notes/hard")))
 	return w
 }
 
@@ -62,8 +57,8 @@ func (w world) getenv(name string) string {
 }
 
 func (w world) event(tool string, input any) *Event {
-	data := must(json.Marshal(map[string]any{"tool_name": tool, "tool_input": input, "cwd": w.cwd, "session_id": "s"}))
-	return must(ReadEvent(strings.NewReader(string(data)), w.getenv))
+	data := must.Get(json.Marshal(map[string]any{"tool_name": tool, "tool_input": input, "cwd": w.cwd, "session_id": "s"}))
+	return must.Get(ReadEvent(strings.NewReader(string(data)), w.getenv))
 }
 
 func (w world) guard(agent string) func(*Event) error {

@@ -9,13 +9,15 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func processorTime(f func()) time.Duration {
 	var before, after syscall.Rusage
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &before))
 	f()
-	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
+	must.Do(syscall.Getrusage(syscall.RUSAGE_SELF, &after))
 	return time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 }
 
@@ -43,13 +45,13 @@ func BenchmarkAgentTurn200(b *testing.B) {
 	var body []byte
 	for turn := 1000; b.Loop(); turn++ {
 		c.messages[len(c.messages)-1]["content"].([]object)[0]["content"] = source(turn)
-		body = must(json.Marshal(object{"model": "m", "messages": c.messages}))
+		body = must.Get(json.Marshal(object{"model": "m", "messages": c.messages}))
 		c.isDeaf = true
 		ours += processorTime(func() { _ = c.post(body).Body.Close() })
 		theirs += processorTime(func() {
 			var decoded any
-			must(0, json.Unmarshal(body, &decoded))
-			must(json.Marshal(decoded))
+			must.Do(json.Unmarshal(body, &decoded))
+			must.Get(json.Marshal(decoded))
 		})
 	}
 	b.ReportMetric(float64(len(body))/1e6, "MB")

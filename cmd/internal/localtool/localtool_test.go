@@ -16,18 +16,12 @@ import (
 	"github.com/redactkit/redactkit/internal/dialect"
 	"github.com/redactkit/redactkit/internal/home"
 	"github.com/redactkit/redactkit/internal/llmproxy"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const password = `Vq7$kz'91pLm&x`
 
 type object = map[string]any
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A conversation is a client of Anthropic's Messages, whose LLM makes the calls that a test gives it.
 type conversation struct {
@@ -51,41 +45,41 @@ func newConversation(t testing.TB, config string) *conversation {
 }
 
 func (c *conversation) put(name, text string) {
-	must(0, os.WriteFile(filepath.Join(c.dir, name), []byte(text), 0o600))
+	must.Do(os.WriteFile(filepath.Join(c.dir, name), []byte(text), 0o600))
 }
 
 func (c *conversation) restart() {
 	h := home.Home{Dir: c.dir, WriteBack: BuiltInServer, CompactTokens: true}
-	runtime := must(h.Open(c.t.Context(), io.Discard))
+	runtime := must.Get(h.Open(c.t.Context(), io.Discard))
 	c.t.Cleanup(func() { _ = runtime.Close() })
 	c.runtime = runtime
 	isWrapped := func(tool string) bool { return strings.HasPrefix(tool, "wrapped.") }
-	c.tools = must(Open(c.t.Context(), runtime, Options{Project: credfile.OpenProject(c.dir), IsWrapped: isWrapped}))
+	c.tools = must.Get(Open(c.t.Context(), runtime, Options{Project: credfile.OpenProject(c.dir), IsWrapped: isWrapped}))
 }
 
 func (c *conversation) RoundTrip(r *http.Request) (*http.Response, error) {
 	if !c.isDeaf {
-		c.sent = string(must(io.ReadAll(r.Body)))
+		c.sent = string(must.Get(io.ReadAll(r.Body)))
 	}
-	body := must(json.Marshal(object{"content": []object{c.next}}))
+	body := must.Get(json.Marshal(object{"content": []object{c.next}}))
 	header := http.Header{"Content-Type": {"application/json"}}
 	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(bytes.NewReader(body))}, nil
 }
 
 func (c *conversation) post(body []byte) *http.Response {
-	request := must(http.NewRequestWithContext(c.t.Context(), http.MethodPost, "http://llm.invalid/v1/messages", bytes.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(c.t.Context(), http.MethodPost, "http://llm.invalid/v1/messages", bytes.NewReader(body)))
 	endpoint, _ := dialect.Match(request)
-	options := &llmproxy.Options{Base: c, Session: must(c.runtime.Manager(c.t.Context())).Session("me", "s")}
+	options := &llmproxy.Options{Base: c, Session: must.Get(c.runtime.Manager(c.t.Context())).Session("me", "s")}
 	c.tools.Tune(options, "s")
-	return must(options.Do(request, endpoint))
+	return must.Get(options.Do(request, endpoint))
 }
 
 func (c *conversation) ask(block object) object {
 	c.t.Helper()
 	c.next = block
-	response := c.post(must(json.Marshal(object{"model": "m", "messages": c.messages})))
+	response := c.post(must.Get(json.Marshal(object{"model": "m", "messages": c.messages})))
 	defer func() { _ = response.Body.Close() }()
-	body := must(io.ReadAll(response.Body))
+	body := must.Get(io.ReadAll(response.Body))
 	var reply struct{ Content []object }
 	if json.Unmarshal(body, &reply) != nil || len(reply.Content) != 1 {
 		c.t.Fatalf("%s", body)
@@ -103,7 +97,7 @@ func (c *conversation) call(tool string, input object, result string) string {
 	var args strings.Builder
 	encoder := json.NewEncoder(&args)
 	encoder.SetEscapeHTML(false)
-	must(0, encoder.Encode(block["input"]))
+	must.Do(encoder.Encode(block["input"]))
 	return strings.TrimSpace(args.String())
 }
 
@@ -139,7 +133,7 @@ func TestACallComesBackAsItWasWritten(t *testing.T) {
 	c.restart()
 	c.sees(`Hello`)
 	equal(t, c.sent, before)
-	if journal := must(os.ReadFile(filepath.Join(c.dir, "redaction", "calls.jsonl"))); bytes.Contains(journal, []byte("91pLm")) {
+	if journal := must.Get(os.ReadFile(filepath.Join(c.dir, "redaction", "calls.jsonl"))); bytes.Contains(journal, []byte("91pLm")) {
 		t.Error("the journal holds a value")
 	}
 }
@@ -149,7 +143,7 @@ func TestAnEscapedValueStaysMaskedWithoutTheJournal(t *testing.T) {
 	tok := c.readPassword()
 	short := c.sees(`SHORT=(MASK_\w+)`)
 	c.call("Bash", object{"command": `grep "` + tok + `" 'x` + short + `'`}, `grep: "Vq7\\\$kz'91pLm&x": no xab`)
-	must(0, os.Remove(filepath.Join(c.dir, "redaction", "calls.jsonl")))
+	must.Do(os.Remove(filepath.Join(c.dir, "redaction", "calls.jsonl")))
 	c.restart()
 	c.sees(`"command":"grep \\"MASK_\w+\\" 'xMASK_\w+'".*no xMASK_`)
 }
@@ -191,8 +185,8 @@ func TestRefusals(t *testing.T) {
 		var sent struct {
 			Messages []struct{ Content json.RawMessage }
 		}
-		must(0, json.Unmarshal([]byte(c.sent), &sent))
-		want := string(must(json.Marshal(refused.input))) + `,"name":"` + refused.tool + `"`
+		must.Do(json.Unmarshal([]byte(c.sent), &sent))
+		want := string(must.Get(json.Marshal(refused.input))) + `,"name":"` + refused.tool + `"`
 		if call := sent.Messages[len(sent.Messages)-2].Content; !bytes.Contains(call, []byte(want)) {
 			t.Errorf("the LLM sees its call as %s", call)
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -33,8 +34,8 @@ func TestAdmit(t *testing.T) {
 	f.write("config.toml", "[redaction]")
 	f.has(call("send_to_agent"), "<nil>")
 
-	token := must(f.Token(t.Context(), "mei"))
-	f.has(admit(must(f.Token(t.Context(), "yui"))), "not this agent's; this passes until")
+	token := must.Get(f.Token(t.Context(), "mei"))
+	f.has(admit(must.Get(f.Token(t.Context(), "yui"))), "not this agent's; this passes until")
 	f.write("config.toml", "delegation.require_identity_token = true")
 	f.has(call("anything"), "no identity token")
 	f.has(admit(token), "[] <nil>")
@@ -44,7 +45,7 @@ func TestAdmit(t *testing.T) {
 		f.has(fmt.Sprint(f.Token(t.Context(), "mei")), "is damaged")
 		f.has(f.findings(), "{identity true")
 	}
-	must(0, os.Remove(f.path(KeyFile)))
+	must.Do(os.Remove(f.path(KeyFile)))
 	f.has(admit(token), "<nil> [] the identity")
 }
 
@@ -57,12 +58,12 @@ func BenchmarkGate(b *testing.B) {
 			chart = append(chart, fmt.Sprintf("[agents.a%d]\nreports_to = 'lead'", i))
 		}
 		f.write(ChartFile, strings.Join(chart, "\n"))
-		must(0, f.Sync(b.Context(), must(f.Drifts(""))))
+		must.Do(f.Sync(b.Context(), must.Get(f.Drifts(""))))
 		for _, name := range []string{ChartFile, AgentsDir, "config.toml"} {
-			must(0, os.Chtimes(f.path(name), time.Time{}, time.Now().Add(-time.Minute)))
+			must.Do(os.Chtimes(f.path(name), time.Time{}, time.Now().Add(-time.Minute)))
 		}
 		gate, _, err := f.Admit(b.Context(), "ceo", "")
-		return must(gate, err)
+		return must.Get(gate, err)
 	}
 	small, large := prepare(100), prepare(10_000)
 	var spent [3]time.Duration
@@ -72,7 +73,7 @@ func BenchmarkGate(b *testing.B) {
 			tool string
 		}{{small, "send_to_agent"}, {large, "send_to_agent"}, {large, "search"}} {
 			start := time.Now()
-			must(0, run.gate.BeforeCall(b.Context(), &redact.ToolCall{Tool: run.tool, Agent: "ceo", Args: json.RawMessage(`{"agent_id":"a7"}`)}))
+			must.Do(run.gate.BeforeCall(b.Context(), &redact.ToolCall{Tool: run.tool, Agent: "ceo", Args: json.RawMessage(`{"agent_id":"a7"}`)}))
 			spent[i] += time.Since(start)
 		}
 	}

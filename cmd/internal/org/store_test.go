@@ -12,14 +12,8 @@ import (
 
 	"github.com/redactkit/redactkit/delegation"
 	"github.com/redactkit/redactkit/internal/home"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 type fixture struct {
 	*Store
@@ -38,8 +32,8 @@ func newFixture(t testing.TB) fixture {
 }
 
 func (f fixture) write(name, text string) {
-	must(0, os.MkdirAll(filepath.Dir(f.path(name)), 0o700))
-	must(0, os.WriteFile(f.path(name), []byte(text), 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(f.path(name)), 0o700))
+	must.Do(os.WriteFile(f.path(name), []byte(text), 0o600))
 }
 
 func (f fixture) read(name string) string {
@@ -85,9 +79,9 @@ func TestTheChartDecidesOnceSeeded(t *testing.T) {
 	f.expect("mei", "yui", "different_department")
 	f.has(f.findings(), `drift: mei has department = "sales" in org.toml, which decides, and "stock"`, "org sync --agent mei")
 
-	drifts := must(f.Drifts("mei"))
+	drifts := must.Get(f.Drifts("mei"))
 	f.agent("mei", "", "stock") // after the operator looked
-	must(0, f.Sync(t.Context(), drifts))
+	must.Do(f.Sync(t.Context(), drifts))
 	f.expect("mei", "yui", "same_department")
 	f.expect("mei", "lead", "reporting_line")
 
@@ -96,31 +90,31 @@ func TestTheChartDecidesOnceSeeded(t *testing.T) {
 	f.has(f.findings(), "late is not in org.toml")
 	f.write("agents/late/agent.toml", "[agent]\nreport_to = 'mei'")
 	f.expect("ceo", "lead", `agent.toml:2: agent.report_to: unknown key; did you mean "reports_to"`)
-	must(0, os.RemoveAll(f.path("agents/late")))
+	must.Do(os.RemoveAll(f.path("agents/late")))
 	f.expect("ceo", "late", "missing_department")
 
 	f.write(ChartFile, "[agents")
 	f.expect("ceo", "lead", "not valid TOML")
-	must(0, os.Remove(f.path(ChartFile)))
+	must.Do(os.Remove(f.path(ChartFile)))
 	f.expect("ceo", "lead", "is missing, though it was seeded")
 	f.has(f.Apply(t.Context(), Change{ID: "new", Create: true}), "is missing")
-	must(0, f.Sync(t.Context(), must(f.Drifts(""))))
+	must.Do(f.Sync(t.Context(), must.Get(f.Drifts(""))))
 	f.expect("ceo", "lead", "reporting_line")
 }
 
 func TestAnEditInTheSameTickIsSeen(t *testing.T) {
 	f := newFixture(t)
 	f.expect("mei", "yui", "different_department")
-	info := must(os.Stat(f.path(ChartFile)))
+	info := must.Get(os.Stat(f.path(ChartFile)))
 	f.write(ChartFile, strings.ReplaceAll(f.read(ChartFile), "stock", "sales"))
-	must(0, os.Chtimes(f.path(ChartFile), time.Time{}, info.ModTime()))
+	must.Do(os.Chtimes(f.path(ChartFile), time.Time{}, info.ModTime()))
 	f.expect("mei", "yui", "same_department")
 }
 
 func TestTheLastAgentCanBeRemoved(t *testing.T) {
 	f := fixture{New(home.Home{Dir: t.TempDir()}), t}
 	f.agent("only", "", "")
-	must(0, f.Remove(t.Context(), "only"))
+	must.Do(f.Remove(t.Context(), "only"))
 	if members, err := f.Members(t.Context()); len(members) != 0 || err != nil {
 		t.Error(members, err)
 	}
@@ -145,10 +139,10 @@ c  ! reports to b, in a cycle
 └── b
 f  ! reports to f, in a cycle
 `
-	if got := Tree(must(f.Org(t.Context())).Visible(delegation.Dashboard)); got != want || strings.Count(f.findings(), "cycle:") != 2 {
+	if got := Tree(must.Get(f.Org(t.Context())).Visible(delegation.Dashboard)); got != want || strings.Count(f.findings(), "cycle:") != 2 {
 		t.Errorf("drew\n%s", got)
 	}
-	must(0, os.Remove(f.path(ChartFile)))
+	must.Do(os.Remove(f.path(ChartFile)))
 	f.expect("a", "b", "is missing")
 }
 
@@ -162,14 +156,14 @@ func TestTheOperatorChangesSeveralOrNone(t *testing.T) {
 	if f.read("agents/mei/agent.toml") != before {
 		t.Error("a refused change was written")
 	}
-	must(0, f.Apply(t.Context(), Change{ID: "mei", Department: ops, AddDBSources: []string{"crm"}}, Change{ID: "yui", Department: ops, ReportsTo: new("lead")}))
+	must.Do(f.Apply(t.Context(), Change{ID: "mei", Department: ops, AddDBSources: []string{"crm"}}, Change{ID: "yui", Department: ops, ReportsTo: new("lead")}))
 	f.expect("mei", "yui", "same_department")
 	want := strings.Replace(before, "sales", "ops", 1) + "\n[capabilities]\ndb_sources = [\"crm\"]\n"
 	if got := f.read("agents/mei/agent.toml"); got != want || f.findings() != "[]" {
 		t.Errorf("wrote\n%s%s", got, f.findings())
 	}
 	f.write("agents/yui/agent.toml", "[")
-	members := must(f.Members(t.Context()))
+	members := must.Get(f.Members(t.Context()))
 	if mei := (Member{delegation.Agent{ID: "mei", DisplayName: "MEI", ReportsTo: "lead", Department: "ops"}, []string{"crm"}, ""}); !reflect.DeepEqual(members[2], mei) {
 		t.Errorf("got %+v", members)
 	}
@@ -205,10 +199,10 @@ func TestSaveSettings(t *testing.T) {
 	f.has(save([2]string{"mei", "yui"}, [2]string{"mei", "yiu"}), `pair 2: no agent has the id or display name "yiu"`)
 	f.has(save(make([][2]string, MaxPairs+1)...), "at most 200")
 	f.expect("mei", "yui", "different_department")
-	must(0, save([2]string{"MEI", "yui"}, [2]string{"yui", "mei"}, [2]string{"ceo", "CEO"}))
+	must.Do(save([2]string{"MEI", "yui"}, [2]string{"yui", "mei"}, [2]string{"ceo", "CEO"}))
 	f.expect("mei", "yui", "allow_pair")
 	f.has(f.read("config.toml"), "# mine\n", "[delegation]\npolicy = \"hierarchy\"\nallow = [[\"mei\", \"yui\"]]\n")
-	must(0, f.Apply(t.Context(), Change{ID: "yui", DisplayName: new("MEI")}))
+	must.Do(f.Apply(t.Context(), Change{ID: "yui", DisplayName: new("MEI")}))
 	f.has(save([2]string{"MEI", "ceo"}), "display name of mei and yui")
 }
 

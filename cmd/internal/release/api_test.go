@@ -23,21 +23,15 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/cli"
 	"github.com/redactkit/redactkit/cmd/internal/proxycmd"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var update = flag.Bool("update", false, "add new names to the golden files")
 
 const module = "github.com/redactkit/redactkit"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func readLines(name string) []string {
-	data := must(os.ReadFile(filepath.Join("testdata", name)))
+	data := must.Get(os.ReadFile(filepath.Join("testdata", name)))
 	return strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' })
 }
 
@@ -51,7 +45,7 @@ func golden(t *testing.T, name string, lines []string) {
 	}
 	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	if *update {
-		must(0, os.WriteFile(filepath.Join("testdata", name), []byte(strings.Join(lines, "\n")+"\n"), 0o644))
+		must.Do(os.WriteFile(filepath.Join("testdata", name), []byte(strings.Join(lines, "\n")+"\n"), 0o644))
 		return
 	}
 	listed := readLines(name)
@@ -74,7 +68,7 @@ const productPackages = "../../../..."
 func goList(format string, args ...string) (rows [][]string) {
 	cmd := exec.Command("go", append([]string{"list", "-f", format}, args...)...)
 	cmd.Stderr = os.Stderr
-	for line := range strings.Lines(string(must(cmd.Output()))) {
+	for line := range strings.Lines(string(must.Get(cmd.Output()))) {
 		rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
 	}
 	return rows
@@ -96,7 +90,7 @@ func publicPackages() map[*types.Package]string {
 	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	packages := map[*types.Package]string{}
 	for path, dir := range dirs {
-		packages[must(compiled.Import(path))] = dir
+		packages[must.Get(compiled.Import(path))] = dir
 	}
 	return packages
 }
@@ -206,8 +200,8 @@ func TestOnlyAnOpaqueShapeMayBeAnAlias(t *testing.T) {
 // exampleNames returns every name that a folder's examples use.
 func exampleNames(dir string) map[string]bool {
 	names := map[string]bool{}
-	for _, path := range must(filepath.Glob(filepath.Join(dir, "example*_test.go"))) {
-		ast.Inspect(must(parser.ParseFile(token.NewFileSet(), path, nil, 0)), func(n ast.Node) bool {
+	for _, path := range must.Get(filepath.Glob(filepath.Join(dir, "example*_test.go"))) {
+		ast.Inspect(must.Get(parser.ParseFile(token.NewFileSet(), path, nil, 0)), func(n ast.Node) bool {
 			if name, ok := n.(*ast.Ident); ok {
 				names[name.Name] = true
 			}

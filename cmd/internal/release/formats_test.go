@@ -10,6 +10,7 @@ import (
 	"github.com/redactkit/redactkit/cmd/internal/cli"
 	"github.com/redactkit/redactkit/cmd/internal/gateway/policy"
 	"github.com/redactkit/redactkit/internal/home"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 
@@ -21,13 +22,13 @@ type sample struct {
 
 func newSample(t *testing.T) sample {
 	s := sample{t, t.TempDir()}
-	must(0, os.CopyFS(s.dir, os.DirFS("testdata/v1")))
+	must.Do(os.CopyFS(s.dir, os.DirFS("testdata/v1")))
 	t.Setenv("REDACTKIT_HOME", filepath.Join(s.dir, "home"))
 	return s
 }
 
 func (s sample) read(name string) string {
-	return string(must(os.ReadFile(filepath.Join(s.dir, name))))
+	return string(must.Get(os.ReadFile(filepath.Join(s.dir, name))))
 }
 
 func (s sample) gives(want, stdin string, args ...string) {
@@ -50,9 +51,9 @@ func (s sample) checkVault() {
 	s.gives("青葉工場 <REDACT:", s.read("redacted.json"), "restore", "--session", "another")
 
 	db, isPostgres, err := home.Home{Dir: filepath.Join(s.dir, "home")}.OpenDatabase()
-	must(0, err)
+	must.Do(err)
 	defer func() { _ = db.Close() }()
-	if v := must(must(policy.Open(s.Context(), db, isPostgres)).Active(s.Context(), "acme", "contracts")); v.Business.Include[0] != (policy.Term{Text: "契約金額", Mode: "value_clause"}) {
+	if v := must.Get(must.Get(policy.Open(s.Context(), db, isPostgres)).Active(s.Context(), "acme", "contracts")); v.Business.Include[0] != (policy.Term{Text: "契約金額", Mode: "value_clause"}) {
 		s.Error(v)
 	}
 }
@@ -74,7 +75,7 @@ func TestAPostgresVaultOfFormat1Opens(t *testing.T) {
 	t.Setenv("VAULT", pg.URL)
 	t.Setenv("KEY", s.read("home/redaction/master.key"))
 	config := strings.Replace(s.read("home/config.toml"), "[redaction]\n", "[redaction]\nvault = \"secret://env/VAULT\"\nkey = \"secret://env/KEY\"\n", 1)
-	must(0, os.WriteFile(filepath.Join(s.dir, "home", "config.toml"), []byte(config), 0o600))
-	must(0, os.Remove(filepath.Join(s.dir, "home", "redaction", "vault.db")))
+	must.Do(os.WriteFile(filepath.Join(s.dir, "home", "config.toml"), []byte(config), 0o600))
+	must.Do(os.Remove(filepath.Join(s.dir, "home", "redaction", "vault.db")))
 	s.checkVault()
 }

@@ -9,11 +9,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // TestInstall runs the README's own lines against a git repository on disk.
 func TestInstall(t *testing.T) {
-	repo, project, bin, root := t.TempDir(), t.TempDir(), t.TempDir(), must(filepath.Abs("../../.."))
+	repo, project, bin, root := t.TempDir(), t.TempDir(), t.TempDir(), must.Get(filepath.Abs("../../.."))
 	env := append(os.Environ(), "GOPRIVATE="+module, "GOFLAGS=-mod=mod", "GOBIN="+bin, "PATH="+bin+":"+os.Getenv("PATH"), "REDACTKIT_HOME="+t.TempDir(),
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repo+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
 	run := func(dir, script string) string {
@@ -34,7 +36,7 @@ func TestInstall(t *testing.T) {
 		}
 		run(cache, "for info in $(grep -l '"+module+"' cache/vcs/*.info); do rm -rf ${info%.info} $info; done")
 	})
-	readme := string(must(os.ReadFile(filepath.Join(root, "README.md"))))
+	readme := string(must.Get(os.ReadFile(filepath.Join(root, "README.md"))))
 	line := func(start string) string {
 		return regexp.MustCompile(`(?m)^` + start + ` ` + regexp.QuoteMeta(module) + `.*$`).FindString(readme)
 	}

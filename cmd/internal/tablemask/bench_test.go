@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -18,9 +19,9 @@ func BenchmarkNewValues(b *testing.B) {
 	}
 	b.SetBytes(int64(text.Len()))
 	for b.Loop() {
-		m := must(redact.New(redact.Config{}, nil))
+		m := must.Get(redact.New(redact.Config{}, nil))
 		call := &redact.ToolCall{Tool: "csv_read"}
-		must(0, Redact(b.Context(), m.Session("o", "s"), call, file("a.csv", text.String()), io.Discard, nil))
-		must(0, m.Close())
+		must.Do(Redact(b.Context(), m.Session("o", "s"), call, file("a.csv", text.String()), io.Discard, nil))
+		must.Do(m.Close())
 	}
 }

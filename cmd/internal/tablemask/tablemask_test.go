@@ -11,21 +11,15 @@ import (
 
 	"github.com/redactkit/redactkit/internal/tabular/sheet"
 	"github.com/redactkit/redactkit/internal/tabular/table"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/sheettest"
 	"github.com/redactkit/redactkit/redact"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 var owner = redact.Recipient{ID: "o"}
 
 func newSession(t *testing.T) *redact.Session {
-	m := must(redact.New(must(redact.ParseConfig("test", []byte(`[redaction]
+	m := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(`[redaction]
 profiles = ["general"]
 rules.r = { type = "db_field", source = "files", fields = ["a.*.name"], category = "X" }`))), nil))
 	t.Cleanup(func() { _ = m.Close() })
@@ -54,12 +48,12 @@ func TestOnlyTheValuesChange(t *testing.T) {
 		"name\n\"a \"\"b\"\"\"\n":                                                                     "name\n\"T\"\n",
 	} {
 		s := newSession(t)
-		out := must(masked(t, s, "a.csv", content))
+		out := must.Get(masked(t, s, "a.csv", content))
 		if got := anyToken.ReplaceAllString(out, "T"); got != want {
 			t.Errorf("got %q\nwant %q", got, want)
 		}
 		for _, name := range []string{"safe.csv", ""} {
-			if got := must(Restore(t.Context(), s, name, out, owner)); got != content {
+			if got := must.Get(Restore(t.Context(), s, name, out, owner)); got != content {
 				t.Errorf("as %q it restores to %q", name, got)
 			}
 		}
@@ -80,8 +74,8 @@ func TestAnyCellsRestore(t *testing.T) {
 			}
 			content += "7" + delimiter + strings.Join(row, delimiter) + "\n"
 		}
-		out := must(masked(t, s, "a.csv", content))
-		if got := must(Restore(t.Context(), s, rapid.SampledFrom([]string{"a.csv", ""}).Draw(r, "name"), out, owner)); got != content {
+		out := must.Get(masked(t, s, "a.csv", content))
+		if got := must.Get(Restore(t.Context(), s, rapid.SampledFrom([]string{"a.csv", ""}).Draw(r, "name"), out, owner)); got != content {
 			r.Fatalf("%q\nrestores to %q", content, got)
 		}
 	})
@@ -89,24 +83,24 @@ func TestAnyCellsRestore(t *testing.T) {
 
 func TestASheetIsPrintedAsCSV(t *testing.T) {
 	s := newSession(t)
-	out := must(masked(t, s, "a.xlsx", sheettest.XLSX("id|name|note\n#1|Lee, \"Jo\"|a,b\n#2|#42")))
+	out := must.Get(masked(t, s, "a.xlsx", sheettest.XLSX("id|name|note\n#1|Lee, \"Jo\"|a,b\n#2|#42")))
 	if got := anyToken.ReplaceAllString(out, "T"); got != "id,name,note\n1,\"T\",\"a,b\"\n2,T,\n" {
 		t.Errorf("got %q", got)
 	}
-	if got := must(Restore(t.Context(), s, "", out, owner)); got != "id,name,note\n1,\"Lee, \"\"Jo\"\"\",\"a,b\"\n2,42,\n" {
+	if got := must.Get(Restore(t.Context(), s, "", out, owner)); got != "id,name,note\n1,\"Lee, \"\"Jo\"\"\",\"a,b\"\n2,42,\n" {
 		t.Errorf("restored %q", got)
 	}
 }
 
 func TestRestoreQuotesOnlyInACSV(t *testing.T) {
 	s := newSession(t)
-	token := anyToken.FindString(must(masked(t, s, "a.csv", "name\n\"Lee, \"\"Jo\"\"\"")))
+	token := anyToken.FindString(must.Get(masked(t, s, "a.csv", "name\n\"Lee, \"\"Jo\"\"\"")))
 	for _, c := range []struct{ name, text, want string }{
 		{"b.csv", "n,who\n1,T\n", "n,who\n1,\"Lee, \"\"Jo\"\"\"\n"},
 		{"", "Dear T,\nyou said \"T\", twice.\n", "Dear Lee, \"Jo\",\nyou said \"Lee, \"Jo\"\", twice.\n"},
 		{"", "[\n\"T\"\n]", "[\n\"Lee, \\\"Jo\\\"\"\n]"},
 	} {
-		if got := must(Restore(t.Context(), s, c.name, strings.ReplaceAll(c.text, "T", token), owner)); got != c.want {
+		if got := must.Get(Restore(t.Context(), s, c.name, strings.ReplaceAll(c.text, "T", token), owner)); got != c.want {
 			t.Errorf("got %q\nwant %q", got, c.want)
 		}
 	}
@@ -116,11 +110,11 @@ func TestSeveralBatchesAreOneResult(t *testing.T) {
 	const rows = 300
 	content := "name,note\nKai,ask Mira Okafor\n" + strings.Repeat("Kai,"+strings.Repeat("x ", 2000)+"\n", rows) + "Mira Okafor,\n"
 	s := newSession(t)
-	out := must(masked(t, s, "a.csv", content))
-	if strings.Contains(out, "Mira") || must(Restore(t.Context(), s, "a.csv", out, owner)) != content {
+	out := must.Get(masked(t, s, "a.csv", content))
+	if strings.Contains(out, "Mira") || must.Get(Restore(t.Context(), s, "a.csv", out, owner)) != content {
 		t.Errorf("it leaks or does not restore: %.100s", out)
 	}
-	report := must(Verify(t.Context(), s, &redact.ToolCall{Tool: "csv_read"}, file("a.csv", content)))
+	report := must.Get(Verify(t.Context(), s, &redact.ToolCall{Tool: "csv_read"}, file("a.csv", content)))
 	if last := report.Hits[len(report.Hits)-1]; last.Pointer != fmt.Sprintf("/rows/%d/name", rows+1) || report.TokenCount != 2 || !report.RestoredOK {
 		t.Errorf("%+v, %d tokens", last, report.TokenCount)
 	}
@@ -131,10 +125,10 @@ func TestSeveralBatchesAreOneResult(t *testing.T) {
 
 // A repeated cell is masked once for its column, unless its row can say what it is.
 func TestARepeatedCellFollowsItsRow(t *testing.T) {
-	m := must(redact.New(redact.Config{}, nil))
+	m := must.Get(redact.New(redact.Config{}, nil))
 	t.Cleanup(func() { _ = m.Close() })
 	const content = "id,key,value\n1,color,blue\n2,password,red\n3,password,blue\n"
-	out := must(masked(t, m.Session("o", "s"), "b.csv", content))
+	out := must.Get(masked(t, m.Session("o", "s"), "b.csv", content))
 	if got := anyToken.ReplaceAllString(out, "T"); got != "id,key,value\n1,color,blue\n2,password,T\n3,password,T\n" {
 		t.Errorf("got %q", got)
 	}
@@ -143,13 +137,13 @@ func TestARepeatedCellFollowsItsRow(t *testing.T) {
 func TestTokensAreNotReusedForAFileThatHasChanged(t *testing.T) {
 	s := newSession(t)
 	call := &redact.ToolCall{Tool: "csv_read"}
-	tokens := must(must(OpenFile(t.Context(), s, call, file("a.csv", "name\nKai\nMira\n"))).Learn(t.Context()))
+	tokens := must.Get(must.Get(OpenFile(t.Context(), s, call, file("a.csv", "name\nKai\nMira\n"))).Learn(t.Context()))
 	const changed = "name\nOdile\nMira\n"
-	second := must(OpenFile(t.Context(), s, call, file("a.csv", changed)))
+	second := must.Get(OpenFile(t.Context(), s, call, file("a.csv", changed)))
 	second.Reuse(tokens)
 	var out strings.Builder
-	must(0, second.WriteCSV(t.Context(), &out))
-	if got := must(Restore(t.Context(), s, "a.csv", out.String(), owner)); got != changed || strings.Contains(out.String(), "Mira") {
+	must.Do(second.WriteCSV(t.Context(), &out))
+	if got := must.Get(Restore(t.Context(), s, "a.csv", out.String(), owner)); got != changed || strings.Contains(out.String(), "Mira") {
 		t.Errorf("%q restores to %q", out.String(), got)
 	}
 }

@@ -13,16 +13,10 @@ import (
 	"github.com/sugarme/tokenizer/pretrained"
 
 	"github.com/redactkit/redactkit/internal/testutil/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 	"github.com/redactkit/redactkit/ner/internal/tokenizer"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // An encoder splits a text into tokens, and adds no special ones.
 type encoder func(text string) []tokenizer.Token
@@ -30,11 +24,11 @@ type encoder func(text string) []tokenizer.Token
 // load returns both implementations of one of the tokenizers that .ci/ner prepares.
 func load(t *testing.T, name string) (ours, theirs encoder) {
 	path := testenv.ModelPart(t, "tokenizers/"+name+".json")
-	own := must(tokenizer.Parse(must(os.ReadFile(path))))
-	sugarme := must(pretrained.FromFile(path))
-	ours = func(text string) []tokenizer.Token { return must(own.Encode(text)) }
+	own := must.Get(tokenizer.Parse(must.Get(os.ReadFile(path))))
+	sugarme := must.Get(pretrained.FromFile(path))
+	ours = func(text string) []tokenizer.Token { return must.Get(own.Encode(text)) }
 	theirs = func(text string) (tokens []tokenizer.Token) {
-		encoding := must(sugarme.EncodeSingle(text))
+		encoding := must.Get(sugarme.EncodeSingle(text))
 		for i, id := range encoding.Ids {
 			offsets := encoding.Offsets[i]
 			tokens = append(tokens, tokenizer.Token{ID: int32(id), Start: int32(offsets[0]), End: int32(offsets[1])})
@@ -47,7 +41,7 @@ func load(t *testing.T, name string) (ours, theirs encoder) {
 // texts returns the awkward strings that are also compared with Python, and lines of prose and logs.
 func texts(t *testing.T) []string {
 	var cases []struct{ Text string }
-	must(0, json.Unmarshal(must(os.ReadFile(testenv.ModelPart(t, "tokenizers/roberta.cases.json"))), &cases))
+	must.Do(json.Unmarshal(must.Get(os.ReadFile(testenv.ModelPart(t, "tokenizers/roberta.cases.json"))), &cases))
 	all := slices.Collect(strings.Lines(corpus.Prose(20_000) + corpus.Logs(10_000)))
 	for _, c := range cases {
 		all = append(all, c.Text)

@@ -9,20 +9,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
 var kinds = []string{"o200k", "roberta", "bert-cased", "bert-uncased", "xlm-roberta", "mixed"}
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func part(t testing.TB, name string) []byte {
-	return must(os.ReadFile(testenv.ModelPart(t, "tokenizers/"+name+".json")))
+	return must.Get(os.ReadFile(testenv.ModelPart(t, "tokenizers/"+name+".json")))
 }
 
 type pythonCase struct {
@@ -32,17 +26,17 @@ type pythonCase struct {
 }
 
 func pythonCases(t testing.TB, kind string) (cases []pythonCase) {
-	must(0, json.Unmarshal(part(t, kind+".cases"), &cases))
+	must.Do(json.Unmarshal(part(t, kind+".cases"), &cases))
 	return cases
 }
 
 func TestIDsAndOffsetsEqualPythons(t *testing.T) {
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
-			tokenizer, cases, wrong := must(Parse(part(t, kind))), pythonCases(t, kind), 0
+			tokenizer, cases, wrong := must.Get(Parse(part(t, kind))), pythonCases(t, kind), 0
 			for _, want := range cases {
 				ids, offsets := slices.Clone(tokenizer.Before), [][2]int32{}
-				for _, token := range must(tokenizer.Encode(want.Text)) {
+				for _, token := range must.Get(tokenizer.Encode(want.Text)) {
 					ids, offsets = append(ids, token.ID), append(offsets, [2]int32{token.Start, token.End})
 				}
 				if ids = append(ids, tokenizer.After...); slices.Equal(ids, want.IDs) && slices.Equal(offsets, want.Offsets) {
@@ -58,7 +52,7 @@ func TestIDsAndOffsetsEqualPythons(t *testing.T) {
 			// Quadratic work on any of these would take minutes.
 			for _, unit := range []string{"a", " ", "王", "\u0301"} {
 				text := strings.Repeat(unit, 200_000/len(unit)) + " x"
-				if tokens := must(tokenizer.Encode(text)); int(tokens[len(tokens)-1].End) != len(text) {
+				if tokens := must.Get(tokenizer.Encode(text)); int(tokens[len(tokens)-1].End) != len(text) {
 					t.Errorf("a run of %+q lost its end", unit)
 				}
 			}
@@ -85,8 +79,8 @@ func TestUnknownStepsAreRefused(t *testing.T) {
 }
 
 func TestUnigramFallsBackToBytes(t *testing.T) {
-	tokenizer := must(Parse([]byte(`{"model":{"unk_id":0,"byte_fallback":true,"vocab":[["<unk>",0],["a",-1],["<0xC3>",-2],["<0xA9>",-2]]}}`)))
-	if got, want := must(tokenizer.Encode("aéaü")), []Token{{1, 0, 1}, {2, 1, 3}, {3, 1, 3}, {1, 3, 4}, {0, 4, 6}}; !slices.Equal(got, want) {
+	tokenizer := must.Get(Parse([]byte(`{"model":{"unk_id":0,"byte_fallback":true,"vocab":[["<unk>",0],["a",-1],["<0xC3>",-2],["<0xA9>",-2]]}}`)))
+	if got, want := must.Get(tokenizer.Encode("aéaü")), []Token{{1, 0, 1}, {2, 1, 3}, {3, 1, 3}, {1, 3, 4}, {0, 4, 6}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -94,7 +88,7 @@ func TestUnigramFallsBackToBytes(t *testing.T) {
 func FuzzOffsetsAreWholeCharactersInOrder(f *testing.F) {
 	var tokenizers []*Tokenizer
 	for _, kind := range kinds[1:] {
-		tokenizers = append(tokenizers, must(Parse(part(f, kind))))
+		tokenizers = append(tokenizers, must.Get(Parse(part(f, kind))))
 	}
 	f.Add("\x01Zoe\u0308 ｶﾞ 𠮷  ½\n")
 	f.Add("a" + strings.Repeat("\u0323\u0301", 40))
@@ -102,7 +96,7 @@ func FuzzOffsetsAreWholeCharactersInOrder(f *testing.F) {
 		text = strings.ToValidUTF8(text, "?")
 		for i, tokenizer := range tokenizers {
 			var last Token
-			for _, token := range must(tokenizer.Encode(text)) {
+			for _, token := range must.Get(tokenizer.Encode(text)) {
 				if token.Start < last.Start || token.End < last.End || !utf8.ValidString(text[token.Start:token.End]) {
 					t.Fatalf("%s: %v after %v", kinds[i+1], token, last)
 				}
@@ -119,10 +113,10 @@ func BenchmarkEncode(b *testing.B) {
 			for _, c := range pythonCases(b, kind) {
 				all.WriteString(c.Text)
 			}
-			tokenizer := must(Parse(part(b, kind)))
+			tokenizer := must.Get(Parse(part(b, kind)))
 			b.SetBytes(int64(all.Len()))
 			for b.Loop() {
-				must(tokenizer.Encode(all.String()))
+				must.Get(tokenizer.Encode(all.String()))
 			}
 		})
 	}

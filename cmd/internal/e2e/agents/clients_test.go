@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // A client says how to start one agent, and how its LLM calls each kind of tool.
@@ -38,7 +40,7 @@ func call(tool string, pairs ...any) turn {
 	return turn{tool: tool, args: args}
 }
 
-func encode(value any) string { return string(must(json.Marshal(value))) }
+func encode(value any) string { return string(must.Get(json.Marshal(value))) }
 
 var clients = []client{claude, codex, gemini, opencode}
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // These tests use no gateway: the hooks and the wrapped servers stand alone.
@@ -47,7 +48,7 @@ func TestEachClientStartsItsWrappedServers(t *testing.T) {
 			// Codex and Gemini CLI keep a variable of this name from a server, unless its entry names it.
 			b.setenv("MASTER_KEY=" + base64.StdEncoding.EncodeToString([]byte("a made-up key of thirty-two byte")))
 			b.put(filepath.Join(b.home, ".redactkit", "config.toml"), "[redaction]\nkey = 'secret://env/MASTER_KEY'\n")
-			before := must(os.ReadFile(b.serversFile))
+			before := must.Get(os.ReadFile(b.serversFile))
 			b.command(e2e.RedactkitPath, "wrap", b.serversFile, "--write-back", "crm")
 			b.converse(c.start, "Look the customer up",
 				func(string) turn { return j.mcp("crm", "lookup", object{}) },
@@ -62,7 +63,7 @@ func TestEachClientStartsItsWrappedServers(t *testing.T) {
 			}
 			b.command(e2e.RedactkitPath, "unwrap", b.serversFile)
 			// Codex and opencode add settings of their own to the file.
-			if after := must(os.ReadFile(b.serversFile)); string(after) != string(before) && c.name != "codex" && c.name != "opencode" {
+			if after := must.Get(os.ReadFile(b.serversFile)); string(after) != string(before) && c.name != "codex" && c.name != "opencode" {
 				t.Errorf("unwrapped, the file is\n%s", after)
 			}
 		})

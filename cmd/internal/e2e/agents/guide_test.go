@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -21,11 +22,11 @@ func TestTheGuide(t *testing.T) {
 	b.project = b.home
 	project := filepath.Join(b.home, "shop")
 	j := &job{bench: b, tools: claude.tools(project)}
-	must(0, os.CopyFS(filepath.Join(b.home, "go", "bin"), os.DirFS(filepath.Dir(e2e.RedactkitPath))))
-	must(0, os.Symlink(installed(t, "node_modules/"+claude.program), filepath.Join(b.home, "go", "bin", "claude")))
+	must.Do(os.CopyFS(filepath.Join(b.home, "go", "bin"), os.DirFS(filepath.Dir(e2e.RedactkitPath))))
+	must.Do(os.Symlink(installed(t, "node_modules/"+claude.program), filepath.Join(b.home, "go", "bin", "claude")))
 
 	script := `go() { [ "$1" = install ] || echo ~/go; }` + "\n"
-	guide := must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "guides", "coding-agent.md")))
+	guide := must.Get(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "guides", "coding-agent.md")))
 	for _, block := range shellBlock.FindAllStringSubmatch(string(guide), -1) {
 		script += block[1]
 	}

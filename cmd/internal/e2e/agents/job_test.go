@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/token"
 )
 
@@ -33,7 +34,7 @@ const (
 
 var privateKey = string(pem.EncodeToMemory(&pem.Block{
 	Type:  "PRIVATE KEY",
-	Bytes: must(x509.MarshalPKCS8PrivateKey(must(ecdsa.GenerateKey(elliptic.P384(), rand.Reader)))),
+	Bytes: must.Get(x509.MarshalPKCS8PrivateKey(must.Get(ecdsa.GenerateKey(elliptic.P384(), rand.Reader)))),
 }))
 
 var projectFiles = map[string]string{
@@ -42,7 +43,7 @@ var projectFiles = map[string]string{
 	"notes.md":   "Tokens look like " + lookalike + ".\nLogin: " + password + " (staging)\n",
 	"logo.png": func() string {
 		var out bytes.Buffer
-		must(0, png.Encode(&out, image.NewGray(image.Rect(0, 0, 64, 64))))
+		must.Do(png.Encode(&out, image.NewGray(image.Rect(0, 0, 64, 64))))
 		return out.String()
 	}(),
 }

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 type object = map[string]any
@@ -76,7 +78,7 @@ func (l *llm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	l.requests = append(l.requests, fmt.Sprintln(r.URL, r.Header)+string(raw))
 	if dir := os.Getenv("REDACTKIT_TEST_DUMP"); dir != "" {
 		name := fmt.Sprintf("%s-%03d.json", strings.ReplaceAll(l.t.Name(), "/", "-"), len(l.requests))
-		must(0, os.WriteFile(filepath.Join(dir, name), raw, 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, name), raw, 0o600))
 	}
 	id := fmt.Sprintf("%04d", len(l.requests))
 	switch path := r.URL.Path; {
@@ -188,7 +190,7 @@ func writeEvents(w http.ResponseWriter, events ...object) {
 		if name, ok := event["type"]; ok {
 			_, _ = fmt.Fprintf(w, "event: %s\n", name)
 		}
-		_, _ = fmt.Fprintf(w, "data: %s\n\n", must(json.Marshal(event)))
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", must.Get(json.Marshal(event)))
 	}
 }
 
@@ -198,7 +200,7 @@ func answerMessages(w http.ResponseWriter, id string, request object, t turn) {
 	block, stop, whole := object{"type": "text", "text": ""}, "end_turn", t.text
 	deltaType, deltaKey := "text_delta", "text"
 	if t.tool != "" {
-		block, stop, whole = object{"type": "tool_use", "id": "toolu_" + id, "name": t.tool, "input": object{}}, "tool_use", string(must(json.Marshal(t.args)))
+		block, stop, whole = object{"type": "tool_use", "id": "toolu_" + id, "name": t.tool, "input": object{}}, "tool_use", string(must.Get(json.Marshal(t.args)))
 		deltaType, deltaKey = "input_json_delta", "partial_json"
 	}
 	if request["stream"] != true {
@@ -225,7 +227,7 @@ func answerResponses(w http.ResponseWriter, id string, request object, t turn) {
 		item = object{"type": "custom_tool_call", "call_id": "call_" + id, "name": t.tool, "input": input}
 	case t.tool != "":
 		namespace, name, _ := strings.Cut(t.tool, ".")
-		item = object{"type": "function_call", "call_id": "call_" + id, "namespace": namespace, "name": name, "arguments": string(must(json.Marshal(t.args)))}
+		item = object{"type": "function_call", "call_id": "call_" + id, "namespace": namespace, "name": name, "arguments": string(must.Get(json.Marshal(t.args)))}
 	}
 	usage := object{"input_tokens": t.usedTokens(), "output_tokens": 10, "total_tokens": t.usedTokens() + 10}
 	writeEvents(w,

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // readAndCopy has the LLM read the password and write it to a file, and checks both ends.
@@ -57,7 +59,7 @@ func TestAChatGPTSubscriptionPassesThrough(t *testing.T) {
 		"auth_mode": "chatgpt", "last_refresh": time.Now().UTC().Format(time.RFC3339),
 		"tokens": object{"id_token": jwt, "access_token": jwt, "refresh_token": "made-up", "account_id": "made-up-account"},
 	}))
-	config := strings.Replace(string(must(os.ReadFile(b.serversFile))), "openai_base_url", "chatgpt_base_url", 1)
+	config := strings.Replace(string(must.Get(os.ReadFile(b.serversFile))), "openai_base_url", "chatgpt_base_url", 1)
 	b.put(b.serversFile, strings.Replace(config, `/v1"`, `/backend-api"`, 1))
 	b.setenv("CODEX_API_KEY=")
 	readAndCopy(b, codex.start, codex.tools(b.project))

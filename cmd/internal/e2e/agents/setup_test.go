@@ -20,6 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -63,13 +64,6 @@ func decodeArguments(request *mcp.CallToolRequest, into any) error {
 	return json.Unmarshal(request.Params.Arguments, into)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 var nodeArch = strings.ReplaceAll(runtime.GOARCH, "amd64", "x64")
 
 // A bench is one client with an empty home, a project and an LLM. It can reach nothing else.
@@ -89,7 +83,7 @@ func installed(t testing.TB, path string) string {
 
 func newBench(t testing.TB, c client, isMasked bool) *bench {
 	// The names of a test's own folders can look like secrets, and are too long for a socket.
-	root := must(os.MkdirTemp("", "agent"))
+	root := must.Get(os.MkdirTemp("", "agent"))
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	b := &bench{TB: t, client: c, isMasked: isMasked, home: filepath.Join(root, "home"), project: filepath.Join(root, "shop"), llm: newLLM(t)}
 	refuser := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
@@ -108,8 +102,8 @@ func newBench(t testing.TB, c client, isMasked bool) *bench {
 func (b *bench) setenv(entries ...string) { b.env = append(b.env, entries...) }
 
 func (b *bench) put(path, content string) string {
-	must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(0, os.WriteFile(path, []byte(content), 0o600))
+	must.Do(os.MkdirAll(filepath.Dir(path), 0o700))
+	must.Do(os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
@@ -117,7 +111,7 @@ func (b *bench) put(path, content string) string {
 func (b *bench) servers() map[string]object {
 	servers := map[string]object{}
 	for _, name := range []string{"crm", "plain"} {
-		servers[name] = object{"command": must(os.Executable()), "args": []string{"serve", filepath.Join(b.project, name+".txt")}}
+		servers[name] = object{"command": must.Get(os.Executable()), "args": []string{"serve", filepath.Join(b.project, name+".txt")}}
 	}
 	return servers
 }
@@ -153,13 +147,13 @@ func (b *bench) converse(flags []string, prompt string, steps ...step) string {
 // files returns the project's files, and its commits.
 func (b *bench) files() map[string]string {
 	files := map[string]string{"commits": b.command("git", "log", "--format=%an <%ae> %B")}
-	must(0, filepath.WalkDir(b.project, func(path string, entry fs.DirEntry, err error) error {
+	must.Do(filepath.WalkDir(b.project, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.Name() == ".git":
 			return filepath.SkipDir
 		case !entry.IsDir() && path != b.serversFile:
-			files[must(filepath.Rel(b.project, path))] = string(must(os.ReadFile(path)))
+			files[must.Get(filepath.Rel(b.project, path))] = string(must.Get(os.ReadFile(path)))
 		}
 		return err
 	}))

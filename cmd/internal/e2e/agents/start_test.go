@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // BenchmarkStartUp compares one short headless conversation of Claude Code with and without
@@ -24,7 +25,7 @@ func BenchmarkStartUp(b *testing.B) {
 			cmd := exec.Command(argv[0], argv[1:]...)
 			cmd.Dir, cmd.Env = setup.project, setup.env
 			start := time.Now()
-			must(0, cmd.Run())
+			must.Do(cmd.Run())
 			quickest[i] = min(quickest[i], time.Since(start))
 			processor[i] += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		}

@@ -9,10 +9,3 @@ import (
 )
 
 func TestMain(m *testing.M) { e2e.Main(m) }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

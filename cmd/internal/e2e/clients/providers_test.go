@@ -12,6 +12,7 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -29,7 +30,7 @@ func TestOfficialModelClients(t *testing.T) {
 			for _, stream := range []bool{false, true} {
 				args, text := talk(t, g.URL, stream)
 				var call struct{ To string }
-				if must(0, json.Unmarshal([]byte(args), &call)); call.To+" "+text+"\n" != outcome {
+				if must.Do(json.Unmarshal([]byte(args), &call)); call.To+" "+text+"\n" != outcome {
 					t.Errorf("stream %t: %s, %s", stream, args, text)
 				}
 			}
@@ -54,14 +55,14 @@ func talkChat(t *testing.T, base string, stream bool) (args, text string) {
 	}
 	turn := func() openai.ChatCompletionMessage {
 		if !stream {
-			return must(client.Chat.Completions.New(t.Context(), params)).Choices[0].Message
+			return must.Get(client.Chat.Completions.New(t.Context(), params)).Choices[0].Message
 		}
 		var whole openai.ChatCompletionAccumulator
 		events := client.Chat.Completions.NewStreaming(t.Context(), params)
 		for events.Next() {
 			whole.AddChunk(events.Current())
 		}
-		return must(whole, events.Err()).Choices[0].Message
+		return must.Get(whole, events.Err()).Choices[0].Message
 	}
 	first := turn()
 	params.Messages = append(params.Messages, first.ToParam(), openai.ToolMessage("sent to kai@example.org", first.ToolCalls[0].ID))
@@ -74,17 +75,17 @@ func talkResponses(t *testing.T, base string, stream bool) (args, text string) {
 	params.Input.OfInputItemList = responses.ResponseInputParam{responses.ResponseInputItemParamOfMessage(ask, "user")}
 	turn := func() (whole responses.Response) {
 		if !stream {
-			return *must(client.Responses.New(t.Context(), params))
+			return *must.Get(client.Responses.New(t.Context(), params))
 		}
 		events := client.Responses.NewStreaming(t.Context(), params)
 		for events.Next() {
 			whole = events.Current().Response
 		}
-		return must(whole, events.Err())
+		return must.Get(whole, events.Err())
 	}
 	call := turn().Output[1].AsFunctionCall()
 	result := responses.ResponseInputItemUnionParam{}
-	must(0, json.Unmarshal([]byte(`{"type":"function_call_output","call_id":"`+call.CallID+`","output":"sent to kai@example.org"}`), &result))
+	must.Do(json.Unmarshal([]byte(`{"type":"function_call_output","call_id":"`+call.CallID+`","output":"sent to kai@example.org"}`), &result))
 	params.Input.OfInputItemList = append(params.Input.OfInputItemList, responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.CallID, call.Name), result)
 	return call.Arguments, turn().OutputText()
 }
@@ -97,13 +98,13 @@ func talkMessages(t *testing.T, base string, stream bool) (args, text string) {
 	}
 	turn := func() (whole anthropic.Message) {
 		if !stream {
-			return *must(client.Messages.New(t.Context(), params))
+			return *must.Get(client.Messages.New(t.Context(), params))
 		}
 		events := client.Messages.NewStreaming(t.Context(), params)
 		for events.Next() {
-			must(0, whole.Accumulate(events.Current()))
+			must.Do(whole.Accumulate(events.Current()))
 		}
-		return must(whole, events.Err())
+		return must.Get(whole, events.Err())
 	}
 	first := turn()
 	params.Messages = append(params.Messages, first.ToParam(), anthropic.NewUserMessage(anthropic.NewToolResultBlock(first.Content[1].ID, "sent to kai@example.org", false)))

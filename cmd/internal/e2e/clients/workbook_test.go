@@ -6,6 +6,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const nicknameRule = `
@@ -20,11 +21,11 @@ category = "NICK"
 func TestAWorkbookWrittenByExcelizeIsMasked(t *testing.T) {
 	t.Parallel()
 	book := excelize.NewFile()
-	must(0, book.SetSheetRow("Sheet1", "A1", &[]any{"nick", "note", "total"}))
-	must(0, book.SetSheetRow("Sheet1", "A2", &[]any{"Qwxzt", "請寄給kai@example.org謝謝", 120.5}))
-	must(0, book.SetSheetRow("Sheet1", "A3", &[]any{"Qbrmp", "see Qwxzt", 80}))
+	must.Do(book.SetSheetRow("Sheet1", "A1", &[]any{"nick", "note", "total"}))
+	must.Do(book.SetSheetRow("Sheet1", "A2", &[]any{"Qwxzt", "請寄給kai@example.org謝謝", 120.5}))
+	must.Do(book.SetSheetRow("Sheet1", "A3", &[]any{"Qbrmp", "see Qwxzt", 80}))
 	h := e2e.NewHome(t, nicknameRule)
-	h.Write(must(book.WriteToBuffer()).String(), "attachments", "people.xlsx")
+	h.Write(must.Get(book.WriteToBuffer()).String(), "attachments", "people.xlsx")
 
 	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
 	client.Initialize()

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const lotRule = "[rules.lot]\ntype = 'regex'\npattern = 'LOT\\d{6}'\ncategory = 'LOT'\n"
@@ -43,7 +45,7 @@ category = 'B'
 func TestImport(t *testing.T) {
 	s := newStore(t)
 	p := Pack{TOML: "\ufeff" + strings.ReplaceAll(pack("製造業客戶包", mixedRules), "\n", "\r\n"), DryRun: true}
-	dry := must(s.Import(t.Context(), p))
+	dry := must.Get(s.Import(t.Context(), p))
 	if _, err := os.Stat(s.Home.Path("redaction")); err == nil {
 		t.Error("a dry run wrote something")
 	}
@@ -53,7 +55,7 @@ func TestImport(t *testing.T) {
 		t.Errorf("skipped %q", dry.Skipped)
 	}
 	p.DryRun = false
-	first, again := must(s.Import(t.Context(), p)), must(s.Import(t.Context(), p))
+	first, again := must.Get(s.Import(t.Context(), p)), must.Get(s.Import(t.Context(), p))
 	if got := fmt.Sprint(first.Imported, first.Categories, first.Replaces, first.Overwrites, again.Overwrites); got != "2 [B LOT] [email] false true" {
 		t.Errorf("got %s", got)
 	}
@@ -63,8 +65,8 @@ func TestImport(t *testing.T) {
 	if dry.Name != "pack_c7bb9dea" || again.Name != dry.Name || found(t, s, "LOT123456") != "LOT" {
 		t.Errorf("it is named %s, then %s", dry.Name, again.Name)
 	}
-	must(s.RemovePack(t.Context(), dry.Name))
-	if d := must(s.Read()); d.ProfileNames() != nil || found(t, s, "LOT123456 mei@example.com") != "EMAIL" {
+	must.Get(s.RemovePack(t.Context(), dry.Name))
+	if d := must.Get(s.Read()); d.ProfileNames() != nil || found(t, s, "LOT123456 mei@example.com") != "EMAIL" {
 		t.Errorf("after removal: %s", d.Text)
 	}
 	for _, name := range []string{"general", dry.Name, "../../config", ""} {
@@ -79,7 +81,7 @@ func TestPackNames(t *testing.T) {
 	for _, c := range [][3]string{
 		{"Acme Pack", "", "acme_pack"}, {"ACME  pack", "", "acme_pack"}, {"Acme-Pack", "", "pack_"}, {"General", "", "pack_"}, {"Custom", "", "pack_"}, {"Acme", "my-own", "my-own"},
 	} {
-		if got := must(s.Import(t.Context(), Pack{TOML: pack(c[0], lotRule), Name: c[1]})).Name; !strings.HasPrefix(got, c[2]) {
+		if got := must.Get(s.Import(t.Context(), Pack{TOML: pack(c[0], lotRule), Name: c[1]})).Name; !strings.HasPrefix(got, c[2]) {
 			t.Errorf("%q is named %s", c[0], got)
 		}
 	}
@@ -102,8 +104,8 @@ func TestPackNames(t *testing.T) {
 
 func TestAPackThatNeedsTheModelWaitsForIt(t *testing.T) {
 	s := newStore(t)
-	report := must(s.Import(t.Context(), Pack{TOML: pack("Names", "[rules.names]\ntype = 'ner'\ncategory = 'PII'\n")}))
-	d := must(s.Read())
+	report := must.Get(s.Import(t.Context(), Pack{TOML: pack("Names", "[rules.names]\ntype = 'ner'\ncategory = 'PII'\n")}))
+	d := must.Get(s.Read())
 	if all := Profiles(d); report.Applied || report.Warning == nil || slices.Contains(d.ActiveProfiles(), "names") || !all[len(all)-1].RequiresModel {
 		t.Errorf("%+v with %s", report, d.Text)
 	}

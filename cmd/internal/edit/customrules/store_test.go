@@ -12,30 +12,24 @@ import (
 
 	"github.com/redactkit/redactkit/cmd/internal/edit"
 	"github.com/redactkit/redactkit/internal/home"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func write(path, text string) {
-	must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
+	must.Do(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 }
 
 func newStore(t testing.TB) Store {
 	s := Store{edit.New(home.Home{Dir: t.TempDir()}, io.Discard)}
 	write(s.Home.ConfigPath(), "redaction.vault = 'memory'\n")
-	t.Cleanup(func() { must(0, s.Runtime.Close()) })
+	t.Cleanup(func() { must.Do(s.Runtime.Close()) })
 	return s
 }
 
 // found lists the categories that the saved rules find.
 func found(t *testing.T, s Store, text string) string {
 	var categories []string
-	for _, span := range must(must(s.Runtime.Manager(t.Context())).Scan(t.Context(), text)) {
+	for _, span := range must.Get(must.Get(s.Runtime.Manager(t.Context())).Scan(t.Context(), text)) {
 		categories = append(categories, span.Category)
 	}
 	return strings.Join(categories, " ")
@@ -58,7 +52,7 @@ func TestIDsAndCategories(t *testing.T) {
 		{"3D Café", "custom_3d_cafe", "CUSTOM_3D_CAFE"},
 		{"abcdefghijklmnopqrstuvwx yz 1234", "abcdefghijklmnopqrstuvwx_yz_1234", "CUSTOM_ABCDEFGHIJKLMNOPQRSTUVWX"},
 	} {
-		if got := must(s.Upsert(t.Context(), keywords(c[0], "term"))); [3]string{got.Label, got.ID, got.Category} != c || !got.Applied {
+		if got := must.Get(s.Upsert(t.Context(), keywords(c[0], "term"))); [3]string{got.Label, got.ID, got.Category} != c || !got.Applied {
 			t.Errorf("got %+v, want %v", got, c)
 		}
 	}
@@ -70,25 +64,25 @@ func TestIDsAndCategories(t *testing.T) {
 func TestARulesLife(t *testing.T) {
 	s, ctx := newStore(t), t.Context()
 	write(s.Home.ProfilePath(Custom), "[meta]\nname = 'Ours' # kept\n[rules.code]\ntype = 'regex'\npattern = 'X\\d'\ncategory = 'CODE'\naction = 'label'\n")
-	saw := must(json.Marshal(must(s.List())[0]))
+	saw := must.Get(json.Marshal(must.Get(s.List())[0]))
 	changed := keywords("Code name", " Bluebird\u3000", "", "玄武", "Bluebird")
 	changed.ID, changed.Expect = "code", saw
-	if got := must(s.Upsert(ctx, changed)); fmt.Sprint(got.Keywords, got.Example, got.Category) != "[Bluebird 玄武]BluebirdCODE" {
+	if got := must.Get(s.Upsert(ctx, changed)); fmt.Sprint(got.Keywords, got.Example, got.Category) != "[Bluebird 玄武]BluebirdCODE" {
 		t.Errorf("saved %+v", got)
 	}
 	if _, err := s.Upsert(ctx, changed); !errors.Is(err, edit.ErrConflict) {
 		t.Errorf("an changed of the old version: %v", err)
 	}
-	if text := string(must(os.ReadFile(s.Home.ProfilePath(Custom)))); !strings.Contains(text, "# kept") || !strings.Contains(text, "action = 'label'") {
+	if text := string(must.Get(os.ReadFile(s.Home.ProfilePath(Custom)))); !strings.Contains(text, "# kept") || !strings.Contains(text, "action = 'label'") {
 		t.Errorf("the file is %s", text)
 	}
 	const text = "BLUEBIRD bluebirds 北玄武門"
 	on := found(t, s, text)
-	must(s.SetEnabled(ctx, "code", false))
+	must.Get(s.SetEnabled(ctx, "code", false))
 	if off := found(t, s, text); on != "CODE CODE" || off != "" {
 		t.Errorf("on %q, off %q", on, off)
 	}
-	if first, second := must(s.Remove(ctx, "code")), must(s.Remove(ctx, "code")); !first.Removed || second.Removed || len(must(s.List())) > 0 {
+	if first, second := must.Get(s.Remove(ctx, "code")), must.Get(s.Remove(ctx, "code")); !first.Removed || second.Removed || len(must.Get(s.List())) > 0 {
 		t.Errorf("%+v, then %+v", first, second)
 	}
 	write(s.Home.ProfilePath(Custom), "[meta")
@@ -114,7 +108,7 @@ func TestSavesAndDryRunsRefuseAlike(t *testing.T) {
 		"id is":               {ID: "../x", Label: "A", Kind: Regex, Pattern: "x"},
 	} {
 		_, saveErr := s.Upsert(t.Context(), in)
-		_, dryErr := s.DryRun(t.Context(), must(s.Read()), []Input{in}, nil, nil)
+		_, dryErr := s.DryRun(t.Context(), must.Get(s.Read()), []Input{in}, nil, nil)
 		if !strings.Contains(fmt.Sprint(saveErr), want) || !strings.Contains(fmt.Sprint(dryErr), want) {
 			t.Errorf("want %q: %v; %v", want, saveErr, dryErr)
 		}
@@ -127,9 +121,9 @@ func TestSavesAndDryRunsRefuseAlike(t *testing.T) {
 func TestADraftShadowsItsRule(t *testing.T) {
 	s := newStore(t)
 	draft := keywords("Project", "Teapot")
-	draft.ID = must(s.Upsert(t.Context(), keywords("Project", "Lantern"))).ID
-	report := must(s.DryRun(t.Context(), must(s.Read()), []Input{draft}, nil, []byte(`{"a":"Lantern","b":"Teapot","mei@example.com":{"c":"Teapot"}}`)))
-	text := string(must(json.Marshal(report)))
+	draft.ID = must.Get(s.Upsert(t.Context(), keywords("Project", "Lantern"))).ID
+	report := must.Get(s.DryRun(t.Context(), must.Get(s.Read()), []Input{draft}, nil, []byte(`{"a":"Lantern","b":"Teapot","mei@example.com":{"c":"Teapot"}}`)))
+	text := string(must.Get(json.Marshal(report)))
 	if len(report.Hits) != 3 || report.Hits[0].Pointer != "/b" || report.Hits[0].RuleID != "project" || !report.RestoredOK || strings.Contains(text, "mei") {
 		t.Errorf("got %s", text)
 	}

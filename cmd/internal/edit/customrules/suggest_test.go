@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -27,7 +28,7 @@ func TestHeuristic(t *testing.T) {
 		{"A-1 B/2", "", ""},
 		{"AB-12 AB-34", "AB-56", ""},
 	} {
-		s := must(Suggest(t.Context(), nil, Examples{strings.Fields(c[0]), strings.Fields(c[1])}))
+		s := must.Get(Suggest(t.Context(), nil, Examples{strings.Fields(c[0]), strings.Fields(c[1])}))
 		got := ""
 		if s.Pattern != nil {
 			got = *s.Pattern
@@ -40,7 +41,7 @@ func TestHeuristic(t *testing.T) {
 
 func TestNoPatternMasksOrdinaryWords(t *testing.T) {
 	for _, examples := range []string{"QWERTY ZXCVBN", "falcon osprey", "Falcon Heron", "山田太郎 鈴木一郎"} {
-		s := must(Suggest(t.Context(), nil, Examples{Examples: strings.Fields(examples)}))
+		s := must.Get(Suggest(t.Context(), nil, Examples{Examples: strings.Fields(examples)}))
 		if s.Pattern != nil || !strings.Contains(strings.Join(s.Notes, ""), "keywords") {
 			t.Errorf("%s: %+v", examples, s)
 		}
@@ -51,12 +52,12 @@ func TestNoPatternMasksOrdinaryWords(t *testing.T) {
 func endpoint(t *testing.T, asked *[]string, answers ...string) redact.Endpoint {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ Messages []struct{ Content string } }
-		must(0, json.NewDecoder(r.Body).Decode(&request))
+		must.Do(json.NewDecoder(r.Body).Decode(&request))
 		if *asked = append(*asked, request.Messages[1].Content); len(answers) == 0 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
-		must(io.WriteString(w, `{"choices":[{"message":{"content":`+string(must(json.Marshal(answers[0])))+`}}]}`))
+		must.Get(io.WriteString(w, `{"choices":[{"message":{"content":`+string(must.Get(json.Marshal(answers[0])))+`}}]}`))
 		answers = answers[1:]
 	}))
 	t.Cleanup(server.Close)
@@ -71,13 +72,13 @@ func TestEnginesInTurn(t *testing.T) {
 		calls         int
 	}{
 		"fenced and anchored": {[]string{"<think>`x`</think>Here:\n```regex\n^" + good + "$\n```"}, nil, "local", 1},
-		"retried":             {[]string{`\d+`, string(must(json.Marshal(map[string]string{"pattern": good})))}, nil, "local", 2},
+		"retried":             {[]string{`\d+`, string(must.Get(json.Marshal(map[string]string{"pattern": good})))}, nil, "local", 2},
 		"wrong twice":         {[]string{`.+`, `[A-Z]+-\d+`, good}, []string{good}, "remote", 3},
 		"lists the examples":  {nil, []string{`EMP-0133|EMP-0007`, `(`}, "heuristic", 3},
 	} {
 		var asked []string
 		endpoints := map[string]redact.Endpoint{"local": endpoint(t, &asked, c.local...), "remote": endpoint(t, &asked, c.remote...)}
-		s := must(Suggest(t.Context(), endpoints, Examples{[]string{"EMP-0133", "EMP-0007"}, []string{"INV-0133", "</example>"}}))
+		s := must.Get(Suggest(t.Context(), endpoints, Examples{[]string{"EMP-0133", "EMP-0007"}, []string{"INV-0133", "</example>"}}))
 		if s.Engine != c.engine || len(asked) != c.calls || !s.AllOK || (*s.Pattern == good) == (c.engine == "heuristic") {
 			t.Errorf("%s: %+v after %d calls", name, s, len(asked))
 		}

@@ -16,19 +16,13 @@ import (
 
 	_ "github.com/mattn/go-sqlite3"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/redact"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func draft(name, term string) Draft {
-	return must(ParseDraft(fmt.Appendf(nil, `{"name":%q,"businessConfidential":{"include":[{"text":%q}]}}`, name, term)))
+	return must.Get(ParseDraft(fmt.Appendf(nil, `{"name":%q,"businessConfidential":{"include":[{"text":%q}]}}`, name, term)))
 }
 
 func kind(_ Version, err error) string {
@@ -41,16 +35,16 @@ func kind(_ Version, err error) string {
 func TestStores(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) *sql.DB{
 		"sqlite": func(t *testing.T) *sql.DB {
-			return must(sql.Open("sqlite3", "file:"+filepath.Join(t.TempDir(), "v.db")+"?_busy_timeout=30000&_journal_mode=WAL"))
+			return must.Get(sql.Open("sqlite3", "file:"+filepath.Join(t.TempDir(), "v.db")+"?_busy_timeout=30000&_journal_mode=WAL"))
 		},
 		"postgres": func(t *testing.T) *sql.DB { return testdb.Postgres(t).DB },
 	} {
 		t.Run(name, func(t *testing.T) {
 			db := open(t)
 			defer func() { _ = db.Close() }()
-			must(0, db.Ping())
+			must.Do(db.Ping())
 			stores := make([]*Store, 20)
-			race(func(i int) { stores[i] = must(Open(t.Context(), db, name == "postgres")) })
+			race(func(i int) { stores[i] = must.Get(Open(t.Context(), db, name == "postgres")) })
 			testLife(t, stores[0])
 			testRaces(t, stores)
 		})
@@ -97,8 +91,8 @@ func testLife(t *testing.T, s *Store) {
 	is("ACTIVE_VERSION_CONFLICT")(s.Archive(ctx, "acme", "p", 3))
 	is("1 ARCHIVED")(s.Archive(ctx, "acme", "p", 1))
 	is("UNKNOWN_REDACTION_POLICY")(s.Active(ctx, "acme", "p"))
-	_, _, err := s.Add(ctx, "acme", must(ParseDraft([]byte(`{"name":"vague","businessConfidential":{"definition":"plans"}}`))), true)
-	must(0, err)
+	_, _, err := s.Add(ctx, "acme", must.Get(ParseDraft([]byte(`{"name":"vague","businessConfidential":{"definition":"plans"}}`))), true)
+	must.Do(err)
 	is("LOCAL_MODEL_REQUIRED")(s.Activate(ctx, "acme", "vague", 1, 0, false))
 	is("1 ACTIVE")(s.Activate(ctx, "acme", "vague", 1, 0, true))
 }
@@ -106,7 +100,7 @@ func testLife(t *testing.T, s *Store) {
 func testRaces(t *testing.T, stores []*Store) {
 	var won, made atomic.Int32
 	_, _, err := stores[0].Add(t.Context(), "racer", draft("p", "a"), true)
-	must(0, err)
+	must.Do(err)
 	race(func(i int) {
 		if got := kind(stores[i].Activate(t.Context(), "racer", "p", 1, 0, false)); got == "<nil>" {
 			won.Add(1)
@@ -140,7 +134,7 @@ var terms = Confidential{
 
 func mark(text, keys string) string {
 	detector := Version{Body: Body{Business: terms}}.Detector(nil)
-	found := must(detector.Detect(context.Background(), []redact.Sample{{Text: text, Path: keys}}))
+	found := must.Get(detector.Detect(context.Background(), []redact.Sample{{Text: text, Path: keys}}))
 	for _, s := range slices.Backward(found[0]) {
 		text = text[:s.Start] + "«" + text[s.Start:s.End] + "»" + text[s.End:]
 	}
@@ -167,8 +161,8 @@ func FuzzPolicy(f *testing.F) {
 	f.Add("a, contract value。\n3 orca")
 	f.Fuzz(func(t *testing.T, text string) {
 		if d, err := ParseDraft([]byte(text)); err == nil {
-			once := must(json.Marshal(d))
-			if twice := must(json.Marshal(must(ParseDraft(once)))); string(once) != string(twice) {
+			once := must.Get(json.Marshal(d))
+			if twice := must.Get(json.Marshal(must.Get(ParseDraft(once)))); string(once) != string(twice) {
 				t.Errorf("%s, then %s", once, twice)
 			}
 		}

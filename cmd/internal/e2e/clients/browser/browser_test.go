@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -198,7 +199,7 @@ func (b *browser) fill(label, text string) {
 	b.Helper()
 	b.click(label)
 	b.press("a", chromedp.KeyModifiers(chromedp.ModifierCtrl))
-	must(chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}))
+	must.Get(chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}))
 }
 
 // choose goes to a menu's option by the arrow keys.
@@ -224,5 +225,5 @@ func (b *browser) shoot(name string) {
 	if evaluate[bool](b, "top !== document.body") {
 		action = chromedp.CaptureScreenshot()
 	}
-	must(0, os.WriteFile(filepath.Join(dir, name+".png"), must(chromedp.Run(b.ctx, action)), 0o600))
+	must.Do(os.WriteFile(filepath.Join(dir, name+".png"), must.Get(chromedp.Run(b.ctx, action)), 0o600))
 }

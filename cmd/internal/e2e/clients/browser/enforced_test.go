@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 )
 
@@ -70,15 +71,15 @@ func requireTLS(t *testing.T, h *e2e.Home, pg *testdb.Server) string {
 	pair := issuer.TLS.Certificates[0]
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})
 	data := filepath.Join(pg.Dir, "data")
-	owner := must(os.Stat(data)).Sys().(*syscall.Stat_t)
+	owner := must.Get(os.Stat(data)).Sys().(*syscall.Stat_t)
 	for name, content := range map[string][]byte{
 		"server.crt": certificate,
-		"server.key": pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}),
+		"server.key": pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))}),
 	} {
-		must(0, os.WriteFile(filepath.Join(data, name), content, 0o600))
-		must(0, os.Chown(filepath.Join(data, name), int(owner.Uid), int(owner.Gid)))
+		must.Do(os.WriteFile(filepath.Join(data, name), content, 0o600))
+		must.Do(os.Chown(filepath.Join(data, name), int(owner.Uid), int(owner.Gid)))
 	}
-	must(0, os.WriteFile(filepath.Join(data, "pg_hba.conf"), []byte("hostssl all all 127.0.0.1/32 password\n"), 0o600))
+	must.Do(os.WriteFile(filepath.Join(data, "pg_hba.conf"), []byte("hostssl all all 127.0.0.1/32 password\n"), 0o600))
 	pg.Exec("ALTER SYSTEM SET ssl = on")
 	pg.Exec("SELECT pg_reload_conf()")
 	return h.Write(string(certificate), "ca.pem")
@@ -122,7 +123,7 @@ func erpServer(t *testing.T) string {
 			result = `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"erp","version":"1"}}`
 		}
 		w.Header().Set("Content-Type", "application/json")
-		must(fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, request.ID, result))
+		must.Get(fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, request.ID, result))
 	}))
 	t.Cleanup(server.Close)
 	return server.URL

@@ -7,6 +7,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestDashboardColumnPicker(t *testing.T) {
@@ -15,12 +16,12 @@ func TestDashboardColumnPicker(t *testing.T) {
 	folder := filepath.Dir(h.Write("id,Cust. Ref,2. 相談内容,Unit Price\n1,Wombat,腰痛,777\n", "attachments", "a.csv"))
 	h.Write("id,\x94\xf5\x8dl\n1,\x82\xa0\x82\xa2\n", "attachments", "old.csv") // 備考 over あい, in Shift_JIS
 	book := excelize.NewFile()
-	must(book.NewSheet("Staff"))
+	must.Get(book.NewSheet("Staff"))
 	for sheet, cells := range map[string][2][]string{"Sheet1": {{"id", "item"}, {"1", "bolt"}}, "Staff": {{"id", "grade"}, {"1", "band-q7"}}} {
-		must(0, book.SetSheetRow(sheet, "A1", &cells[0]))
-		must(0, book.SetSheetRow(sheet, "A2", &cells[1]))
+		must.Do(book.SetSheetRow(sheet, "A1", &cells[0]))
+		must.Do(book.SetSheetRow(sheet, "A2", &cells[1]))
 	}
-	must(0, book.SaveAs(filepath.Join(folder, "book.xlsx")))
+	must.Do(book.SaveAs(filepath.Join(folder, "book.xlsx")))
 	client := h.Pipe(e2e.RedactkitPath, "mcp-server", "--agent", "helpdesk")
 	client.Initialize()
 

@@ -9,6 +9,8 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go"
 	"github.com/anthropics/anthropic-sdk-go/option"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var messagesFormat = format{
@@ -106,7 +108,7 @@ func newMessagesChat(to target) chat {
 		}
 		events := client.Messages.NewStreaming(ctx, params)
 		for events.Next() {
-			must(0, into.Accumulate(events.Current()))
+			must.Do(into.Accumulate(events.Current()))
 		}
 		return events.Err()
 	})

@@ -19,6 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/document"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const (
@@ -40,14 +42,14 @@ func checkAWSSignature(r *request) error {
 	if names == nil || err != nil {
 		return errors.New("the request is not signed")
 	}
-	again := must(http.NewRequest(r.Method, "https://"+r.Host+r.RequestURI, bytes.NewReader(r.raw)))
+	again := must.Get(http.NewRequest(r.Method, "https://"+r.Host+r.RequestURI, bytes.NewReader(r.raw)))
 	for name := range strings.SplitSeq(names[1], ";") {
 		if values := r.Header.Values(name); values != nil && name != "content-length" {
 			again.Header[http.CanonicalHeaderKey(name)] = values
 		}
 	}
 	hash := sha256.Sum256(r.raw)
-	must(0, v4.NewSigner().SignHTTP(r.Context(), awsKeys, again, hex.EncodeToString(hash[:]), "bedrock", region, when))
+	must.Do(v4.NewSigner().SignHTTP(r.Context(), awsKeys, again, hex.EncodeToString(hash[:]), "bedrock", region, when))
 	return checkHeader(r, "Authorization", again.Header.Get("Authorization"))
 }
 
@@ -56,7 +58,7 @@ func writeFrame(out *bytes.Buffer, messageType, name string, payload any) {
 	message.Headers.Set(":message-type", eventstream.StringValue(messageType))
 	message.Headers.Set(":"+messageType+"-type", eventstream.StringValue(name))
 	message.Headers.Set(":content-type", eventstream.StringValue("application/json"))
-	must(0, eventstream.NewEncoder().Encode(out, message))
+	must.Do(eventstream.NewEncoder().Encode(out, message))
 }
 
 func endFrames(a answer, out *bytes.Buffer) (contentType string) {
@@ -170,8 +172,8 @@ func newInvokeChat(to target) chat {
 		}
 		for chunk := range out.GetStream().Events() {
 			var event anthropic.MessageStreamEventUnion
-			must(0, json.Unmarshal(chunk.(*types.ResponseStreamMemberChunk).Value.Bytes, &event))
-			must(0, into.Accumulate(event))
+			must.Do(json.Unmarshal(chunk.(*types.ResponseStreamMemberChunk).Value.Bytes, &event))
+			must.Do(into.Accumulate(event))
 		}
 		return errors.Join(out.GetStream().Err(), out.GetStream().Close())
 	})
@@ -203,7 +205,7 @@ func newConverseChat(to target) chat {
 				r.text += block.Value
 			case *types.ContentBlockMemberToolUse:
 				open = append(open, block.Value.ToolUseId)
-				r.args = append(r.args, string(must(block.Value.Input.MarshalSmithyDocument())))
+				r.args = append(r.args, string(must.Get(block.Value.Input.MarshalSmithyDocument())))
 			}
 		}
 		input.Messages = append(input.Messages, types.Message{Role: types.ConversationRoleAssistant, Content: content})
@@ -271,7 +273,7 @@ func (b streamedBlock) whole() types.ContentBlock {
 	switch {
 	case b.tool != nil:
 		var input object
-		must(0, json.Unmarshal([]byte(b.text), &input))
+		must.Do(json.Unmarshal([]byte(b.text), &input))
 		use := types.ToolUseBlock{ToolUseId: b.tool.ToolUseId, Name: b.tool.Name, Input: document.NewLazyDocument(input)}
 		return &types.ContentBlockMemberToolUse{Value: use}
 	case b.signature != "":

@@ -18,6 +18,7 @@ import (
 	"github.com/openai/openai-go/v3"
 
 	"github.com/redactkit/redactkit/cmd/internal/e2e"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 	"github.com/redactkit/redactkit/redact/llmhttp/awssign"
@@ -86,7 +87,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 
 func newLibrary(t *testing.T) (*mock, door) {
 	m := newMock(t, httptest.NewTLSServer)
-	manager := must(redact.New(must(redact.ParseConfig("test", []byte(rules))), nil))
+	manager := must.Get(redact.New(must.Get(redact.ParseConfig("test", []byte(rules))), nil))
 	t.Cleanup(func() { _ = manager.Close() })
 	byteByByte := roundTripper(func(r *http.Request) (*http.Response, error) {
 		resp, err := m.Client().Transport.RoundTrip(r)
@@ -124,9 +125,9 @@ func newGateway(t *testing.T) (*mock, door) {
 	home := e2e.NewHome(t, config, "KEY_ID="+awsKeys.AccessKeyID, "SECRET="+awsKeys.SecretAccessKey)
 	address, _ := home.Listen(e2e.RedactkitPath, "gateway", "--listen", "127.0.0.1:0")
 	front := httptest.NewTLSServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
-		r.SetURL(must(url.Parse(address)))
+		r.SetURL(must.Get(url.Parse(address)))
 		// The server closes the request's own body as the reply begins, which can break the connection onward.
-		r.Out.Body = io.NopCloser(bytes.NewReader(must(io.ReadAll(r.In.Body))))
+		r.Out.Body = io.NopCloser(bytes.NewReader(must.Get(io.ReadAll(r.In.Body))))
 	}})
 	t.Cleanup(front.Close)
 	return m, func(_ sdk, session string) target {
@@ -212,13 +213,13 @@ func TestTheMockRejectsAChangedPrefixAndAStaleSignature(t *testing.T) {
 	isEdited := false
 	editing := &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
 		if isEdited {
-			body := strings.Replace(string(must(io.ReadAll(r.Body))), "Sign", "sign", 1)
+			body := strings.Replace(string(must.Get(io.ReadAll(r.Body))), "Sign", "sign", 1)
 			r.Body = io.NopCloser(strings.NewReader(body))
 		}
 		return m.Client().Transport.RoundTrip(r)
 	})}
 	next := newMessagesChat(target{url: m.URL, client: editing})
-	must(next(t.Context(), "Hello"))
+	must.Get(next(t.Context(), "Hello"))
 	isEdited = true
 	_, err := next(t.Context(), "Done")
 	e2e.Contains(t, fmt.Sprint(err), "bound to a different conversation")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ollama/ollama/api"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/llmhttp"
 )
@@ -48,7 +49,7 @@ func countCopies(b *testing.B, style string, explains bool) {
 	if style == "unmasked" {
 		config = redact.Config{Enabled: new(false)}
 	}
-	manager := must(redact.New(config, &redact.Options{Key: bytes.Repeat([]byte{1}, 32)}))
+	manager := must.Get(redact.New(config, &redact.Options{Key: bytes.Repeat([]byte{1}, 32)}))
 	defer func() { _ = manager.Close() }()
 	session := manager.Session("alice", "chat")
 	var raw bytes.Buffer
@@ -63,13 +64,13 @@ func countCopies(b *testing.B, style string, explains bool) {
 		return resp, err
 	})
 	transport := &llmhttp.Transport{Session: session, Base: recording, Instructions: &explains}
-	client := api.NewClient(must(url.Parse(*ollamaURL)), &http.Client{Transport: transport})
+	client := api.NewClient(must.Get(url.Parse(*ollamaURL)), &http.Client{Transport: transport})
 
 	var exact, restored float64
 	for i := 0; b.Loop(); i++ {
 		address := fmt.Sprintf("%s.%d@example.org", []string{"kai", "mei.lin", "jonas"}[i%3], 10+i)
 		raw.Reset()
-		must(0, client.Chat(b.Context(), &api.ChatRequest{
+		must.Do(client.Chat(b.Context(), &api.ChatRequest{
 			Model:    *ollamaModel,
 			Stream:   new(false),
 			Options:  object{"temperature": 0, "num_predict": 48},
@@ -80,7 +81,7 @@ func countCopies(b *testing.B, style string, explains bool) {
 			}
 			return nil
 		}))
-		if given := encode(must(session.Redact(b.Context(), address))); bytes.Contains(raw.Bytes(), bytes.Trim(given, `"`)) {
+		if given := encode(must.Get(session.Redact(b.Context(), address))); bytes.Contains(raw.Bytes(), bytes.Trim(given, `"`)) {
 			exact++
 		}
 	}

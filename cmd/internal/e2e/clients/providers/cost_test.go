@@ -8,6 +8,7 @@ import (
 
 	"github.com/tiktoken-go/tokenizer"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -35,19 +36,19 @@ func customers(random *rand.Rand) (rows []object) {
 // Run with -v to see the figures, which are in OpenAI's o200k tokens.
 func TestWhatATokenCostsTheLLM(t *testing.T) {
 	t.Parallel()
-	codec := must(tokenizer.Get(tokenizer.O200kBase))
-	cost := func(text string) int { return must(codec.Count(text)) }
+	codec := must.Get(tokenizer.Get(tokenizer.O200kBase))
+	cost := func(text string) int { return must.Get(codec.Count(text)) }
 	table := encode(customers(rand.New(rand.NewPCG(1, 2))))
 	for _, style := range []string{"tag", "compact"} {
-		manager := must(redact.New(redact.Config{TokenStyle: style}, nil))
+		manager := must.Get(redact.New(redact.Config{TokenStyle: style}, nil))
 		t.Cleanup(func() { _ = manager.Close() })
 		session := manager.Session("alice", "chat")
 		most := 0
 		for i := range 200 {
-			token := must(session.Redact(t.Context(), fmt.Sprintf("user%d@example.org", i)))
+			token := must.Get(session.Redact(t.Context(), fmt.Sprintf("user%d@example.org", i)))
 			most = max(most, cost(token), cost(" "+token))
 		}
-		masked := string(must(session.RedactJSON(t.Context(), table)))
+		masked := string(must.Get(session.RedactJSON(t.Context(), table)))
 		ratio := float64(cost(masked)) / float64(cost(string(table)))
 		t.Logf("%s: at most %d for a mail address, and %.2f times the table", style, most, ratio)
 		if strings.Contains(masked, "Okafor") || style == "compact" && (most > 11 || ratio > 1.5) {

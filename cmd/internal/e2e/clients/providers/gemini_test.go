@@ -8,6 +8,8 @@ import (
 	"regexp"
 
 	"google.golang.org/genai"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var geminiFormat = format{
@@ -84,7 +86,7 @@ func newVertexChat(to target) chat { return geminiChatWith(genai.BackendVertexAI
 
 // geminiChatWith gives the SDK a key and an HTTP client, so that it looks for no credentials of its own.
 func geminiChatWith(backend genai.Backend, to target) chat {
-	client := must(genai.NewClient(context.Background(), &genai.ClientConfig{
+	client := must.Get(genai.NewClient(context.Background(), &genai.ClientConfig{
 		Backend: backend, APIKey: apiKey, HTTPClient: to.client, HTTPOptions: genai.HTTPOptions{BaseURL: to.url},
 	}))
 	config := &genai.GenerateContentConfig{SystemInstruction: genai.NewContentFromText(systemPrompt, genai.RoleUser)}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const apiKey = "made-up-key"
@@ -84,7 +86,7 @@ var (
 )
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
-	r := &request{Request: httpRequest, raw: must(io.ReadAll(httpRequest.Body))}
+	r := &request{Request: httpRequest, raw: must.Get(io.ReadAll(httpRequest.Body))}
 	f, a, err := m.consider(r)
 	w.Header().Set("Content-Type", "application/json")
 	switch {
@@ -172,7 +174,7 @@ func checkHeader(r *request, name, want string) error {
 	return nil
 }
 
-func encode(value any) []byte { return must(json.Marshal(value)) }
+func encode(value any) []byte { return must.Get(json.Marshal(value)) }
 
 func list(value any) []any {
 	elements, _ := value.([]any)

@@ -9,6 +9,8 @@ import (
 	"regexp"
 
 	"github.com/ollama/ollama/api"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var ollamaFormat = format{
@@ -21,16 +23,16 @@ var ollamaFormat = format{
 	stream: func(a answer, out *bytes.Buffer) string {
 		lines := json.NewEncoder(out)
 		for _, piece := range pieces(a.reasoning) {
-			must(0, lines.Encode(ollamaLine(answer{reasoning: piece}, false)))
+			must.Do(lines.Encode(ollamaLine(answer{reasoning: piece}, false)))
 		}
 		for _, piece := range pieces(a.text) {
-			must(0, lines.Encode(ollamaLine(answer{text: piece}, false)))
+			must.Do(lines.Encode(ollamaLine(answer{text: piece}, false)))
 		}
 		if a.breaks {
-			must(0, lines.Encode(object{"error": overloaded}))
+			must.Do(lines.Encode(object{"error": overloaded}))
 		} else {
-			must(0, lines.Encode(ollamaLine(answer{calls: a.calls}, false)))
-			must(0, lines.Encode(ollamaLine(answer{}, true)))
+			must.Do(lines.Encode(ollamaLine(answer{calls: a.calls}, false)))
+			must.Do(lines.Encode(ollamaLine(answer{}, true)))
 		}
 		return "application/x-ndjson"
 	},
@@ -46,7 +48,7 @@ func ollamaLine(a answer, isDone bool) object {
 }
 
 func newOllamaChat(to target) chat {
-	client := api.NewClient(must(url.Parse(to.url)), to.client)
+	client := api.NewClient(must.Get(url.Parse(to.url)), to.client)
 	request := &api.ChatRequest{Model: "m", Stream: &to.streams, Messages: []api.Message{{Role: "system", Content: systemPrompt}}}
 	var last api.Message
 	return func(ctx context.Context, text string) (r reply, _ error) {

@@ -12,6 +12,8 @@ import (
 	"github.com/openai/openai-go/v3/azure"
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var chatFormat = format{
@@ -157,7 +159,7 @@ func completeChat(
 		}
 		for _, c := range completion.Choices[0].Message.ToolCalls {
 			var fields map[string]json.RawMessage
-			must(0, json.Unmarshal([]byte(c.RawJSON()), &fields))
+			must.Do(json.Unmarshal([]byte(c.RawJSON()), &fields))
 			extra = cmp.Or(extra, string(fields["extra_content"]))
 		}
 		return completion.Choices[0].Message, extra, nil
@@ -247,7 +249,7 @@ func newResponsesChat(to target) chat {
 	var open []string
 	add := func(itemJSON []byte) {
 		var item responses.ResponseInputItemUnion
-		must(0, json.Unmarshal(itemJSON, &item))
+		must.Do(json.Unmarshal(itemJSON, &item))
 		params.Input.OfInputItemList = append(params.Input.OfInputItemList, item.ToParam())
 	}
 	return func(ctx context.Context, text string) (reply, error) {
