@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [hyperscan, soak]
+  build-tags: [hyperscan, soak, tmpfs]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, rowserrcheck, unconvert, usestdlibvars, wastedassign]

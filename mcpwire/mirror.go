@@ -67,7 +67,7 @@ func (m *mirror) argsOf(tool string) []mirroredArg {
 	return m.tools[tool]
 }
 
-// subject is what Mcp-Name repeats, or "".
+// subject returns the name, URI or task id that the Mcp-Name header repeats, or "".
 func subject(m message) string {
 	var key string
 	switch {
@@ -84,6 +84,7 @@ func subject(m message) string {
 }
 
 // mirrored returns the headers of a stateless request, from its body as it will be sent.
+// If stale is set, the tools are listed again first.
 func (l *remoteLink) mirrored(ctx context.Context, m message, stale bool) http.Header {
 	header := http.Header{}
 	header.Set(versionHeader, m.revision())
@@ -111,7 +112,7 @@ func (l *remoteLink) mirrored(ctx context.Context, m message, stale bool) http.H
 	return header
 }
 
-// listTools is for a client that listed the tools elsewhere, or long ago.
+// listTools asks the server for its tools, for a client that listed them elsewhere, or long ago.
 func (l *remoteLink) listTools(ctx context.Context, meta []byte) {
 	metadata, _ := rawjson.Parse(meta)
 	params := rawjson.Object{}.With("_meta", metadata.With("progressToken", nil).Bytes())

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 )
 
-// A reply is something for a client.
+// A reply is a message or an event on its way to a client.
 type reply struct {
 	// data is nil in a final reply if the request was cancelled.
 	data  []byte
@@ -58,7 +58,9 @@ type relay struct {
 	idle      chan struct{} // closed when nothing is pending, if anyone waits
 }
 
-func newRelay(ctx context.Context, g Guard, upstream Upstream, shared bool, unrelated func(reply, []sink)) (_ *relay, err error) {
+func newRelay(
+	ctx context.Context, g Guard, upstream Upstream, shared bool, unrelated func(reply, []sink),
+) (_ *relay, err error) {
 	r := &relay{filter: newFilter(g), unrelated: unrelated, shared: shared, pending: map[string]*request{}}
 	r.ctx, r.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	// The link may deliver at once, and what it delivers may need the link.
@@ -71,6 +73,7 @@ func newRelay(ctx context.Context, g Guard, upstream Upstream, shared bool, unre
 	return r, nil
 }
 
+// register notes a request as pending, unless its id is in use or there are too many.
 func (r *relay) register(req *request) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -95,7 +98,8 @@ func (r *relay) take(wireID []byte) (req *request, known bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	key := idKey(wireID)
-	if req = r.pending[key]; req == nil {
+	req = r.pending[key]
+	if req == nil {
 		return nil, false
 	}
 	delete(r.pending, key)

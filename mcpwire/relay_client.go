@@ -16,51 +16,59 @@ import (
 func (r *relay) fromClient(raw []byte, sessionName string, out sink) (answered bool) {
 	raw = bytes.TrimSpace(raw)
 	if len(raw) == 0 || raw[0] != '[' {
-		return r.one(raw, sessionName, out)
+		return r.messageFromClient(raw, sessionName, out)
 	}
-	batch, ok := rawjson.Elements(raw)
-	if !ok || len(batch) == 0 {
-		return r.one(raw, sessionName, out)
+	parts, ok := rawjson.Elements(raw)
+	if !ok || len(parts) == 0 {
+		return r.messageFromClient(raw, sessionName, out)
 	}
 	// The parts go on one by one, which every revision accepts, and their answers are gathered again.
-	var mu sync.Mutex
-	var answers [][]byte
-	open := len(batch) + 1
-	awaited := false
-	gather := func(part reply) {
-		if !part.final {
-			out(part)
-			return
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if part.data != nil {
-			answers = append(answers, part.data)
-		}
-		open--
-		if open == 0 && awaited {
-			part.data = nil
-			if answers != nil {
-				part.data = rawjson.Array(answers)
-			}
-			out(part)
-		}
-	}
-	for _, part := range batch {
-		if r.one(part, sessionName, gather) {
+	batch := &batchAnswer{out: out, missing: len(parts) + 1}
+	for _, part := range parts {
+		if r.messageFromClient(part, sessionName, batch.add) {
 			answered = true
 		} else {
-			gather(reply{final: true})
+			batch.add(reply{final: true})
 		}
 	}
-	mu.Lock()
-	awaited = answered
-	mu.Unlock()
-	gather(reply{final: true})
+	if answered {
+		batch.add(reply{final: true})
+	}
 	return answered
 }
 
-func (r *relay) one(raw []byte, sessionName string, out sink) (answered bool) {
+// A batchAnswer gathers the answers to a batch's parts into one.
+type batchAnswer struct {
+	out     sink
+	mu      sync.Mutex
+	answers [][]byte
+	// missing counts a final reply for each part, and one more that says that the batch is to be answered.
+	missing int
+}
+
+// add is the sink of each part.
+func (b *batchAnswer) add(part reply) {
+	if !part.final {
+		b.out(part)
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if part.data != nil {
+		b.answers = append(b.answers, part.data)
+	}
+	b.missing--
+	if b.missing > 0 {
+		return
+	}
+	if b.answers != nil {
+		part.data = rawjson.Array(b.answers)
+	}
+	b.out(part)
+}
+
+// messageFromClient is fromClient for one message.
+func (r *relay) messageFromClient(raw []byte, sessionName string, out sink) (answered bool) {
 	m, err := parseMessage(raw)
 	switch {
 	case err != nil && isTooDeep(raw):
@@ -163,7 +171,7 @@ func (r *relay) abandon(req *request, notice message) {
 		r.mu.Unlock()
 		return
 	}
-	// The stand-in keeps the id reserved without keeping the call.
+	// The stub keeps the id reserved, and lets the call be freed.
 	stub := &request{wireID: req.wireID, cancelled: true}
 	r.pending[idKey(req.wireID)] = stub
 	req.cancelled = true
@@ -178,13 +186,13 @@ func (r *relay) abandon(req *request, notice message) {
 	r.finish(req, nil)
 }
 
-// hangUp is for a client whose leaving is its way to cancel.
+// hangUp cancels the request of a stateless client that has closed its connection.
 func (r *relay) hangUp(req *request) {
 	params := rawjson.Object{{Key: "requestId", Value: req.wireID}}.Bytes()
 	r.abandon(req, newMessage(nil, "notifications/cancelled", params))
 }
 
-// oversizedFromClient returns the error for whoever waits on a message that was too large.
+// oversizedFromClient sends an error to whoever waits on a client's message that was too large.
 func (r *relay) oversizedFromClient(edges *sse.TooLong, out sink) {
 	id, isRequest := salvage(edges)
 	if m, err := parseMessage(errorResponse(id, errTooLarge)); err == nil && id != nil && !isRequest {

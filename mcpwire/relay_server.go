@@ -34,7 +34,7 @@ func (r *relay) fromServer(raw []byte, related *request) {
 		case m.method == "":
 			r.answer(m, related)
 		default:
-			r.pushed(m, related)
+			r.passServersOwn(m, related)
 		}
 	}
 }
@@ -71,6 +71,7 @@ func (r *relay) refuse(id []byte, err error) {
 	}
 }
 
+// answer redacts a response, and gives it to the request that waits for it.
 func (r *relay) answer(m message, related *request) {
 	anonymous := m.id == nil || string(m.id) == "null"
 	if anonymous && related != nil {
@@ -79,9 +80,9 @@ func (r *relay) answer(m message, related *request) {
 	req, known := r.take(m.id)
 	if req == nil {
 		if anonymous && !known && m.Get("error") != nil {
-			r.pushed(m, nil)
+			r.passServersOwn(m, nil)
 		} else if !known {
-			// A client might take it for one, and it has had no field rules.
+			// No call's field rules apply to it, and a client might still take it for a call's answer.
 			r.logf("dropped an answer to no request")
 		}
 		return
@@ -129,8 +130,8 @@ func (r *relay) redactMembers(m message, x *exchange, calls []*redact.ToolCall) 
 	return append(out, unknown...), err
 }
 
-// pushed passes on a request or notification of the server's own.
-func (r *relay) pushed(m message, related *request) {
+// passServersOwn passes on a request or notification of the server's own.
+func (r *relay) passServersOwn(m message, related *request) {
 	underWay := r.underWay()
 	progress := m.Get("params", "progressToken")
 	subscription := m.Get("params", "_meta", subscriptionKey)
@@ -146,7 +147,7 @@ func (r *relay) pushed(m message, related *request) {
 	if related != nil {
 		underWay = []*request{related}
 	}
-	out, err := r.redactPushed(m, underWay)
+	out, err := r.redactServersOwn(m, underWay)
 	if err != nil {
 		r.logf("dropped a message from the server: %v", err)
 		if m.method != "" && m.id != nil {
@@ -168,7 +169,7 @@ func (r *relay) pushed(m message, related *request) {
 	r.deliver(reply{data: data}, related, underWay)
 }
 
-func (r *relay) redactPushed(m message, underWay []*request) (rawjson.Object, error) {
+func (r *relay) redactServersOwn(m message, underWay []*request) (rawjson.Object, error) {
 	s, err := r.sessionFor(underWay)
 	if err != nil {
 		return nil, err
@@ -186,6 +187,7 @@ func callsOf(requests []*request) (calls []*redact.ToolCall) {
 	return calls
 }
 
+// sessionFor returns the session of the one request under way, or else the one that the client last named.
 func (r *relay) sessionFor(underWay []*request) (*redact.Session, error) {
 	if len(underWay) == 1 {
 		return underWay[0].session, nil
@@ -196,6 +198,7 @@ func (r *relay) sessionFor(underWay []*request) (*redact.Session, error) {
 	return r.session(r.ctx, name)
 }
 
+// deliver sends a message on the stream of the request that it is about, if that is still open.
 func (r *relay) deliver(out reply, related *request, underWay []*request) {
 	if related != nil && related.ctx.Err() == nil {
 		related.out(out)

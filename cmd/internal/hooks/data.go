@@ -53,20 +53,21 @@ func isDataName(name string) bool {
 	return sheet.IsCSV(name) || sheet.IsBook(name)
 }
 
-// isDataFile goes by the name, and by that of a link's target.
+// isDataFile reports whether a path, or the target of its link, has the name of a table.
 func isDataFile(path string) bool {
 	return !isDir(path) && (isDataName(path) || len(path) <= maxPathBytes && isDataName(shell.Resolve(path)))
 }
 
 var extension = regexp.MustCompile(`\.[A-Za-z]+\b`)
 
-// mentionsData also finds a name inside a script or an option.
+// mentionsData reports whether a word names a data file, even inside a script or an option.
 func mentionsData(c shell.Command, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		text := word
-		if info, err := os.Stat(c.Abs(word)); err == nil && info.IsDir() {
-			return false
-		} else if err == nil {
+		if info, err := os.Stat(c.Abs(word)); err == nil {
+			if info.IsDir() {
+				return false
+			}
 			text = filepath.Base(word)
 		}
 		return slices.ContainsFunc(extension.FindAllString(text, -1), isDataName) || isDataFile(c.Abs(word))
@@ -129,7 +130,7 @@ var computedWord = regexp.MustCompile("\\$[\\w({@*]|`|xargs")
 // isUnderRun reports whether "redactkit run" has judged the call's tokens. Those that are left are a file's own text.
 func (e *Event) isUnderRun() bool { return e.getenv(agents.RunVariable) != "" }
 
-// isPlainRedact is redactkit redact under the user's own rules, on a file whose name it is told.
+// isPlainRedact reports whether a command is redactkit redact under the user's own rules, on a file whose name it is told.
 func isPlainRedact(c shell.Command) bool {
 	return redactkitVerb(c, "redact") != "" && redactkitVerb(c, "restore") == "" &&
 		!c.HasFlag("", "config", "home", "profile", "tool") && c.Reads == nil
@@ -182,7 +183,8 @@ func checkWrittenTokens(e *Event) error {
 	return checkTokens(old, written...)
 }
 
-// checkTokens lets through a token that the file has already, which stands for no lost value.
+// checkTokens refuses the tokens in what is written, except those that the old text has already, since
+// writing one of those again loses no value.
 func checkTokens(old string, written ...string) error {
 	had := map[token.Token]bool{}
 	for _, match := range token.All(old) {

@@ -61,7 +61,7 @@ func (s search) matcher() *regexp.Regexp {
 	return matcher
 }
 
-// mayMatch errs towards yes.
+// mayMatch reports whether a file could have a match. In doubt it says yes.
 func mayMatch(matcher *regexp.Regexp, path string) bool {
 	info, err := os.Stat(path)
 	if matcher == nil || err != nil || !info.Mode().IsRegular() || info.Size() > maxSearchedBytes {

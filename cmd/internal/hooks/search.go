@@ -25,6 +25,7 @@ type search struct {
 	isOpaque bool
 }
 
+// searchOf reads the arguments of grep, rg or ag.
 func searchOf(c shell.Command) search {
 	isRipgrep := c.Name == "rg" || c.Name == "ag"
 	s := search{recursive: isRipgrep || c.HasFlag("rR", "recursive", "dereference-recursive", "directories")}
@@ -79,9 +80,11 @@ func searchOf(c shell.Command) search {
 	case isRipgrep || c.Name == "egrep" || plain.HasFlag("E", "extended-regexp"):
 		s.flavour = extended
 	}
-	s.isOpaque = s.isOpaque || slices.ContainsFunc(plain.Args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && !plainSearchFlag.MatchString(arg)
-	}) || isRipgrep && plain.HasFlag("Er") // which there take a value
+	isUnknownFlag := func(arg string) bool { return strings.HasPrefix(arg, "-") && !plainSearchFlag.MatchString(arg) }
+	// In ripgrep -E and -r take a value.
+	if slices.ContainsFunc(plain.Args, isUnknownFlag) || isRipgrep && plain.HasFlag("Er") {
+		s.isOpaque = true
+	}
 	return s
 }
 
@@ -108,7 +111,8 @@ func (s *search) addGlob(glob string) {
 	}
 }
 
-// reaches errs towards yes: it takes no account of a pattern's folders, or of .gitignore.
+// reaches reports whether the search could read a file of that name. It takes no account of
+// a pattern's folders or of .gitignore, and so may wrongly say yes.
 func (s search) reaches(name string) bool {
 	excluded := slices.ContainsFunc(s.exclude, func(glob string) bool {
 		matches, _ := path.Match(strings.TrimPrefix(glob, "**/"), name)
@@ -122,7 +126,7 @@ func (s search) reaches(name string) bool {
 	return !excluded && (included || byType || s.include == nil && s.types == nil)
 }
 
-// search is what the Grep tool would do.
+// search returns what the Grep tool would do.
 func (e *Event) search() search {
 	s := search{paths: []string{e.file()}, recursive: true, patterns: []string{e.input.Pattern}, flavour: extended}
 	s.quiet = slices.Contains([]string{"", "files_with_matches", "count"}, e.input.Mode)
