@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/audit"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestAuditLines(t *testing.T) {
@@ -15,11 +16,11 @@ func TestAuditLines(t *testing.T) {
 	config := strings.Replace(crm, "profiles = []", "profiles = ['general']", 1) + "[.tool_egress.send]\nrestore_args = true"
 	s := newManager(t, parsed(config), &Options{Audit: &log}).Session("alice", "chat")
 	const result = `{"kai@example.org":{"name":"Anna Berg"}}`
-	tok := anyToken.FindAllString(must(callTool(t, s, "select", customers, result)), -1)[1]
-	must(callTool(t, s, "select", customers, result))
+	tok := anyToken.FindAllString(must.Get(callTool(t, s, "select", customers, result)), -1)[1]
+	must.Get(callTool(t, s, "select", customers, result))
 	restored(t, s, tok+tok+"<REDACT:X:0123456789abcdef>", owner)
 	restored(t, s, tok, Recipient{ID: "bob"})
-	must(callTool(t, s, "send", `{"to":"`+tok+`"}`, `{}`))
+	must.Get(callTool(t, s, "send", `{"to":"`+tok+`"}`, `{}`))
 	_, _ = callTool(t, s, "search", `{"q":"`+tok+`"}`, `{}`)
 	_, _ = callTool(t, s, "select", customers, `"Bo Chen"`)
 	equal(t, s.Forget(t.Context()), nil)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/testutil/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
 
@@ -39,8 +40,8 @@ func compare(b *testing.B, bytes int, unit string, ours, theirs func()) {
 func eachInput(b *testing.B, size int, run func(b *testing.B, text string)) {
 	b.Run("prose", func(b *testing.B) { run(b, corpus.Prose(size)) })
 	b.Run("logs", func(b *testing.B) { run(b, corpus.Logs(size)) })
-	for _, path := range must(filepath.Glob(os.Getenv("BENCH_FILES"))) {
-		b.Run(filepath.Base(path), func(b *testing.B) { run(b, string(must(os.ReadFile(path)))) })
+	for _, path := range must.Get(filepath.Glob(os.Getenv("BENCH_FILES"))) {
+		b.Run(filepath.Base(path), func(b *testing.B) { run(b, string(must.Get(os.ReadFile(path)))) })
 	}
 }
 
@@ -66,7 +67,7 @@ func BenchmarkScanAgainstRegexp(b *testing.B) {
 		compiled = append(compiled, regexp.MustCompile(pattern))
 	}
 	eachInput(b, 256<<10, func(b *testing.B, text string) {
-		compare(b, len(text), "regexp", func() { must(m.Scan(b.Context(), text)) }, func() {
+		compare(b, len(text), "regexp", func() { must.Get(m.Scan(b.Context(), text)) }, func() {
 			for _, re := range compiled {
 				re.FindAllStringIndex(text, -1)
 			}
@@ -77,10 +78,10 @@ func BenchmarkScanAgainstRegexp(b *testing.B) {
 func BenchmarkKnownRows(b *testing.B) {
 	s := newSession(b, "")
 	doc := []byte(corpus.Rows(1000))
-	compare(b, len(doc), "encoding/json", func() { must(s.RedactJSON(b.Context(), doc)) }, func() {
+	compare(b, len(doc), "encoding/json", func() { must.Get(s.RedactJSON(b.Context(), doc)) }, func() {
 		var value any
-		must(0, json.Unmarshal(doc, &value))
-		must(json.Marshal(value))
+		must.Do(json.Unmarshal(doc, &value))
+		must.Get(json.Marshal(value))
 	})
 }
 
@@ -98,7 +99,7 @@ func BenchmarkManyKeywords(b *testing.B) {
 	text := corpus.Prose(256 << 10)
 	scan := func(count int) func() {
 		m := newManager(b, Config{Rules: map[string]Rule{"k": {Type: "keyword", Category: "K", Values: terms(count)}}}, nil)
-		return func() { must(m.Scan(b.Context(), text)) }
+		return func() { must.Get(m.Scan(b.Context(), text)) }
 	}
 	compare(b, len(text), "ten", scan(10_000), scan(10))
 }
@@ -107,7 +108,7 @@ func BenchmarkManyKnownValues(b *testing.B) {
 	text := corpus.Prose(256 << 10)
 	redact := func(count int) func() {
 		s := newSession(b, rule("json_path", "paths = ['$.v']"))
-		must(s.RedactJSON(b.Context(), must(json.Marshal(map[string]any{"v": terms(count)}))))
+		must.Get(s.RedactJSON(b.Context(), must.Get(json.Marshal(map[string]any{"v": terms(count)}))))
 		return func() { redacted(b, s, text) }
 	}
 	compare(b, len(text), "ten", redact(100_000), redact(10))

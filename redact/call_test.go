@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/registry"
 )
 
@@ -16,13 +17,13 @@ func TestAShortValueStaysMaskedWhenACallIsPreparedAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSession(t, config)
-			tok := anyToken.FindString(must(callTool(t, s, "select", customers, `[{"name":"Li"}]`)))
+			tok := anyToken.FindString(must.Get(callTool(t, s, "select", customers, `[{"name":"Li"}]`)))
 			call := &ToolCall{Tool: "send", Args: json.RawMessage(`{"to":"` + tok + `"}`)}
 			interceptor := chain(s)
 			equal(t, interceptor.BeforeCall(t.Context(), call), nil)
 			equal(t, interceptor.BeforeCall(t.Context(), call), nil)
 			equal(t, string(call.Args), `{"to":"Li"}`)
-			equal(t, string(must(interceptor.AfterCall(t.Context(), call, []byte(`"sent to Li"`)))), `"sent to `+tok+`"`)
+			equal(t, string(must.Get(interceptor.AfterCall(t.Context(), call, []byte(`"sent to Li"`)))), `"sent to `+tok+`"`)
 		})
 	}
 }
@@ -31,8 +32,8 @@ func TestDryRunAppliesTheOriginsThatAToolDeclared(t *testing.T) {
 	s := newSession(t, rule("db_field", "source = 'db'\nfields = ['customers.nick']"))
 	call := &ToolCall{Tool: "report"}
 	column := registry.Column{Source: registry.DB, Table: "customers", Name: "nick"}
-	equal(t, must(s.Masking(call)).Origin(t.Context(), "who", column), nil)
-	report := must(s.DryRun(t.Context(), call, []byte(`{"rows":[{"who":"al"}]}`)))
+	equal(t, must.Get(s.Masking(call)).Origin(t.Context(), "who", column), nil)
+	report := must.Get(s.DryRun(t.Context(), call, []byte(`{"rows":[{"who":"al"}]}`)))
 	equal(t, len(report.Hits), 1)
 }
 
@@ -52,10 +53,10 @@ func TestMaskedAgreesWithTheMaskingOfAResult(t *testing.T) {
 			for _, name := range []string{"nick", "NICK", "id", "total"} {
 				call := &ToolCall{Tool: "db_select", Args: []byte(`{"table":"` + table + `"}`)}
 				column := registry.Column{Source: registry.DB, Table: table, Name: name}
-				masked := must(must(s.Masking(call)).Masked(t.Context(), column))
+				masked := must.Get(must.Get(s.Masking(call)).Masked(t.Context(), column))
 				result := `{"table":"` + table + `","rows":[{"` + name + `":"al"}]}`
 				var out struct{ Rows []map[string]string }
-				equal(t, json.Unmarshal(must(s.AfterCall(t.Context(), call, []byte(result))), &out), nil)
+				equal(t, json.Unmarshal(must.Get(s.AfterCall(t.Context(), call, []byte(result))), &out), nil)
 				if masked != (out.Rows[0][name] != "al") {
 					t.Errorf("Masked(%s.%s) = %v under %s", table, name, masked, config)
 				}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/registry"
 )
 
@@ -139,7 +140,7 @@ func TestFieldRules(t *testing.T) {
 		{column("connector = 'odoo'\nfields = ['res.partner.name']"), "odoo_search", `{"model":"sale.order"}`, `[{"name":"S1","partner_id":[7,"王小明"]}]`, `[{"name":"S1","partner_id":[7,"<1>"]}]`},
 	} {
 		s := newSession(t, c.config)
-		out := must(callTool(t, s, c.tool, c.args, c.result))
+		out := must.Get(callTool(t, s, c.tool, c.args, c.result))
 		if numbered(out) != c.want || restored(t, s, out, owner) != c.result {
 			t.Errorf("%s\n got %.200s\nwant %.200s", c.config, numbered(out), c.want)
 		}
@@ -148,7 +149,7 @@ func TestFieldRules(t *testing.T) {
 
 func TestANumberIsWrittenBackAsANumber(t *testing.T) {
 	s := newSession(t, crm+"[.tool_egress.update]\nrestore_args = true")
-	tok := anyToken.FindString(must(callTool(t, s, "select", customers, `{"name":42}`)))
+	tok := anyToken.FindString(must.Get(callTool(t, s, "select", customers, `{"name":42}`)))
 	call := &ToolCall{Tool: "update", Args: json.RawMessage(strings.ReplaceAll(`{"n":"T","s":"no. T","T":7300000000000000123}`, "T", tok))}
 	equal(t, s.BeforeCall(t.Context(), call), nil)
 	equal(t, string(call.Args), `{"n":42,"s":"no. 42","42":7300000000000000123}`)
@@ -211,42 +212,42 @@ func TestBinaryContent(t *testing.T) {
 		return `{"content":[` + block + `],"structuredContent":{"content":[` + block + `]}}`
 	}
 	s := newSession(t, "allow_binary = ['cam.*']")
-	out := must(callTool(t, s, "fs.read", "", both(blob("email\nkai@example.org\n"))))
+	out := must.Get(callTool(t, s, "fs.read", "", both(blob("email\nkai@example.org\n"))))
 	equal(t, out, both(blob("email\n"+redacted(t, s, "kai@example.org")+"\n")))
-	equal(t, must(callTool(t, s, "fs.read", "", both(blob("\xff\xfea\x00@\x00x\x00.\x00j\x00p\x00")))), both(blob(redacted(t, s, "a@x.jp"))))
+	equal(t, must.Get(callTool(t, s, "fs.read", "", both(blob("\xff\xfea\x00@\x00x\x00.\x00j\x00p\x00")))), both(blob(redacted(t, s, "a@x.jp"))))
 	for _, block := range []string{blob("\x89PNG\x00"), blob("%PDF-1.4 x"), `{"type":"image","data":"` + encode("\x89PNG\x00") + `","mimeType":"image/png"}`} {
-		out := must(callTool(t, s, "fs.read", "", both(block)))
+		out := must.Get(callTool(t, s, "fs.read", "", both(block)))
 		equal(t, json.Valid([]byte(out)) && strings.Count(out, "binary content withheld") == 2 && !strings.Contains(out, `"blob"`) && !strings.Contains(out, `"data"`), true)
-		equal(t, must(callTool(t, s, "cam.shoot", "", both(block))), both(block))
+		equal(t, must.Get(callTool(t, s, "cam.shoot", "", both(block))), both(block))
 	}
 }
 
 func TestMasking(t *testing.T) {
 	s := newSession(t, "profiles = ['cues']"+rule("db_field", "source = 'db'\nfields = ['staff.name']")+
 		"[.rules.p]\ntype = 'json_path'\ncategory = 'P'\npaths = ['$.rows[*].pay']\nmatch_tool = 'db_select'\nmatch_args = {source = 'hr', table = 'staff'}")
-	tok := anyToken.FindString(must(callTool(t, s, "db_select", `{"table":"staff"}`, `{"rows":[{"name":42}]}`)))
+	tok := anyToken.FindString(must.Get(callTool(t, s, "db_select", `{"table":"staff"}`, `{"rows":[{"name":42}]}`)))
 	call := &ToolCall{Tool: "db_query", Args: json.RawMessage(`{"source":"hr","v":"` + tok + `"}`), KeepTokens: true}
 	equal(t, s.BeforeCall(t.Context(), call), nil)
-	m := must(s.Masking(call))
+	m := must.Get(s.Masking(call))
 	for column, want := range map[string]bool{"staff.NAME": true, "staff.pay": true, "pets.last_name": true, "staff.city": false, "pets.name": false} {
 		table, name, _ := strings.Cut(column, ".")
-		equal(t, must(m.Masked(t.Context(), registry.Column{Source: registry.DB, Table: table, Name: name})), want)
+		equal(t, must.Get(m.Masked(t.Context(), registry.Column{Source: registry.DB, Table: table, Name: name})), want)
 	}
-	equal(t, string(must(m.Resolve(t.Context(), tok))), "42")
-	equal(t, must(m.Resolve(t.Context(), "Oslo")) == nil, true)
+	equal(t, string(must.Get(m.Resolve(t.Context(), tok))), "42")
+	equal(t, must.Get(m.Resolve(t.Context(), "Oslo")) == nil, true)
 	for _, bad := range []string{tok + "%", tok[:len(tok)-2], "<REDACT:R:0123456789abcdef>"} {
 		_, err := m.Resolve(t.Context(), bad)
 		failsWith(t, err, "token")
 	}
 	equal(t, m.Origin(t.Context(), "x", registry.Column{Source: registry.DB, Table: "staff", Name: "name"}), nil)
-	out := must(s.AfterCall(t.Context(), call, json.RawMessage(`{"rows":[{"x":"al","y":"bo","echo":42}]}`)))
+	out := must.Get(s.AfterCall(t.Context(), call, json.RawMessage(`{"rows":[{"x":"al","y":"bo","echo":42}]}`)))
 	equal(t, categorised(out), `{"rows":[{"x":"<R>","y":"bo","echo":"<R>"}]}`)
 }
 
 func TestDryRunStoresNothing(t *testing.T) {
 	vault, log := newSpyVault(), &brokenWriter{broken: true}
 	s := newManager(t, parsed(crm), &Options{Vault: vault, Key: testKey, Audit: log}).Session("alice", "chat")
-	report := must(s.DryRun(t.Context(), &ToolCall{Tool: "select"}, []byte(textResult(`[{"name":"王小明"}]`))))
+	report := must.Get(s.DryRun(t.Context(), &ToolCall{Tool: "select"}, []byte(textResult(`[{"name":"王小明"}]`))))
 	equal(t, numbered(fmt.Sprint(*report)), "{[{/content/0/text#/0/name names NAME <1> 王** sure field_rule}] 1 true}")
 	equal(t, len(vault.batches), 0)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 const hinted = `
@@ -45,7 +47,7 @@ func TestAHintStandsBesideItsTokenUntilThatIsRestored(t *testing.T) {
 	var streamed strings.Builder
 	w := s.RestoreWriter(t.Context(), &streamed, owner)
 	for _, c := range []byte(safe) {
-		must(w.Write([]byte{c}))
+		must.Get(w.Write([]byte{c}))
 	}
 	equal(t, w.Close(), nil)
 	equal(t, streamed.String(), record)

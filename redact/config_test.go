@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestEveryMistakeIsReportedAtOnce(t *testing.T) {
@@ -80,7 +82,7 @@ func TestProfileFiles(t *testing.T) {
 	const tuning = "\ndata_file_guard = 'read_only'\nfail_mode = 'closed'\n[.ner]\nthreads = 2\nidle_unload_minutes = 0\n[.models.local]\nurl = 'u'\n[other]\nx = 1"
 	m := newManager(t, parsed("profiles = ['one', 'two']"+tuning), opts)
 	equal(t, categorised(redacted(t, m.Session("a", "1"), "S1234")), "<TWO>")
-	equal(t, must(m.Labels())["ONE"], "工號")
+	equal(t, must.Get(m.Labels())["ONE"], "工號")
 	equal(t, m.Reload(parsed("profiles = ['two']\n[.rules.staff]\ntype = 'keyword'\ncategory = 'TWO'\nvalues = ['x1']\naction = 'label'")), nil)
 	equal(t, redacted(t, m.Session("a", "2"), "S1234 x1"), "S1234 [工號]")
 	failsWith(t, m.Reload(parsed("profiles = ['../one']")), "is no file")

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestEraseEndsAPersonsTokensEverywhere(t *testing.T) {
@@ -42,8 +44,8 @@ func TestEraseEndsAPersonsTokensEverywhere(t *testing.T) {
 	kept = append(kept, stored{bobs, "mei@example.com", redacted(t, bobs, "mei@example.com")})
 
 	values := []string{"Ondrel Varrow", "佐藤花子", "mei@example.com", "09012345678"}
-	equal(t, must(here.Erase(t.Context(), "alice", values...)), len(theirs)+1)
-	equal(t, must(here.Erase(t.Context(), "alice", values...)), 0)
+	equal(t, must.Get(here.Erase(t.Context(), "alice", values...)), len(theirs)+1)
+	equal(t, must.Get(here.Erase(t.Context(), "alice", values...)), 0)
 	for _, one := range kept {
 		equal(t, restored(t, one.session, one.safe, Recipient{ID: one.session.Owner()}), one.text)
 	}
@@ -63,14 +65,14 @@ func TestEraseEndsAPersonsTokensEverywhere(t *testing.T) {
 func TestALandlineIsErasedWithOrWithoutItsCountryCode(t *testing.T) {
 	m := newManager(t, Config{Profiles: []string{"taiwan_strict"}}, nil)
 	equal(t, categorised(redacted(t, m.Session("alice", "chat"), "+886-2-2345-6789")), "<TW_LANDLINE>")
-	equal(t, must(m.Erase(t.Context(), "alice", "02-2345-6789")), 1)
+	equal(t, must.Get(m.Erase(t.Context(), "alice", "02-2345-6789")), 1)
 }
 
 func TestAnErasedValueThatWasRestoredStaysMasked(t *testing.T) {
 	m := newManager(t, Config{}, nil)
 	s := m.Session("alice", "chat")
 	reply := restored(t, s, "Ask "+anyToken.FindString(redacted(t, s, `{"last_name":"Qorvath"}`)), owner)
-	equal(t, must(m.Erase(t.Context(), "alice", "qorvath")), 1)
+	equal(t, must.Get(m.Erase(t.Context(), "alice", "qorvath")), 1)
 	equal(t, strings.Contains(redacted(t, s, reply), "Qorvath"), false)
 }
 
@@ -87,7 +89,7 @@ func TestErasedWhileOthersWrite(t *testing.T) {
 	})
 	for range 20 {
 		redacted(t, eraser.Session("alice", "chat"), "mei@example.com")
-		equal(t, must(eraser.Erase(t.Context(), "alice", "mei@example.com")), 1)
+		equal(t, must.Get(eraser.Erase(t.Context(), "alice", "mei@example.com")), 1)
 	}
 	group.Wait()
 	for i, token := range tokens {
@@ -110,5 +112,5 @@ func TestSessionsListsOneOwners(t *testing.T) {
 	for _, s := range []*Session{m.Session("alice", "b"), m.Session("alice", "a"), m.Shared("alice"), m.Session("bob", "c")} {
 		redacted(t, s, "mei@example.com")
 	}
-	equal(t, fmt.Sprint(must(m.Sessions(t.Context(), "alice"))), "[a b]")
+	equal(t, fmt.Sprint(must.Get(m.Sessions(t.Context(), "alice"))), "[a b]")
 }

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/vaultlog"
 )
 
@@ -135,9 +136,9 @@ func TestClosedOnFailure(t *testing.T) {
 func TestOnlyTheValuesChange(t *testing.T) {
 	s := newSession(t, "")
 	const doc = "{ \"z\":1.10,\t\"n\" : 7300000000000000123,\r\n\"m\":\"\\u00e9 kai@example.org\\/\", \"z\":4111111111111111, \"e\":1E+2 }\n"
-	out := must(s.RedactJSON(t.Context(), []byte(doc)))
+	out := must.Get(s.RedactJSON(t.Context(), []byte(doc)))
 	equal(t, numbered(out), "{ \"z\":1.10,\t\"n\" : 7300000000000000123,\r\n\"m\":\"\\u00e9 <1>\\/\", \"z\":\"<2>\", \"e\":1E+2 }\n")
-	equal(t, string(must(s.RestoreJSON(t.Context(), out, owner))), doc)
+	equal(t, string(must.Get(s.RestoreJSON(t.Context(), out, owner))), doc)
 	equal(t, restored(t, s, string(out), owner), doc)
 }
 
@@ -146,11 +147,11 @@ func TestEveryLayerIsSeen(t *testing.T) {
 	doc, want := `{"kai@example.org":4111111111111111,"who":"Ann \"Jo\" Lee"}`, `{"<1>":"<2>","who":"<3>"}`
 	for range 8 {
 		doc, want = `{"in":`+quoted("rows: "+doc)+`}`, `{"in":`+quoted("rows: "+want)+`}`
-		out := must(s.RedactJSON(t.Context(), []byte(doc)))
+		out := must.Get(s.RedactJSON(t.Context(), []byte(doc)))
 		equal(t, numbered(out), want)
-		equal(t, string(must(s.RestoreJSON(t.Context(), out, owner))), doc)
+		equal(t, string(must.Get(s.RestoreJSON(t.Context(), out, owner))), doc)
 	}
-	equal(t, numbered(must(callTool(t, s, "x", "", textResult("text")))), textResult("<1>"))
+	equal(t, numbered(must.Get(callTool(t, s, "x", "", textResult("text")))), textResult("<1>"))
 }
 
 func TestOverlapsMaskTheirUnion(t *testing.T) {
@@ -195,18 +196,18 @@ restore_args = true
 	opts := &Options{Vault: NewMemoryVault(1 << 20), Key: testKey}
 	s := newManager(t, parsed(config), opts).Session("alice", "chat")
 	other := newManager(t, parsed(config), opts).Session("alice", "chat")
-	out := must(callTool(t, s, "select", customers, `[{"notes":"ask Anna Berg","name":"Anna Berg"},{"name":"王明"},{"name":123456},
+	out := must.Get(callTool(t, s, "select", customers, `[{"notes":"ask Anna Berg","name":"Anna Berg"},{"name":"王明"},{"name":123456},
 {"name":"paid"},{"name":42},{"name":"Bob"},{"name":"林"},{"name":"Acme Ltd"}]`))
 	equal(t, numbered(out)[:39], `[{"notes":"ask <1>","name":"<1>"},{"nam`)
-	must(callTool(t, s, "select", `{"table":"orders"}`, `[{"id":1,"item":"Blue Widget"}]`))
-	must(callTool(t, s, "select", `{"table":"codes"}`, `[{"short":"ab"}]`))
+	must.Get(callTool(t, s, "select", `{"table":"orders"}`, `[{"id":1,"item":"Blue Widget"}]`))
+	must.Get(callTool(t, s, "select", `{"table":"codes"}`, `[{"short":"ab"}]`))
 	equal(t, numbered(redacted(t, other, "Anna Berg, 請王明來, #123456, ab, ?q=Anna+Berg, Anna%20Berg, Ａｎｎａ Berg")), "<1>, 請<2>來, #<3>, <4>, ?q=<5>, <6>, <7>")
 	const untouched = "Annabel Bergman, 1234567, paid, 42, bob, 林, Acme Ltd, Blue Widget"
 	equal(t, redacted(t, other, untouched), untouched)
 
 	tokens := anyToken.FindAllString(out, -1)
 	paid, bob := tokens[4], tokens[6]
-	equal(t, numbered(must(callTool(t, other, "echo", `{"a":"`+paid+`","b":"x`+bob+`"}`, `"paid, unpaid, xBob"`))), `"<1>, unpaid, x<2>"`)
+	equal(t, numbered(must.Get(callTool(t, other, "echo", `{"a":"`+paid+`","b":"x`+bob+`"}`, `"paid, unpaid, xBob"`))), `"<1>, unpaid, x<2>"`)
 	reply := restored(t, s, "It is "+paid+".", owner)
 	equal(t, redacted(t, other.From(UserInput), reply), "It is "+paid+".")
 	equal(t, redacted(t, other, "Others are paid."), "Others are paid.")
@@ -237,7 +238,7 @@ func TestNamesMatchGenerously(t *testing.T) {
 		{customers, `{"content":[]}`, `{"content":[]}`},
 		{customers, `{"content":[{"type":"text","text":"no such row"}],"isError":true}`, `{"content":[{"type":"text","text":"no such row"}],"isError":true}`},
 	} {
-		equal(t, numbered(must(callTool(t, newSession(t, config), "db.select", c[0], c[1]))), c[2])
+		equal(t, numbered(must.Get(callTool(t, newSession(t, config), "db.select", c[0], c[1]))), c[2])
 	}
 	for _, result := range []string{
 		textResult("name: al [1]"), textResult("[{'name': 'al'}]"), `"al"`, `["al","bo"]`, `{"rows":[[1,"al"]]}`, textResult(`[{"p":"C:\q","name":"al"}]`),
@@ -287,7 +288,7 @@ func TestTheVaultSeesOnlyCiphertext(t *testing.T) {
 	batch := vault.batches[0]
 	equal(t, bytes.Contains(append(batch.Values, batch.Tokens...), []byte("example")), false)
 
-	must(vault.Commit(t.Context(), LogID{"bob", "chat"}, batch))
+	must.Get(vault.Commit(t.Context(), LogID{"bob", "chat"}, batch))
 	_, err := newManager(t, Config{}, opts).Session("bob", "chat").Restore(t.Context(), out, Recipient{ID: "bob"})
 	failsWith(t, err, "belongs to another session")
 	_, err = New(Config{}, &Options{Vault: vault, Key: make([]byte, 32)})
@@ -313,7 +314,7 @@ func TestValuesAreErasedEverywhere(t *testing.T) {
 			redacted(t, s, map[bool]string{true: "mei@example.com"}[minute == 40]) // in use all the while
 		}
 		equal(t, here.store.Held(), 1)
-		equal(t, len(must(opts.Vault.Read(t.Context(), LogID{"alice", "chat"}, Position{})).Batches[0].Values), 0)
+		equal(t, len(must.Get(opts.Vault.Read(t.Context(), LogID{"alice", "chat"}, Position{})).Batches[0].Values), 0)
 		for _, s := range []*Session{s, there.Session("alice", "chat")} {
 			equal(t, restored(t, s, tok+" "+renewed, owner), "[expired PII · 2000-01-01] mei@example.com")
 		}
@@ -395,6 +396,6 @@ func TestACallSeesOneRuleSet(t *testing.T) {
 		call := &ToolCall{Tool: "select", Args: json.RawMessage(customers)}
 		equal(t, s.BeforeCall(t.Context(), call), nil)
 		_ = m.Reload(parsed(next))
-		equal(t, numbered(must(s.AfterCall(t.Context(), call, json.RawMessage(`{"name":"al"}`)))), `{"name":"<1>"}`)
+		equal(t, numbered(must.Get(s.AfterCall(t.Context(), call, json.RawMessage(`{"name":"al"}`)))), `{"name":"<1>"}`)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var (
@@ -35,13 +37,6 @@ func parsed(text string) Config {
 func newSession(t testing.TB, config string) *Session {
 	t.Helper()
 	return newManager(t, parsed(config), nil).Session("alice", "chat")
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func equal[T comparable](t testing.TB, got, want T) {
@@ -78,12 +73,12 @@ func categorised[T ~string | ~[]byte](text T) string {
 
 func redacted(t testing.TB, s *Session, text string) string {
 	t.Helper()
-	return must(s.Redact(t.Context(), text))
+	return must.Get(s.Redact(t.Context(), text))
 }
 
 func restored(t testing.TB, s *Session, text string, to Recipient) string {
 	t.Helper()
-	return must(s.Restore(t.Context(), text, to))
+	return must.Get(s.Restore(t.Context(), text, to))
 }
 
 // callTool runs both halves of a call. The tool is "server.tool" or "tool".

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact/internal/hyperscan"
 )
 
@@ -34,9 +35,9 @@ func BenchmarkScanAgainstHyperscan(b *testing.B) {
 	for _, a := range acceptedPatterns() {
 		patterns = append(patterns, a.pattern)
 	}
-	database, m := must(hyperscan.Compile(patterns)), newManager(b, withoutRecogniser(), nil)
+	database, m := must.Get(hyperscan.Compile(patterns)), newManager(b, withoutRecogniser(), nil)
 	eachInput(b, 1<<20, func(b *testing.B, text string) {
-		compare(b, len(text), "hyperscan", func() { must(m.Scan(b.Context(), text)) }, func() { database.Count(text) })
+		compare(b, len(text), "hyperscan", func() { must.Get(m.Scan(b.Context(), text)) }, func() { database.Count(text) })
 		b.ReportMetric(float64(len(patterns)), "accepted")
 		b.ReportMetric(float64(len(defaultPatterns())), "patterns")
 	})

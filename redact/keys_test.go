@@ -3,6 +3,8 @@ package redact
 import (
 	"testing"
 	"testing/fstest"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestAKeyRuleMasksItsValuesInAnyNotation(t *testing.T) {
@@ -29,9 +31,9 @@ func TestAPathToAKeyAnywhereCoversOtherNotations(t *testing.T) {
 	pay := Rule{Type: "json_path", Category: "PAY", Paths: []string{"$..salary", "$.rows[*].grade"}, MatchTool: "hr"}
 	m := newManager(t, Config{Profiles: []string{}, Rules: map[string]Rule{"pay": pay}}, nil)
 	const result = `{"id":7,"raw":"<salary>5200</salary><grade>B</grade>"}`
-	equal(t, categorised(must(callTool(t, m.Transient("alice"), "hr", "{}", result))),
+	equal(t, categorised(must.Get(callTool(t, m.Transient("alice"), "hr", "{}", result))),
 		`{"id":7,"raw":"<salary><PAY></salary><grade>B</grade>"}`)
-	equal(t, must(callTool(t, m.Transient("alice"), "other", "{}", result)), result)
+	equal(t, must.Get(callTool(t, m.Transient("alice"), "other", "{}", result)), result)
 }
 
 func TestThePeopleFolderIsKnownInEverySpelling(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/slogtest"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func withoutTime(_ []string, a slog.Attr) slog.Attr {
@@ -86,7 +88,7 @@ func TestLogHandlerMeetsSlogsRules(t *testing.T) {
 		out.Reset()
 		return m.LogHandler(slog.NewJSONHandler(&out, nil), nil)
 	}, func(*testing.T) (record map[string]any) {
-		must(0, json.Unmarshal(out.Bytes(), &record))
+		must.Do(json.Unmarshal(out.Bytes(), &record))
 		return record
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // A long list is read in another way, which saves memory.
@@ -19,13 +21,13 @@ func TestEachElementOfALongListIsMaskedAsInAShortOne(t *testing.T) {
 	const teachesAValue = `{"password":"Qzvrx-77"}]`
 	s := newSession(t, "")
 	read := func(repeats int) (list []json.RawMessage) {
-		out := must(s.RedactJSON(t.Context(), []byte("["+strings.Repeat(elements, repeats)+teachesAValue)))
+		out := must.Get(s.RedactJSON(t.Context(), []byte("["+strings.Repeat(elements, repeats)+teachesAValue)))
 		for _, value := range []string{"zvrx", "Harris", "Thompson", "Robinson", `\u7530`} {
 			if strings.Contains(string(out), value) {
 				t.Fatalf("%s is left among %d repeats", value, repeats)
 			}
 		}
-		must(0, json.Unmarshal(out, &list))
+		must.Do(json.Unmarshal(out, &list))
 		return list[:len(list)-1]
 	}
 	long := read(5000)

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func keywords(values ...string) map[string]Rule {
@@ -28,7 +30,7 @@ func TestOwnerRulesAddToTheConfigs(t *testing.T) {
 
 	equal(t, m.Reload(Config{}), nil)
 	equal(t, mask("acme"), own)
-	equal(t, categorised(must(callTool(t, m.Session("acme", "chat"), "search", "", `"Bluebird"`))), `"<PROJECT>"`)
+	equal(t, categorised(must.Get(callTool(t, m.Session("acme", "chat"), "search", "", `"Bluebird"`))), `"<PROJECT>"`)
 
 	failsWith(t, m.SetOwnerRules("acme", keywords()), "projects", "at least one keyword")
 	_, err := m.Transient("acme").Redact(t.Context(), "Bluebird")
@@ -58,7 +60,7 @@ func BenchmarkThousandOwners(b *testing.B) {
 				values = append(values, fmt.Sprintf("Project %d-%d", i, j))
 			}
 			owner := fmt.Sprint("tenant", i)
-			must(0, m.SetOwnerRules(owner, keywords(values...)))
+			must.Do(m.SetOwnerRules(owner, keywords(values...)))
 			equal(b, categorised(redacted(b, m.Session(owner, "chat"), strings.Join(values[:2], ", "))), "<PROJECT>, <PROJECT>")
 		}
 		all := heap() - before

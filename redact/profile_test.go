@@ -15,6 +15,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact/internal/dfa"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
@@ -99,17 +100,17 @@ func FuzzTheScannerFindsWhatRegexpDoes(f *testing.F) {
 	var patterns []*dfa.Pattern
 	var references []*regexp.Regexp
 	for _, expr := range defaultPatterns() {
-		patterns, references = append(patterns, must(dfa.NewPattern(must(syntax.Parse(expr, syntax.Perl))))), append(references, regexp.MustCompile(expr))
+		patterns, references = append(patterns, must.Get(dfa.NewPattern(must.Get(syntax.Parse(expr, syntax.Perl))))), append(references, regexp.MustCompile(expr))
 	}
-	matcher := must(dfa.NewSet(patterns)).NewMatcher()
+	matcher := must.Get(dfa.NewSet(patterns)).NewMatcher()
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) || len(text) > 4000 {
 			return
 		}
-		must(matcher.Scan(t.Context(), text))
+		must.Get(matcher.Scan(t.Context(), text))
 		for id, re := range references {
 			var got [][]int
-			must(0, matcher.Each(t.Context(), id, func(start, end int) int {
+			must.Do(matcher.Each(t.Context(), id, func(start, end int) int {
 				got = append(got, []int{start, end})
 				return end
 			}))
@@ -122,16 +123,16 @@ func FuzzTheScannerFindsWhatRegexpDoes(f *testing.F) {
 
 // Go's own source, less its tests, is text with next to no personal data.
 func TestFalseAlarmsInGoSource(t *testing.T) {
-	root := filepath.Join(strings.TrimSpace(string(must(exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()))), "src")
+	root := filepath.Join(strings.TrimSpace(string(must.Get(exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()))), "src")
 	m := newManager(t, Config{}, nil)
 	size, alarms := 0, 0
-	must(0, filepath.WalkDir(root+"/", func(path string, entry fs.DirEntry, err error) error {
+	must.Do(filepath.WalkDir(root+"/", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && slices.Contains([]string{"testdata", "cmd", "vendor"}, entry.Name()) {
 			return fs.SkipDir
 		}
 		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-			text := must(os.ReadFile(path))
-			size, alarms = size+len(text), alarms+len(must(m.Scan(t.Context(), string(text))))
+			text := must.Get(os.ReadFile(path))
+			size, alarms = size+len(text), alarms+len(must.Get(m.Scan(t.Context(), string(text))))
 		}
 		return err
 	}))

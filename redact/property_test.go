@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testenv"
 )
 
@@ -59,20 +60,20 @@ func checkRoundTrip(t *rapid.T, s *Session, original, out string) {
 			t.Fatalf("%q is in %q", value, out)
 		}
 	}
-	if again := must(s.Redact(t.Context(), out)); again != out {
+	if again := must.Get(s.Redact(t.Context(), out)); again != out {
 		t.Fatalf("redacting again gave\n%q, not\n%q", again, out)
 	}
-	if back := must(s.Restore(t.Context(), out, owner)); back != original {
+	if back := must.Get(s.Restore(t.Context(), out, owner)); back != original {
 		t.Fatalf("restored\n%q from\n%q", back, out)
 	}
 	var streamed bytes.Buffer
 	w := s.RestoreWriter(t.Context(), &streamed, owner)
 	for rest := []byte(out); len(rest) > 0; {
 		n := rapid.IntRange(1, min(len(rest), 40)).Draw(t, "cut")
-		must(w.Write(rest[:n]))
+		must.Get(w.Write(rest[:n]))
 		rest = rest[n:]
 	}
-	if must(0, w.Close()); streamed.String() != original {
+	if must.Do(w.Close()); streamed.String() != original {
 		t.Fatalf("streamed %q", streamed.String())
 	}
 }
@@ -82,7 +83,7 @@ func TestTextRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := m.Transient("alice")
 		text := prose(planted, filling, []string{"]", "}", `{"a":1}`, "[1]"}).Draw(t, "text")
-		checkRoundTrip(t, s, text, must(s.Redact(t.Context(), text)))
+		checkRoundTrip(t, s, text, must.Get(s.Redact(t.Context(), text)))
 	})
 }
 
@@ -91,8 +92,8 @@ func TestJSONRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := m.Transient("alice")
 		doc := "[" + jsonValue(3).Draw(t, "doc") + "]"
-		out := must(s.RedactJSON(t.Context(), []byte(doc)))
-		if !json.Valid(out) || string(must(s.RestoreJSON(t.Context(), out, owner))) != doc {
+		out := must.Get(s.RedactJSON(t.Context(), []byte(doc)))
+		if !json.Valid(out) || string(must.Get(s.RestoreJSON(t.Context(), out, owner))) != doc {
 			t.Fatalf("redacted to %s", out)
 		}
 		checkRoundTrip(t, s, doc, string(out))
@@ -105,7 +106,7 @@ func TestAStreamHoldsBackOnlyAnUnfinishedToken(t *testing.T) {
 	var out bytes.Buffer
 	w := s.RestoreWriter(t.Context(), &out, owner)
 	for i, c := range []byte("宛先は" + tok + "です <b") {
-		must(w.Write([]byte{c}))
+		must.Get(w.Write([]byte{c}))
 		if i == len("宛先は"+tok)-2 {
 			equal(t, out.String(), "宛先は")
 		}
@@ -157,7 +158,7 @@ func TestSessionsAndReloadsRunTogether(t *testing.T) {
 }
 
 func TestTheCoreHasNoHeavyDependency(t *testing.T) {
-	out := must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{.ImportPath}} {{len .CgoFiles}}", ".").Output())
+	out := must.Get(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{.ImportPath}} {{len .CgoFiles}}", ".").Output())
 	for line := range strings.Lines(string(out)) {
 		if name, cgoFiles, _ := strings.Cut(strings.TrimSpace(line), " "); cgoFiles != "0" || name == "net/http" || strings.Contains(name, "sql") {
 			t.Errorf("redact depends on %s", name)

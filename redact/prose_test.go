@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 // BenchmarkRedactFiles times a whole Session.Redact, in a new session, of each file that $BENCH_FILES matches,
@@ -17,8 +19,8 @@ func BenchmarkRedactFiles(b *testing.B) {
 }
 
 func redactFiles(b *testing.B, m *Manager) {
-	for _, path := range must(filepath.Glob(os.Getenv("BENCH_FILES"))) {
-		lines := strings.Split(string(must(os.ReadFile(path))), "\n")
+	for _, path := range must.Get(filepath.Glob(os.Getenv("BENCH_FILES"))) {
+		lines := strings.Split(string(must.Get(os.ReadFile(path))), "\n")
 		for i := 13; i < len(lines); i += 14 {
 			lines[i] += fmt.Sprintf(" user%d@example.org", i)
 		}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/testutil/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact/internal/profiles"
 )
 
@@ -20,8 +21,8 @@ func BenchmarkRecogniser(b *testing.B) {
 			m := newManager(b, cfg, nil)
 			return func() {
 				s := m.Session("alice", "chat")
-				must(s.Redact(b.Context(), text))
-				must(0, s.Forget(b.Context()))
+				must.Get(s.Redact(b.Context(), text))
+				must.Do(s.Forget(b.Context()))
 			}
 		}
 		compare(b, len(text), "time", redactWith(withoutRecogniser()), redactWith(Config{}))

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestTheRecogniserMindsWhereANameStands(t *testing.T) {
@@ -21,24 +23,24 @@ func TestTheRecogniserMindsWhereANameStands(t *testing.T) {
 
 func TestOnlyASureNamePropagates(t *testing.T) {
 	s := newSession(t, "")
-	first := must(s.Redact(t.Context(), "I spoke with Ingrid Halvorsen, and then Austin called me."))
+	first := must.Get(s.Redact(t.Context(), "I spoke with Ingrid Halvorsen, and then Austin called me."))
 	equal(t, len(anyToken.FindAllString(first, -1)), 2)
-	equal(t, must(s.Restore(t.Context(), first, Recipient{ID: "alice"})), "I spoke with Ingrid Halvorsen, and then Austin called me.")
+	equal(t, must.Get(s.Restore(t.Context(), first, Recipient{ID: "alice"})), "I spoke with Ingrid Halvorsen, and then Austin called me.")
 
-	later := string(must(s.RedactJSON(t.Context(), []byte(`{"city":"Austin","tag":"x=Ingrid Halvorsen;"}`))))
+	later := string(must.Get(s.RedactJSON(t.Context(), []byte(`{"city":"Austin","tag":"x=Ingrid Halvorsen;"}`))))
 	equal(t, later, `{"city":"Austin","tag":"x=`+anyToken.FindString(first)+`;"}`)
 }
 
 func TestTheRecogniserLeavesAnotherRulesScopeAlone(t *testing.T) {
 	s := newSession(t, rule("keyword", "values = ['Frank Harris']\nrestore_scope = {kind = 'any_scope', scope = 'HR'}"))
-	masked := must(s.Redact(t.Context(), "How much did Frank Harris spend?"))
-	restored := must(s.Restore(t.Context(), masked, Recipient{ID: "bob", Scopes: []string{"HR"}}))
+	masked := must.Get(s.Redact(t.Context(), "How much did Frank Harris spend?"))
+	restored := must.Get(s.Restore(t.Context(), masked, Recipient{ID: "bob", Scopes: []string{"HR"}}))
 	equal(t, restored, "How much did Frank Harris spend?")
 }
 
 func TestTheRecognisersSettings(t *testing.T) {
 	const text = "How much did Frank Harris spend?"
-	redact := func(config string) string { return must(newSession(t, config).Redact(t.Context(), text)) }
+	redact := func(config string) string { return must.Get(newSession(t, config).Redact(t.Context(), text)) }
 	equal(t, redact("allow = ['frank harris']"), text)
 	equal(t, redact("[.rules.name_in_text]\nenabled = false"), text)
 	labelled := redact("[.rules.name_in_text]\ntype = 'builtin_ner'\ncategory = 'PERSON'\naction = 'label'")
@@ -46,7 +48,7 @@ func TestTheRecognisersSettings(t *testing.T) {
 
 	count := func(percent int) int {
 		const doubtful = "Frank Harris met Jordan. Paris said no. Ask Tesla. Chelsea won. Heron is late."
-		return len(must(newManager(t, Config{NameConfidence: &percent}, nil).Scan(t.Context(), doubtful)))
+		return len(must.Get(newManager(t, Config{NameConfidence: &percent}, nil).Scan(t.Context(), doubtful)))
 	}
 	if count(1) <= count(30) || count(30) <= count(99) {
 		t.Errorf("%d, %d and %d names at 1, 30 and 99", count(1), count(30), count(99))
@@ -65,6 +67,6 @@ func TestTheRecognisersSettings(t *testing.T) {
 func TestTheAuditLogNamesTheRecogniser(t *testing.T) {
 	var log bytes.Buffer
 	s := newManager(t, Config{}, &Options{Audit: &log}).Session("alice", "chat")
-	must(s.Redact(t.Context(), "How much did Frank Harris spend?"))
+	must.Get(s.Redact(t.Context(), "How much did Frank Harris spend?"))
 	equal(t, strings.Contains(log.String(), `"engine":"ner","model_revision":"builtin@`), true)
 }

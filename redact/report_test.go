@@ -6,13 +6,15 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestObserverHearsOfEachCallOnce(t *testing.T) {
 	var lines []string
 	var s *Session
 	observer := func(ctx context.Context, r CallReport) {
-		must(s.ForLogs().Redact(ctx, "the observer may use the session"))
+		must.Get(s.ForLogs().Redact(ctx, "the observer may use the session"))
 		equal(t, r.Duration > 0 && r.Owner == "alice" && r.Session == "chat", true)
 		equal(t, strings.Contains(fmt.Sprint(r), "example.com"), false)
 		lines = append(lines, fmt.Sprint(r.Operation, " ", r.Tool, " ", r.ByCategory, r.ByRule, r.Denied, r.Err != nil))
@@ -23,14 +25,14 @@ func TestObserverHearsOfEachCallOnce(t *testing.T) {
 	restored(t, s, safe, Recipient{ID: "bob"})
 	stream := s.RestoreWriter(t.Context(), io.Discard, owner)
 	for _, c := range []byte(safe) {
-		must(stream.Write([]byte{c}))
+		must.Get(stream.Write([]byte{c}))
 	}
 	equal(t, stream.Close(), nil)
 	args := `{"to":` + quoted(safe) + `}`
-	must(callTool(t, s, "send", args, `"sent"`))
+	must.Get(callTool(t, s, "send", args, `"sent"`))
 	_, err := callTool(t, s, "search", args, `"none"`)
 	failsWith(t, err, "denied")
-	must(s.DryRun(t.Context(), nil, []byte("mei@example.com")))
+	must.Get(s.DryRun(t.Context(), nil, []byte("mei@example.com")))
 
 	equal(t, strings.Join(lines, "\n"), `redact  map[EMAIL:2] map[email:2] 0 false
 restore  map[] map[] 2 false

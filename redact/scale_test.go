@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/redactkit/redactkit/internal/testutil/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func heap() float64 {
@@ -23,10 +24,10 @@ func BenchmarkWarmSession(b *testing.B) {
 	text, serial := corpus.Prose(4<<10)+terms(1)[0], 0
 	call := func(count int) func() {
 		s := newSession(b, rule("json_path", "paths = ['$.v']"))
-		must(s.RedactJSON(b.Context(), must(json.Marshal(map[string]any{"v": terms(count)}))))
+		must.Get(s.RedactJSON(b.Context(), must.Get(json.Marshal(map[string]any{"v": terms(count)}))))
 		return func() {
 			serial++
-			must(s.Restore(b.Context(), redacted(b, s, fmt.Sprintf("%s u%d@example.org", text, serial)), Recipient{ID: s.Owner()}))
+			must.Get(s.Restore(b.Context(), redacted(b, s, fmt.Sprintf("%s u%d@example.org", text, serial)), Recipient{ID: s.Owner()}))
 		}
 	}
 	small, before := call(1000), heap()
@@ -44,7 +45,7 @@ func BenchmarkTenfold(b *testing.B) {
 		"logs":  func(scale int) string { return corpus.Logs(scale << 18) },
 		"rows":  func(scale int) string { return corpus.Rows(scale * 2000) },
 		"wrapped": func(scale int) string {
-			return string(must(json.Marshal([]string{corpus.Rows(scale * 2000)})))
+			return string(must.Get(json.Marshal([]string{corpus.Rows(scale * 2000)})))
 		},
 		"keys": func(scale int) string {
 			var doc strings.Builder
@@ -62,7 +63,7 @@ func BenchmarkTenfold(b *testing.B) {
 					var before, after runtime.MemStats
 					runtime.ReadMemStats(&before)
 					s := m.Transient("alice")
-					must(s.Restore(b.Context(), redacted(b, s, text), Recipient{ID: "alice"}))
+					must.Get(s.Restore(b.Context(), redacted(b, s, text), Recipient{ID: "alice"}))
 					runtime.ReadMemStats(&after)
 					allocated[i] = float64(after.TotalAlloc - before.TotalAlloc)
 				}

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestForgettingAnOwnerReachesTransientSessions(t *testing.T) {
@@ -61,7 +63,7 @@ func TestAStreamReadsTheVaultOnlyForWholeTokens(t *testing.T) {
 	var out strings.Builder
 	stream := s.RestoreWriter(t.Context(), &out, owner)
 	for delta := range slices.Chunk([]byte(text), 3) {
-		must(stream.Write(delta))
+		must.Get(stream.Write(delta))
 	}
 	equal(t, out.String(), "Mail kai@example.org today.")
 	equal(t, vault.reads.Load(), 4) // the session's log and its owner's, and the traces of each
@@ -76,7 +78,7 @@ func TestADetectorMayKeepItsSamples(t *testing.T) {
 	})
 	s := newManager(t, Config{Profiles: []string{"ai_pii"}}, &Options{Detector: keeper}).Session("alice", "chat")
 	buffer := []byte(`{"note":"call me today"}`)
-	must(s.RedactJSON(t.Context(), buffer))
+	must.Get(s.RedactJSON(t.Context(), buffer))
 	clear(buffer)
 	equal(t, len(kept), 1)
 	equal(t, kept[0].Key+": "+kept[0].Text, "note: call me today")
@@ -113,7 +115,7 @@ category = "REST"
 	const text = "x ab123 ab456"
 	equal(t, categorised(redacted(t, m.Transient("alice"), text)), "x <HEAD><REST> <HEAD><REST>")
 	var got []string
-	for _, span := range must(m.Scan(t.Context(), text)) {
+	for _, span := range must.Get(m.Scan(t.Context(), text)) {
 		got = append(got, span.Category+":"+text[span.Start:span.End])
 	}
 	equal(t, strings.Join(got, " "), "HEAD:ab REST:123 HEAD:ab REST:456")

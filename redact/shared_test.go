@@ -3,6 +3,8 @@ package redact
 import (
 	"errors"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 func TestSharedValuesAreKnownToEverySessionOfTheOwner(t *testing.T) {
@@ -37,7 +39,7 @@ func TestSharedValuesDoNotExpire(t *testing.T) {
 	vault := NewMemoryVault(1 << 20)
 	m := newManager(t, Config{VaultTTLHours: new(1)}, &Options{Vault: vault, Key: testKey})
 	redacted(t, m.Shared("alice"), "mei@example.com")
-	page := must(vault.Read(t.Context(), LogID{Owner: "alice"}, Position{}))
+	page := must.Get(vault.Read(t.Context(), LogID{Owner: "alice"}, Position{}))
 	equal(t, len(page.Batches) > 0, true)
 	for _, batch := range page.Batches {
 		equal(t, batch.Expires.IsZero(), true)
@@ -48,10 +50,10 @@ func TestTableNamesTheRowsOfRedactJSON(t *testing.T) {
 	s := newSession(t, crm)
 	rows := []byte(`[{"id":1,"name":"Bluebird"}]`)
 	products := s.With(CallOptions{Table: "products"})
-	equal(t, string(must(products.RedactJSON(t.Context(), rows))), string(rows))
+	equal(t, string(must.Get(products.RedactJSON(t.Context(), rows))), string(rows))
 	customers := s.With(CallOptions{Table: "public.Customers"})
-	equal(t, categorised(must(customers.RedactJSON(t.Context(), rows))), `[{"id":1,"name":"<NAME>"}]`)
-	equal(t, categorised(must(customers.From(UserInput).RedactJSON(t.Context(), []byte(`{"name":"x"}`)))), `{"name":"<NAME>"}`)
+	equal(t, categorised(must.Get(customers.RedactJSON(t.Context(), rows))), `[{"id":1,"name":"<NAME>"}]`)
+	equal(t, categorised(must.Get(customers.From(UserInput).RedactJSON(t.Context(), []byte(`{"name":"x"}`)))), `{"name":"<NAME>"}`)
 
 	_, err := customers.RedactJSON(t.Context(), []byte(`[[1,"no header"]]`))
 	equal(t, errors.Is(err, ErrWithheld), true)

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 var sourceDir = flag.String("source", "", "a `folder` for BenchmarkFindingsInSource, with a subfolder for each language")
@@ -19,14 +21,14 @@ func BenchmarkFindingsInSource(b *testing.B) {
 		b.Skip("it needs -source")
 	}
 	s := newManager(b, Config{}, nil).Transient("alice")
-	for _, language := range must(os.ReadDir(*sourceDir)) {
+	for _, language := range must.Get(os.ReadDir(*sourceDir)) {
 		b.Run(language.Name(), func(b *testing.B) {
 			size := 0
 			findings := 0
 			root := filepath.Join(*sourceDir, language.Name())
-			must(0, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			must.Do(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 				if err == nil && !entry.IsDir() {
-					text := strings.ToValidUTF8(string(must(os.ReadFile(path))), "")
+					text := strings.ToValidUTF8(string(must.Get(os.ReadFile(path))), "")
 					size += len(text)
 					findings += countFindings(b, s, language.Name(), text)
 				}
@@ -40,7 +42,7 @@ func BenchmarkFindingsInSource(b *testing.B) {
 }
 
 func countFindings(b *testing.B, s *Session, language, text string) int {
-	edits := must(s.newRedaction(must(s.engine()), text, false).preview(b.Context()))
+	edits := must.Get(s.newRedaction(must.Get(s.engine()), text, false).preview(b.Context()))
 	for _, e := range edits {
 		if testing.Verbose() {
 			before := text[max(e.Start-60, 0):e.Start]

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/redactkit/redactkit/internal/testutil/must"
 )
 
 type audited struct{ CreatedBy string }
@@ -51,7 +53,7 @@ func TestValueMasksACopy(t *testing.T) {
 		}
 	}
 	original := sample()
-	got := must(Value(t.Context(), s, original))
+	got := must.Get(Value(t.Context(), s, original))
 	equal(t, reflect.DeepEqual(original, sample()), true)
 
 	texts := []any{got.CreatedBy, got.LastName, got.Nickname, got.Aliases, got.Kana, got.Phone, *got.Note, string(got.Mail), string(got.Raw)}
@@ -68,7 +70,7 @@ func TestValueUsesTheTablesRules(t *testing.T) {
 		Label string `db:"name"`
 	}
 	s := newSession(t, crm).With(CallOptions{Table: "customers"})
-	equal(t, categorised(must(Value(t.Context(), s, []row{{"Bluebird"}}))[0].Label), "<NAME>")
+	equal(t, categorised(must.Get(Value(t.Context(), s, []row{{"Bluebird"}}))[0].Label), "<NAME>")
 }
 
 func TestValueRefusals(t *testing.T) {
@@ -104,16 +106,16 @@ func TestValueCopiesWhatNoRuleMasks(t *testing.T) {
 	s := newSession(t, "profiles = []")
 	rapid.Check(t, func(rt *rapid.T) {
 		want := rapid.Make[tree]().Draw(rt, "value")
-		if got := must(Value(t.Context(), s, want)); !reflect.DeepEqual(got, want) {
+		if got := must.Get(Value(t.Context(), s, want)); !reflect.DeepEqual(got, want) {
 			rt.Fatalf("got %#v", got)
 		}
 	})
 }
 
 func TestBytesThatWereMarshalledAreMasked(t *testing.T) {
-	doc := must(json.Marshal(struct{ Body []byte }{[]byte("mei@example.com")}))
+	doc := must.Get(json.Marshal(struct{ Body []byte }{[]byte("mei@example.com")}))
 	s := newSession(t, "")
-	out := must(s.RedactJSON(t.Context(), doc))
+	out := must.Get(s.RedactJSON(t.Context(), doc))
 	equal(t, categorised(out), `{"Body":"<EMAIL>"}`)
-	equal(t, string(must(s.RestoreJSON(t.Context(), out, owner))), string(doc))
+	equal(t, string(must.Get(s.RestoreJSON(t.Context(), out, owner))), string(doc))
 }

@@ -11,13 +11,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/vaultlog"
 )
 
 // learnName has a field rule mask a name that no other rule finds, and returns its token.
 func learnName(t *testing.T, s *Session, name string) string {
 	t.Helper()
-	return anyToken.FindString(must(callTool(t, s, "select", customers, `[{"name":`+quoted(name)+`}]`)))
+	return anyToken.FindString(must.Get(callTool(t, s, "select", customers, `[{"name":`+quoted(name)+`}]`)))
 }
 
 func TestARestoredValueStaysMaskedWhenItIsGone(t *testing.T) {
@@ -51,7 +52,7 @@ func TestARestoredValueStaysMaskedWhenItIsGone(t *testing.T) {
 
 func TestAValueFromAnUnfinishedStreamStaysMasked(t *testing.T) {
 	s := newSession(t, crm)
-	must(io.WriteString(s.RestoreWriter(t.Context(), io.Discard, owner), learnName(t, s, "Margaret Okafor")+" is"))
+	must.Get(io.WriteString(s.RestoreWriter(t.Context(), io.Discard, owner), learnName(t, s, "Margaret Okafor")+" is"))
 	equal(t, s.Forget(t.Context()), nil)
 	equal(t, categorised(redacted(t, s, "Margaret Okafor is")), "<NAME> is")
 }
@@ -143,8 +144,8 @@ func TestKeysRotateWithoutARestart(t *testing.T) {
 	both := old + " " + learnName(t, first.Session("alice", "chat"), "Ines Duarte")
 	equal(t, restored(t, second.Session("alice", "chat"), both, owner), "Margaret Okafor Ines Duarte")
 
-	equal(t, must(first.Reseal(t.Context())), 1)
-	equal(t, must(first.Reseal(t.Context())), 0)
+	equal(t, must.Get(first.Reseal(t.Context())), 1)
+	equal(t, must.Get(first.Reseal(t.Context())), 0)
 	later := newManager(t, parsed(crm), &Options{Vault: opts.Vault, Key: nextKey})
 	equal(t, restored(t, later.Session("alice", "chat"), both, owner), "Margaret Okafor Ines Duarte")
 	equal(t, categorised(redacted(t, later.Session("alice", "forgotten"), "Tomas Varga")), "<NAME>")
