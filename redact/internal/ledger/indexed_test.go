@@ -17,7 +17,7 @@ import (
 )
 
 // knows checks that a process masks the codes from a number on with these tokens, and restores them.
-func knows(t *testing.T, m *redact.Manager, first int, tokens []string) {
+func knows(t testing.TB, m *redact.Manager, first int, tokens []string) {
 	t.Helper()
 	text := strings.Join(codes(first, len(tokens)), " or ")
 	masked, err := chat(m).Redact(t.Context(), text)
@@ -289,7 +289,7 @@ func TestARenewedNameKeepsItsSpellingsWhenItsIndexedCopyExpires(t *testing.T) {
 func TestProcessesIndexOneLogAtOnce(t *testing.T) {
 	ledger.IndexSmallLogs(t)
 	for name, open := range map[string]func(*testing.T) *site{
-		"SQLite": newSite,
+		"SQLite": func(t *testing.T) *site { return newSite(t) },
 		"PostgreSQL": func(t *testing.T) *site {
 			db := must(sql.Open("pgx", testdb.Postgres(t).URL))
 			t.Cleanup(func() { check(t, db.Close()) })

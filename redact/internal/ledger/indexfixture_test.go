@@ -44,7 +44,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +53,7 @@ func check(t *testing.T, err error) {
 
 // A site is a database, with what its next process starts with.
 type site struct {
-	t     *testing.T
+	t     testing.TB
 	db    *sql.DB
 	vault redact.Vault
 	keys  [][]byte
@@ -65,14 +65,17 @@ type site struct {
 	indexErr atomic.Pointer[error]
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t testing.TB) *site {
 	db := must(sql.Open("sqlite3", "file:"+filepath.Join(t.TempDir(), "vault.db")+"?_busy_timeout=30000&_synchronous=OFF"))
 	t.Cleanup(func() { check(t, db.Close()) })
 	return &site{t: t, db: db, vault: must(sqlvault.SQLite(t.Context(), db)), keys: [][]byte{firstKey}}
 }
 
-// A hostVault has only the public methods, so its logs are loaded whole.
-type hostVault struct{ redact.RewritableVault }
+// A hostVault keeps no indexes, so its logs are loaded whole.
+type hostVault struct {
+	redact.RewritableVault
+	vaultlog.TailReader
+}
 
 // A watchedVault keeps indexes.
 type watchedVault struct {
@@ -104,7 +107,7 @@ func (s *site) start() *redact.Manager {
 
 // startWhole returns one that knows of none.
 func (s *site) startWhole() *redact.Manager {
-	return s.startOn(hostVault{s.vault.(redact.RewritableVault)})
+	return s.startOn(hostVault{s.vault.(redact.RewritableVault), s.vault.(vaultlog.TailReader)})
 }
 
 func (s *site) startOn(vault redact.Vault) *redact.Manager {
@@ -127,7 +130,7 @@ func (s *site) indexRows() (count int) {
 func chat(m *redact.Manager) *redact.Session { return m.Session("alice", "chat") }
 
 // store masks values under one of the rules' keys, and returns their tokens.
-func store(t *testing.T, s *redact.Session, key string, values ...string) []string {
+func store(t testing.TB, s *redact.Session, key string, values ...string) []string {
 	var masked map[string][]string
 	check(t, json.Unmarshal(must(s.RedactJSON(t.Context(), must(json.Marshal(map[string]any{key: values})))), &masked))
 	return masked[key]

@@ -65,7 +65,7 @@ func (s *Store) newLedger(id LogID, vault Vault) *ledger {
 		holdings:   newHoldings(),
 	}
 	if id.Owner == vaultlog.TracesOwner {
-		l.traces = &traces{isStored: map[traceKey]bool{}}
+		l.traces = &traces{}
 	}
 	return l
 }

@@ -55,7 +55,7 @@ func (l *ledger) reopen(ctx context.Context, now int64, whole bool) error {
 // lighten drops a large ledger's values from memory, if the index can find them. It also has the index of a log
 // that nobody writes to built again when that is due.
 func (l *ledger) lighten(ctx context.Context, now int64) error {
-	const bytesPerValue = 256
+	const bytesPerValue = 768
 	most := l.store.sizes.mostHeld
 	l.mu.RLock()
 	isLarge := l.vault != nil && l.byText.Len()+len(l.expired)+len(l.replays) > most
@@ -75,7 +75,7 @@ func (l *ledger) lighten(ctx context.Context, now int64) error {
 	defer l.endTurn()
 	isWorthIt := isLarge && !l.keepsWhole
 	if x != nil {
-		hasReadMuch := x.entries > most || x.batchBytes.Load() > int64(most*bytesPerValue)
+		hasReadMuch := x.entries > most || x.footprint() > most*bytesPerValue
 		isWorthIt = hasReadMuch || isLarge && c.last() > x.chain.last()
 	}
 	if !isWorthIt || x != l.indexed {

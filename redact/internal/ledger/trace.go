@@ -10,6 +10,7 @@ import (
 
 	"github.com/redactkit/redactkit/internal/vaultlog"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/slots"
 )
 
 // A trace is what stays of a restored value when the value has expired or was erased. The text that it was
@@ -21,6 +22,8 @@ type trace struct {
 	// hash is that of the value's token.
 	hash   uint64
 	policy *rules.Policy
+	// isLost is set while the vault no longer has the trace.
+	isLost bool
 }
 
 type traceKey struct {
@@ -43,8 +46,12 @@ func TracesID(id LogID) LogID {
 // traces are the opened contents of such a log. They are guarded like a ledger's holdings.
 type traces struct {
 	all []trace
-	// isStored has a key for each of all. It is false for those that the vault has lost.
-	isStored map[traceKey]bool
+	// byKey has the numbers of the first keyed traces. Most processes restore nothing, so it is filled on demand,
+	// with the ledger's turn.
+	byKey slots.Table[uint32]
+	keyed int
+	// isRereading is set once the log has been read from its start again, and so may repeat what all has.
+	isRereading bool
 	// salt is hashed into new tokens. It changes when values are erased, so that their tokens stay dead.
 	salt uint64
 	// finders are built when they are needed, with the ledger's turn.
@@ -81,6 +88,8 @@ func (r traceRecord) encode() []byte {
 	return append(binary.AppendUvarint(data, uint64(len(r.traces))), list...)
 }
 
+const leastTraceBytes = 21
+
 func decodeTraceRecord(data []byte, intern func(rules.Policy) *rules.Policy) (traceRecord, error) {
 	r := &byteReader{data: data}
 	record := traceRecord{salt: r.hash()}
@@ -88,7 +97,9 @@ func decodeTraceRecord(data []byte, intern func(rules.Policy) *rules.Policy) (tr
 	for range r.count() {
 		policies = append(policies, intern(r.policy()))
 	}
-	for range r.count() {
+	count := r.count()
+	record.traces = make([]trace, 0, min(count, len(r.data)/leastTraceBytes))
+	for range count {
 		t := trace{traceKey: traceKey{digest: r.hash(), within: r.uvarint(), glued: r.byte() != 0}}
 		t.shape = shape{length: uint32(r.uvarint()), check: uint16(r.uvarint())}
 		t.hash = r.hash()
@@ -109,20 +120,49 @@ func (t *traces) add(record traceRecord) {
 	if record.salt != 0 {
 		t.salt = record.salt
 	}
+	if !t.isRereading {
+		t.all = append(t.all, record.traces...)
+		return
+	}
 	for _, one := range record.traces {
-		if _, isKnown := t.isStored[one.traceKey]; !isKnown {
+		if known := t.withKey(one.traceKey); known != nil {
+			known.isLost = false
+		} else {
 			t.all = append(t.all, one)
 		}
-		t.isStored[one.traceKey] = true
 	}
+}
+
+// withKey returns the first trace with a key, or nil.
+func (t *traces) withKey(key traceKey) *trace {
+	find := func(key traceKey) *trace {
+		for number := range t.byKey.Near(key.digest ^ key.within) {
+			if t.all[number].traceKey == key {
+				return &t.all[number]
+			}
+		}
+		return nil
+	}
+	for ; t.keyed < len(t.all); t.keyed++ {
+		if find(t.all[t.keyed].traceKey) == nil {
+			t.byKey.Add(uint32(t.keyed), func(number uint32) uint64 { return t.all[number].digest ^ t.all[number].within })
+		}
+	}
+	return find(key)
+}
+
+func (t *traces) isStored(key traceKey) bool {
+	known := t.withKey(key)
+	return known != nil && !known.isLost
 }
 
 // restart is for a log that must be read again. The traces stay in force: turning a vault back does not take
 // back what was restored.
 func (t *traces) restart() {
 	t.salt = 0
-	for key := range t.isStored {
-		t.isStored[key] = false
+	t.isRereading = len(t.all) > 0
+	for i := range t.all {
+		t.all[i].isLost = true
 	}
 }
 
@@ -260,7 +300,7 @@ func (p *pendingTraces) add(v rules.Restored, within uint64) {
 	l := p.ledger
 	term := rules.Term(v.Text)
 	key := traceKey{digest: digestOf(l.id, term), within: within, glued: v.Glued}
-	if term == "" || l.traces.isStored[key] || p.isAdded[key] {
+	if term == "" || l.traces.isStored(key) || p.isAdded[key] {
 		return
 	}
 	if p.isAdded == nil {

@@ -3,11 +3,11 @@ package ledger
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/redactkit/redactkit/redact/internal/dict"
 	"github.com/redactkit/redactkit/redact/internal/rules"
+	"github.com/redactkit/redactkit/redact/internal/slots"
 )
 
 // A shape lets a search skip nearly every place in a text without taking a digest there.
@@ -39,25 +39,45 @@ func digestOf(log LogID, term string) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-// A traceFinder finds the values of some traces in a text.
+// A traceFinder finds the values of some of a ledger's traces in a text.
 type traceFinder struct {
-	log LogID
-	// lengths has the terms' lengths by their shapes, in which no length is over checkedBytes.
-	lengths  map[shape][]uint32
-	byDigest map[uint64][]trace
-	// hasLength has a bit for each length in the keys of lengths.
+	ledger *ledger
+	// waiting has the numbers of traces that the tables lack. Most finders are never used, so a search adds them.
+	waiting []uint32
+	// shapes are hashed by [shape.start], and byDigest has the traces' numbers.
+	shapes   slots.Table[shape]
+	byDigest slots.Table[uint32]
+	// hasLength has a bit for each length that a check is taken over.
 	hasLength uint64
 	hasGlued  bool
 }
 
-func (f *traceFinder) add(t trace) {
-	key := shape{length: min(t.length, checkedBytes), check: t.check}
-	if !slices.Contains(f.lengths[key], t.length) {
-		f.lengths[key] = append(f.lengths[key], t.length)
+// start is the same for all shapes whose checks were taken over the same bytes.
+func (s shape) start() uint64 { return uint64(min(s.length, checkedBytes))<<16 | uint64(s.check) }
+
+func (f *traceFinder) addWaiting() {
+	all := f.ledger.traces.all
+	f.shapes.Reserve(len(f.waiting))
+	f.byDigest.Reserve(len(f.waiting))
+	for _, number := range f.waiting {
+		t := &all[number]
+		if !f.hasShape(t.shape) {
+			f.shapes.Add(t.shape, shape.start)
+		}
+		f.byDigest.Add(number, func(number uint32) uint64 { return all[number].digest })
+		f.hasLength |= 1 << min(t.length, checkedBytes)
+		f.hasGlued = f.hasGlued || t.glued
 	}
-	f.byDigest[t.digest] = append(f.byDigest[t.digest], t)
-	f.hasLength |= 1 << key.length
-	f.hasGlued = f.hasGlued || t.glued
+	f.waiting = nil
+}
+
+func (f *traceFinder) hasShape(wanted shape) bool {
+	for s := range f.shapes.Near(wanted.start()) {
+		if s == wanted {
+			return true
+		}
+	}
+	return false
 }
 
 // isEdge reports whether a whole word may start or end at an offset.
@@ -67,7 +87,10 @@ func isEdge(text string, at int) bool {
 
 // each reports where in a normalised text the values stand.
 func (f *traceFinder) each(text string, found func(start, end int, by *rules.Policy)) error {
-	budget := 64*len(text) + 1<<20 // of bytes to take digests over
+	if f.waiting != nil {
+		f.addWaiting()
+	}
+	budget := 64*len(text) + 1<<20 // of bytes to take digests over, beyond the checked ones
 	for start := range len(text) {
 		if !utf8.RuneStart(text[start]) || !f.hasGlued && !isEdge(text, start) {
 			continue
@@ -78,8 +101,11 @@ func (f *traceFinder) each(text string, found func(start, end int, by *rules.Pol
 			if f.hasLength>>n&1 == 0 {
 				continue
 			}
-			for _, length := range f.lengths[shape{length: uint32(n), check: uint16(state >> 16)}] {
-				budget -= f.try(text, start, start+int(length), found)
+			wanted := shape{length: uint32(n), check: uint16(state >> 16)}.start()
+			for s := range f.shapes.Near(wanted) {
+				if s.start() == wanted {
+					budget -= max(0, f.try(text, start, start+int(s.length), found)-n)
+				}
 			}
 		}
 		if budget < 0 {
@@ -98,8 +124,9 @@ func (f *traceFinder) try(text string, start, end int, found func(start, end int
 	if !isWord && !f.hasGlued {
 		return 0
 	}
-	for _, t := range f.byDigest[digestOf(f.log, text[start:end])] {
-		if isWord || t.glued {
+	digest := digestOf(f.ledger.id, text[start:end])
+	for number := range f.byDigest.Near(digest) {
+		if t := &f.ledger.traces.all[number]; t.digest == digest && (isWord || t.glued) {
 			found(start, end, t.policy)
 		}
 	}
@@ -135,7 +162,8 @@ func (p *pendingTraces) finder(within uint64, now int64) *traceFinder {
 	if f.generations != generations || f.until != 0 && f.until <= now {
 		*f = traceFinders{byFingerprint: map[uint64]*traceFinder{}, generations: generations}
 	}
-	for _, one := range l.traces.all[f.examined:] {
+	for number := f.examined; number < len(l.traces.all); number++ {
+		one := &l.traces.all[number]
 		if expires, isHeld := p.heldUntil(one, now); isHeld {
 			if isLater(f.until, expires) {
 				f.until = expires
@@ -144,17 +172,17 @@ func (p *pendingTraces) finder(within uint64, now int64) *traceFinder {
 		}
 		finder := f.byFingerprint[one.within]
 		if finder == nil {
-			finder = &traceFinder{log: l.id, lengths: map[shape][]uint32{}, byDigest: map[uint64][]trace{}}
+			finder = &traceFinder{ledger: l}
 			f.byFingerprint[one.within] = finder
 		}
-		finder.add(one)
+		finder.waiting = append(finder.waiting, uint32(number))
 	}
 	f.examined = len(l.traces.all)
 	return f.byFingerprint[within]
 }
 
 // heldUntil returns the expiry of a live value that makes a trace needless, if there is one.
-func (p *pendingTraces) heldUntil(one trace, now int64) (expires int64, isHeld bool) {
+func (p *pendingTraces) heldUntil(one *trace, now int64) (expires int64, isHeld bool) {
 	if one.within != anywhere {
 		return 0, false
 	}
