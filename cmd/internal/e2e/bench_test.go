@@ -123,7 +123,7 @@ func BenchmarkMemoryOfALargeMessage(b *testing.B) {
 	}
 }
 
-// BenchmarkStartInAFullSession times "redactkit redact" in a session of a million values, and in an empty one.
+// BenchmarkStartInAFullSession times a new process that masks 4 KB, in a session of a million values and in an empty home.
 func BenchmarkStartInAFullSession(b *testing.B) {
 	full := NewHome(b, "")
 	for part := range 10 {
@@ -133,10 +133,30 @@ func BenchmarkStartInAFullSession(b *testing.B) {
 		}
 		full.Run(values.String(), RedactkitPath, "redact")
 	}
-	start := func(h *Home) func() { return func() { h.Run("Mail u1.1@example.org", RedactkitPath, "redact") } }
-	slow, quick := medians(b, start(full), start(NewHome(b, "")))
-	b.ReportMetric(slow, "ms")
-	b.ReportMetric(slow/quick, "full/empty")
+	empty := NewHome(b, "")
+	text := corpus.Prose(4<<10) + " Mail u1.1@example.org or u8.99999@example.org."
+	b.Run("redact", func(b *testing.B) {
+		start := func(h *Home) func() { return func() { h.Run(text, RedactkitPath, "redact") } }
+		slow, quick := medians(b, start(full), start(empty))
+		b.ReportMetric(slow, "ms")
+		b.ReportMetric(slow/quick, "full/empty")
+	})
+	b.Run("proxy", func(b *testing.B) {
+		peaks := map[*Home]float64{}
+		start := func(h *Home) func() {
+			answer := h.Write(Encode(object{"jsonrpc": "2.0", "id": 1, "result": object{"content": []object{{"type": "text", "text": text}}}})+"\n", "answer")
+			return func() {
+				p := h.Pipe(proxyFor("s", []string{"sh", "-c", `read x; cat "$0"; cat >/dev/null; exit`, answer})...)
+				Contains(b, p.Call("read", `{}`), "<REDACT:")
+				peaks[h] = max(peaks[h], megabytes(b, p, "VmHWM"))
+				go func() { _ = p.In.Close() }()
+			}
+		}
+		slow, quick := medians(b, start(full), start(empty))
+		b.ReportMetric(slow, "ms")
+		b.ReportMetric(slow/quick, "full/empty")
+		b.ReportMetric(peaks[full]-peaks[empty], "MiB-more")
+	})
 }
 
 // BenchmarkMemoryByShape gives a proxy's peak memory for 30 MiB of each shape, as a multiple of that.
