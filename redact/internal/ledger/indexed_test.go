@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -321,4 +322,28 @@ func TestProcessesIndexOneLogAtOnce(t *testing.T) {
 			knows(t, s.start(), 1, tokens[1:])
 		})
 	}
+}
+
+func TestCallsGoOnWhileALedgerIsIndexedAndLightened(t *testing.T) {
+	ledger.IndexSmallLogs(t)
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t)
+		tokens := s.fill(0, 400)
+		m := s.start()
+		var running sync.WaitGroup
+		for caller := range 4 {
+			running.Go(func() {
+				for round := range 10 {
+					first := (caller*10 + round) * 10
+					want := tokens[first : first+10]
+					if got := store(t, chat(m), "cells", codes(first, 10)...); !slices.Equal(got, want) {
+						t.Errorf("masked as %q", got)
+					}
+					store(t, chat(m), "code", codes(1000+first, 10)...)
+					time.Sleep(15 * time.Second) // every other call meets the manager's upkeep
+				}
+			})
+		}
+		running.Wait()
+	})
 }

@@ -190,7 +190,7 @@ func (p *pendingTraces) heldUntil(one *trace, now int64) (expires int64, isHeld 
 		if e := l.withHash(one.hash); e != nil && e.isLive(now) && e.propagates() && !e.collided {
 			return e.expires, true
 		}
-		if l.indexed == nil || !l.indexed.isWarm() {
+		if x := l.indexed; x == nil || !x.isWarm() || x.Err != nil { // a vault that has failed is not asked for each trace
 			continue
 		}
 		if expires, ok := l.index(p.ctx, now).propagatesUntil(one.hash); ok {
