@@ -80,6 +80,7 @@ func (c *compiler) policy(d declared) *rules.Policy {
 		Hint:           hint,
 		Stable:         d.CrossSessionStable,
 		InSystemPrompt: d.ApplyToSystemPrompt,
+		IsBuiltIn:      d.builtIn != nil,
 	}
 	switch {
 	case d.Propagate == nil:

@@ -56,3 +56,10 @@ func countFindings(b *testing.B, s *Session, language, text string) int {
 	}
 	return len(edits)
 }
+
+func TestOwnRulesDoNotGiveWayToSource(t *testing.T) {
+	const source = "package probe\n\nvar resolver = \"8.8.8.8\"\n"
+	equal(t, marked(t, newManager(t, Config{}, nil), source), source)
+	own := Config{Rules: map[string]Rule{"resolver": {Type: "regex", Category: "HOST", Pattern: `8\.8\.8\.8`}}}
+	equal(t, marked(t, newManager(t, own, nil), source), strings.Replace(source, "8.8.8.8", "«8.8.8.8»", 1))
+}

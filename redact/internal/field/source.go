@@ -25,6 +25,8 @@ func IsSource(text string) bool {
 			return false
 		case hasAnyPrefix(content, "=head1 ", "=cut"): // Perl keeps its manual in the file
 			return true
+		case lines == 0 && len(content) > 2*codeReach && hasAnyPrefix(content, "var ", "const "): // it was generated
+			return true
 		case lines < headLines && declaresSource(content):
 			startsAsCode = true
 		case lines > 0 && hasAnyPrefix(content, "*", "# ", "//"):
@@ -71,7 +73,7 @@ func startsWithStatement(text string) bool {
 	content := strings.TrimSpace(line[skipToolPrefix(line):])
 	word := content[:identifierBytes.skip(content, 0)]
 	return word != "" && (statementWords[word] && isCodeLine(line) || declaresSource(content) ||
-		hasAnySuffix(content, " = [", " = {", " = (", "!("))
+		hasAnySuffix(content, " = [", " = {", " = (", "!(") || hasAnyPrefix(content, "int ", "void ", "unsigned ", "char "))
 }
 
 // declaresSource recognises a line that only a source file has near its start.

@@ -14,6 +14,8 @@ type Policy struct {
 	InSystemPrompt bool
 	// IsField is set for a json_path or db_field rule.
 	IsField bool
+	// IsBuiltIn is set for a rule of a built-in profile. Only such a rule gives way to source code.
+	IsBuiltIn bool
 	// Yields is set for a builtin_ner rule that asks for a plain token. What it finds inside another
 	// rule's value is left to that rule, whose scope and propagation then stay as they were written.
 	Yields bool

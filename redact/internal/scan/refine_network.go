@@ -9,6 +9,8 @@ import (
 var fileSuffixes = wordSet(`png jpg jpeg gif svg webp js css json txt go service socket target timer slice mount
 	tgz gz zip html`)
 
+var sshExtensions = wordSet("eow fstatvfs fsync hardlink hostkeys keepalive limits lsetstat ping statvfs tun zlib")
+
 func email(text string, start, end int) (int, int) {
 	if followsURLUser(text, start) {
 		return start, start
@@ -17,8 +19,8 @@ func email(text string, start, end int) (int, int) {
 	isVersion := len(domain) > 2 && domain[0] == 'v' && isDigit(domain[1]) && domain[2] == '.'
 	isFile := fileSuffixes[domain[strings.LastIndexByte(domain, '.')+1:]]
 	hasHyphen := strings.Contains(local, "-") || byteAt(text, start-1) == '-'
-	isAlgorithm := (domain == "openssh.com" || domain == "libssh.org") && hasHyphen  // as SSH names them
-	isVerb := (local == "s" || local == "v") && hasAnySuffix(text[:start], "%", "]") // of a format string
+	isAlgorithm := (domain == "openssh.com" || domain == "libssh.org") && (hasHyphen || sshExtensions[local]) // as SSH names them
+	isVerb := (local == "s" || local == "v") && hasAnySuffix(text[:start], "%", "]")                          // of a format string
 	return keepIf(local != "git" && !isVerb && !isAlgorithm && !isVersion && !isFile, start, end)
 }
 
@@ -51,7 +53,7 @@ func cjkEmail(text string, start, end int) (int, int) {
 	return email(text, start, end)
 }
 
-var versionWord = regexp.MustCompile(`(?:(?i:(?:\b|_)(?:v|ver|sec|sections?|rfc ?\d*|chapter|clause|table|step|build` +
+var versionWord = regexp.MustCompile(`(?:(?i:(?:\b|_)(?:v|ver|sect?|sections?|rfc ?\d*|chapter|clause|table|step|build` +
 	`|release|rev|firmware|kernel|oid|fips|sp|annex|appendix)|versions?_*|§|バージョン|版本)` +
 	`[\s.,:="'(>]{0,5}(?:[\d.-]+,? (?:and |or )?)?|\b[A-Z]\w+/|[=<>~]=|[a-z]-)$`)
 

@@ -23,8 +23,18 @@ func random(text string, start, end int) (int, int) {
 // literal wants any value that is not a placeholder, or the gap between two strings of code.
 func literal(text string, start, end int) (int, int) {
 	value := text[start:end]
-	isVariable := isConstant(value) && hasAnySuffix(value, "_KEY", "_PASSWORD", "_PASS", "_TOKEN", "_SECRET")
-	return keepIf(!isPlaceholder(value) && !isStandIn(value) && !isVariable && !hasAnyPrefix(value, " ", "+", ",", ")"), start, end)
+	return keepIf(!isPlaceholder(value) && !isStandIn(value) && !isSecretsName(value) && !hasAnyPrefix(value, " ", "+", ",", ")"), start, end)
+}
+
+// isSecretsName recognises the name of a variable that would hold a secret, such as ACCESS_TOKEN.
+func isSecretsName(value string) bool {
+	return isConstant(value) && hasAnySuffix(value, "_KEY", "_PASSWORD", "_PASS", "_TOKEN", "_SECRET")
+}
+
+// notVariable turns down a scheme with a variable's name for its token: Bearer ACCESS_TOKEN.
+func notVariable(text string, start, end int) (int, int) {
+	value := text[start:end]
+	return keepIf(!isSecretsName(value[strings.LastIndexByte(value, ' ')+1:]), start, end)
 }
 
 var (

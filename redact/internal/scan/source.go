@@ -1,9 +1,12 @@
 package scan
 
 import (
+	"net/netip"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/redactkit/redactkit/redact/internal/namemodel"
 )
 
 // IsCredit reports whether a text is written as a source file credits a person: two or more words, each with one
@@ -59,7 +62,8 @@ func NamesSecret(value string) bool {
 }
 
 // wellKnownHosts are the public resolvers, and the addresses at which every cloud answers its own machines.
-var wellKnownHosts = wordSet(`1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 169.254.169.254 169.254.170.2 169.254.170.23
+var wellKnownHosts = wordSet(`1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 149.112.112.112 169.254.169.254 169.254.170.2 169.254.170.23
+	2606:4700:4700::1001 2620:fe::fe 2620:fe::9
 	2001:4860:4860::8888 2001:4860:4860::8844 2606:4700:4700::1111 fd00:ec2::254 fe80::1`)
 
 // IsWellKnownHost reports whether an IP address is a constant of the internet, or the last of a range.
@@ -88,4 +92,38 @@ func IsMemberLink(value string) bool {
 	local, domain, _ := strings.Cut(value, "@")
 	isOperand := hasAnyPrefix(domain, "self.", "np.", "torch.") && len(domain)-strings.LastIndexByte(domain, '.') > len(".com")
 	return isOperand || linkKinds[local] && isUpper(byteAt(domain, 0))
+}
+
+// IsPhraseName reports whether a text is a program's name of three or more words, nearly all of them ordinary.
+func IsPhraseName(text string) bool {
+	if len(text) > 4*longestWord || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return false
+	}
+	words := strings.Fields(Words(text))
+	ordinary := 0
+	for _, word := range words {
+		if len(word) > 2 && IsOrdinary(word) {
+			ordinary++
+		}
+	}
+	return len(words) >= 3 && 3*ordinary >= 2*len(words)
+}
+
+// IsPlainWord reports whether a value is an ordinary word that is not written as a name is: profile, MAX.
+func IsPlainWord(value string) bool {
+	isOneCase := value == strings.ToLower(value) || value == strings.ToUpper(value)
+	return isOneCase && value[0] < utf8.RuneSelf && IsOrdinary(value) && !isCommonName(value) && !namemodel.IsSurname(value)
+}
+
+// IsCitedSection reports whether a range of a script, which reads as an IP address, is the number of a standard's
+// section in a comment: # 802.11-2016 9.4.2.159.
+func IsCitedSection(text string, start, end int) bool {
+	addr, err := netip.ParseAddr(text[start:end])
+	if err != nil || !addr.Is4() {
+		return false
+	}
+	parts := addr.As4()
+	lead := before(text, start, 100)
+	_, comment, _ := strings.Cut(lead[strings.LastIndexByte(lead, '\n')+1:], "# ")
+	return parts[0] != 10 && max(parts[0], parts[1], parts[2]) <= 30 && countDigits(comment) > 2 && !addressWord.MatchString(comment)
 }

@@ -58,7 +58,8 @@ var placeholders = wordSet(`null nil none undefined true false n/a na nan nat un
 
 var template = regexp.MustCompile(`^(?:\$\{[^}]*\}?|\$\(.*|\$[A-Z_][A-Z0-9_]*|\$[a-z_]+|\$\d|\{\{.*|[#%]?\{[\w.!: ]*\}` +
 	`|<[\w ./'-]+>|<[%?].*|%(?:[-+#]|\[\d\]|\d\$)?[sqrvdw]\b.*|%\(?\w+\)?s?%?|\[[A-Z0-9_]+\]|[\[(](?i:masked|hidden|redacted|filtered|none` +
-	`|null|empty|not set|sensitive(?: value)?)[\])]|(?:secret|op|vault)://.*|(?i:your[-_ ].*)|[-*xX.•●?_ …#]+|\*{4}\w{0,4})$`)
+	`|null|empty|not set|sensitive(?: value)?)[\])]|[_*]{1,3}(?i:masked|hidden|redacted)[_*]{1,3}` +
+	`|(?:secret|op|vault)://.*|(?i:your[-_ ].*)|[-*xX.•●?_ …#]+|\*{4}\w{0,4})$`)
 
 // isPlaceholder recognises what stands where a value would: nothing, a variable, a mask, or a token.
 func isPlaceholder(value string) bool {
@@ -77,6 +78,9 @@ func isPlaceholder(value string) bool {
 // secretWords are what documentation writes in place of a secret.
 var secretWords = wordSet(`pass password passwd passphrase pwd pw secret token key apikey credential credentials auth
 	basic bearer`)
+
+// algorithms are what a setting such as PASSWORD_HASH names.
+var algorithms = wordSet("argon2 argon2id bcrypt scrypt pbkdf2 pbkdf2_sha256 md5 sha1 sha256 sha512")
 
 // isStandIn reports whether a secret only says "password", as in http://user:pass@host.
 func isStandIn(value string) bool {
@@ -179,7 +183,7 @@ func judgeSecret(value Value) (Tier, bool) {
 	text := value.Text
 	isWords := countDigits(text) == 0 && !IsRandom(text)
 	switch {
-	case isCaption(value), isConstant(text), isStandIn(text) && text != "secret":
+	case isCaption(value), isConstant(strings.TrimPrefix(text, "Bearer ")), isStandIn(text) && text != "secret":
 		return Guess, false
 	case strings.Contains(text, ".") && version.MatchString(text), location.MatchString(text) && !IsRandom(text):
 		return Guess, false
@@ -187,13 +191,17 @@ func judgeSecret(value Value) (Tier, bool) {
 		return Guess, false
 	case strings.Contains(text, "${"), strings.Contains(text, "#{"), strings.Contains(text, "%{"):
 		return Guess, false
-	case strings.Contains(text, "%s") && strings.Contains(text, " "):
+	case (strings.Contains(text, "%s") || strings.Contains(text, "{}")) && strings.Contains(text, " "):
+		return Guess, false
+	case text[0] == '/' && strings.Contains(text, "/{"): // a route
 		return Guess, false
 	case strings.Contains(text, "{{") && strings.Contains(text, "}}"):
 		return Guess, false
 	case strings.IndexByte("0(#", text[0]) >= 0 && constant.MatchString(text) && (text[0] != '#' || value.InCode):
 		return Guess, false
 	case value.Syntax == Quoted && len(text) < 3, value.InCode && IsCodeWord(text), isAbridged(text):
+		return Guess, false
+	case algorithms[strings.ToLower(text)] && strings.HasSuffix(value.key.words, "hash"):
 		return Guess, false
 	case hasAnyPrefix(text, "required|", "nullable|", "sometimes|"): // a form's rules of validation
 		return Guess, false
@@ -228,11 +236,23 @@ func judgeToken(value Value) (Tier, bool) {
 	if value.Syntax == Inline && strings.Count(text, "_") >= 2 && IsOrdinary(strings.Split(text, "_")[1]) {
 		return Guess, false // the second of two names in a list, as a migration has them
 	}
+	if strings.HasSuffix(value.key.words, "token") && isOtherToken(value) {
+		return Guess, false
+	}
 	isGenerated := len(text) >= 8 && countDigits(text) > 0 || len(text) >= 20 && !IsIdentifier(text) || IsRandom(text)
 	if !isGenerated && (value.Syntax != Setting || !value.key.isUpperCase || len(text) < 6) {
 		return Guess, false
 	}
 	return judgeSecret(value)
+}
+
+// isOtherToken recognises the tokens that are no credentials: a parser's, which has brackets, and a coin's, which is
+// the public address of its contract.
+func isOtherToken(value Value) bool {
+	text := value.Text
+	isContract := len(text) == len("0x")+40 && strings.HasPrefix(text, "0x")
+	isSyntax := value.InCode && value.key.words == "token" && hasAnySuffix(text, ")", "]", "]*", "]+") && !IsRandom(text)
+	return isContract || isSyntax
 }
 
 // judgeShortPassword is [judgeSecret] for a key such as "pass", which a test's report has too.
