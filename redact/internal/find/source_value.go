@@ -54,8 +54,9 @@ func isOperand(text string, m mark) bool {
 
 // isLongName reports whether a value without quotes is the name of a type or a function: RollbackTransactionToken.
 func isLongName(text string, m mark) bool {
-	isInCode := strings.HasSuffix(text[:m.start], " ") && strings.ContainsAny(text[m.end:min(int(m.end)+1, len(text))], "(),;<>")
-	return isInCode && scan.IsPhraseName(text[m.start:m.end])
+	after := text[m.end:min(int(m.end)+2, len(text))]
+	isInCode := after == " }" || strings.IndexAny(after, "(),;<>") == 0
+	return isInCode && strings.HasSuffix(text[:m.start], " ") && scan.IsPhraseName(text[m.start:m.end])
 }
 
 // isStatement reports whether a value has run on into code: another member of an object, or the rest of an expression.

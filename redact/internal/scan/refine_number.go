@@ -104,6 +104,8 @@ func international(text string, start, end int) (int, int) {
 var notPhone = regexp.MustCompile(`^(?:(?:19|20)\d\d[-./ ]?[01]\d[-./ ]?[0-3]\d` +
 	`|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|\d{1,3}(?:\.\d{1,3}){3}$|\d+\.\d+$|1[5-9]\d{8}(?:\d{3})?$)`)
 
+var americanDate = regexp.MustCompile(`^0\d-[0-3]\d-(?:19|20)\d\d$`)
+
 // phone wants 7 to 15 digits that are not a date, a timestamp, an address or a sum.
 func phone(text string, start, end int) (int, int) {
 	start, end = number(text, start, end)
@@ -118,6 +120,7 @@ func phone(text string, start, end int) (int, int) {
 	case strings.Count(value, "(") != strings.Count(value, ")"):
 	case value[0] == '+' && isAddend(text, start, end):
 	case digits == 10 && strings.HasPrefix(value, "0800"): // Taiwan's free-call numbers are never a person's
+	case len(value) == len("03-17-2025") && americanDate.MatchString(value):
 	case value[0] != '0' && notPhone.MatchString(value):
 	case byteAt(text, end) == ':' && isDigit(byteAt(text, end+1)): // it ends in the hour of a time
 	default:
