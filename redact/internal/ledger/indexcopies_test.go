@@ -130,3 +130,17 @@ func TestTheLatestOfIndexedNotesCounts(t *testing.T) {
 		check(t, txn.Err())
 	})
 }
+
+func TestSearchingASmallSessionAllocatesNothing(t *testing.T) {
+	s := newSite(t)
+	store(t, chat(s.start()), "name", "Ondrel Varrow", "山田 太郎")
+	txn := s.begin(allBits)
+	found := func(int, int, *rules.Policy) { t.Error("something is found") }
+	search := func() {
+		check(t, txn.EachKnown("an order of the day", found))
+		check(t, txn.EachSpelling("an order of the day", found))
+	}
+	if allocations := testing.AllocsPerRun(10, search); allocations > 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}

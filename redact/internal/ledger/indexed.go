@@ -274,7 +274,7 @@ func (x *indexed) firstNames(refs []logindex.Ref, limit int) []*entry {
 	return names
 }
 
-// Part, Spelled and EachSpelling make the index the [spelling.Source] of the holdings' names.
+// Part, Spelled and Spellings make the index the [spelling.Source] of the holdings' names.
 func (x *indexed) Part(word []byte, limit int) (names []*entry, initials uint32, ok bool) {
 	refs := x.Live(logindex.Part, x.OfText(logindex.Part, string(word)))
 	for _, ref := range refs {
@@ -297,6 +297,7 @@ func (x *indexed) Spelled(term string, limit int) []*entry {
 	return names
 }
 
-func (x *indexed) EachSpelling(text string, found func(start, end int)) error {
-	return x.Search(logindex.Spelling, text, func(start, end int, _ logindex.Key) { found(start, end) })
+func (x *indexed) Spellings(text string) (ranges [][2]int, err error) {
+	err = x.Search(logindex.Spelling, text, func(start, end int, _ logindex.Key) { ranges = append(ranges, [2]int{start, end}) })
+	return ranges, err
 }

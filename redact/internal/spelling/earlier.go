@@ -11,8 +11,9 @@ type Source[V comparable] interface {
 	Part(word []byte, limit int) (values []V, initials uint32, ok bool)
 	// Spelled returns in the same way the values that have a CJK spelling.
 	Spelled(term string, limit int) []V
-	// EachSpelling reports at least every range of a text that is a CJK spelling.
-	EachSpelling(text string, found func(start, end int)) error
+	// Spellings returns the start and end of at least every CJK spelling in a text. It takes no callback, which
+	// would move those of every search to the heap.
+	Spellings(text string) ([][2]int, error)
 }
 
 // SetEarlier makes the index find what it would if a source's names had been added before all others.
@@ -51,13 +52,14 @@ func (x *Index[V]) find(word []byte) *part[V] {
 }
 
 func (x *Index[V]) eachCJKWithEarlier(text string, found func(start, end int, value V)) error {
-	err := x.earlier.EachSpelling(text, func(start, end int) {
-		for _, value := range x.earlier.Spelled(text[start:end], mostValues) {
-			found(start, end, value)
-		}
-	})
+	ranges, err := x.earlier.Spellings(text)
 	if err != nil {
 		return err
+	}
+	for _, at := range ranges {
+		for _, value := range x.earlier.Spelled(text[at[0]:at[1]], mostValues) {
+			found(at[0], at[1], value)
+		}
 	}
 	return x.cjk.Each(text, func(start, end int, value V) {
 		term := text[start:end]
