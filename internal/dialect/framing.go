@@ -103,6 +103,7 @@ type lineCodec struct{ lines *sse.Lines }
 
 func (c lineCodec) next() (event, error) {
 	line, err := c.lines.Next()
+	line = bytes.TrimRight(line, "\r")
 	if len(line) == 0 {
 		return event{}, err
 	}

@@ -276,6 +276,7 @@ func FuzzCalls(f *testing.F) {
 	f.Add("const a = `${[1, {b: 'TOK'}]}`; tools.apply_patch(a + \"\\u{41}TOK\"); /TOK/")
 	f.Add("*** Begin Patch\n*** Add File: TOK.json\n+\"a\": \"TOK\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, "\ufffd") // a call comes in JSON, which holds no other text
 		for tool, input := range map[string]any{"Bash": object{"command": text}, "exec": text, "apply_patch": text} {
 			out, slots, err := write(tool, input, hostile)
 			if err != nil && !errors.As(err, new(Error)) || len(slots) > 0 && strings.Contains(out, tok) {
