@@ -126,6 +126,7 @@ func BenchmarkGrowth(b *testing.B) {
 		"tags": "<name><a>x</b>", "cells": "<tr><td>password</td>", "insert": "INSERT INTO t (password) VALUES ('", "flags": "--password ",
 		"wide-rows": "password,", "aligned": "password  x\n", "vcard": "FN:a;b\n", "key-lines": "PRIVATE KEY END ", "colours": "\x1b[1ma",
 		"base64": "YUBiLmNk", "textbox": `textbox "Password" `, "calls": `.password("a", `,
+		"wiki": "{|\n! password !! a\n| b || ", "latex": "\\begin{tabular}\npassword & \\a{", "dollars": "password=$a$", "labels": "Password\n",
 	} {
 		b.Run(name, func(b *testing.B) {
 			small := strings.Repeat(unit, 50_000/len(unit))

@@ -230,6 +230,10 @@ func TestNamesMatchGenerously(t *testing.T) {
 		{customers, `{"name":"q","data":[{"name":"al"}]}`, `{"name":"<1>","data":[{"name":"<2>"}]}`},
 		{customers, `{"rows":[{"name":"al","item":{"name":"pen"}}]}`, `{"rows":[{"name":"<1>","item":{"name":"pen"}}]}`},
 		{customers, `{"columns":["n","name"],"rows":[[1,"al"]]}`, `{"columns":["n","name"],"rows":[[1,"<1>"]]}`},
+		{
+			customers, `{"schema":{"fields":[{"columnName":"n"},{"columnName":"tier"}]},"rows":[{"f":[{"v":"1"},{"v":"al"}]}]}`,
+			`{"schema":{"fields":[{"columnName":"n"},{"columnName":"tier"}]},"rows":[{"f":[{"v":"1"},{"v":"<1>"}]}]}`,
+		},
 		{customers, `[["n","name"],[1,"al"]]`, `[["n","name"],[1,"<1>"]]`},
 		{customers, textResult("1 row:\n```json\n" + row + "\n```"), textResult("1 row:\n```json\n" + masked + "\n```")},
 		{customers, textResult(`[{"name":"al"},{"name":"bo`), textResult(`[{"name":"<1>"},{"name":"<2>`)},
@@ -243,6 +247,7 @@ func TestNamesMatchGenerously(t *testing.T) {
 	for _, result := range []string{
 		textResult("name: al [1]"), textResult("[{'name': 'al'}]"), `"al"`, `["al","bo"]`, `{"rows":[[1,"al"]]}`, textResult(`[{"p":"C:\q","name":"al"}]`),
 		`{"content":[{"type":"text","text":"al"}],"structuredContent":{"result":"al"}}`,
+		`{"meta":[{"name":"took"},{"name":"shard"}],"rows":[[1,"al"]]}`,
 	} {
 		if out, err := callTool(t, newSession(t, config), "select", customers, result); !errors.Is(err, ErrWithheld) || out != "" {
 			t.Errorf("%s gave %s, %v", result, out, err)

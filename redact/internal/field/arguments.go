@@ -24,7 +24,13 @@ func readArguments(text string, sink *Sink) {
 		line := text[:min(lineEnd, at+longestQuoted/16)]
 		if text[at] == '-' {
 			readFlag(line, at, sink)
-		} else if name := keyBeforeString(text, at); name != "" {
+			continue
+		}
+		name := keyAfterString(line, at)
+		if name == "" {
+			name = keyBeforeString(text, at)
+		}
+		if name != "" {
 			readArgument(line, at, sink.Key(nil, name), sink)
 		}
 	}
@@ -83,6 +89,9 @@ func keyBeforeString(text string, quote int) string {
 		}
 		return ""
 	case '{':
+		if strings.HasSuffix(text[:end], " by lazy {") { // Kotlin's
+			return wordBefore(text, end-len(" by lazy {"))
+		}
 		return declaredString(text, end-1)
 	case '(':
 		end--
@@ -109,6 +118,11 @@ func keyBeforeString(text string, quote int) string {
 	switch name := text[start:end]; {
 	case strings.EqualFold(name, "like"), strings.EqualFold(name, "ilike"), name == "eq":
 		return wordBefore(text, start)
+	case name == "." && byteAt(text, start-1) == ' ' && start > 1: // Lisp's (last-name . "Lee")
+		if first := keyStart(text, floor, start-1); first < start-1 && byteAt(text, first-1) == '(' {
+			return text[first : start-1]
+		}
+		return ""
 	case name == "-" && strings.HasSuffix(text[:end], " <-"), name == "" && hasAnySuffix(text[:end], " <>", " !=", " !=="):
 		return wordBefore(text, strings.LastIndexByte(text[:end], ' '))
 	case strings.EqualFold(name, "by") && strings.EqualFold(wordBefore(text, start), "identified"):
@@ -116,6 +130,18 @@ func keyBeforeString(text string, quote int) string {
 	default:
 		return name
 	}
+}
+
+// keyAfterString returns what a literal is compared with in "x".equals(password) or "x" == password.
+func keyAfterString(line string, quote int) string {
+	line = line[:min(len(line), quote+2*longestLabel)]
+	rest := line[min(closingQuote(line, quote)+1, len(line)):]
+	for _, comparison := range [...]string{".equals(", " == ", " === ", " != ", " !== "} {
+		if operand, ok := strings.CutPrefix(rest, comparison); ok {
+			return operand[:keyBytes.skip(operand, 0)]
+		}
+	}
+	return ""
 }
 
 // declaredString returns the name that C++ declares in `std::string name`, if that ends at an offset.

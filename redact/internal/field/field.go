@@ -32,7 +32,8 @@ var readers = []struct {
 }{
 	{read: readPairs},
 	{read: readTables, raw: true},
-	{read: readArguments, signal: `\w[ (]["']|string \w+\{"|["'], ?["']|(?:^|\s)--[a-z]|\s-[A-Z][a-z]|(?:<>|<-|!==?) ['"]|(?i) in ?\(['"]`},
+	{read: readTypesetTables, signal: typesetSignal, raw: true},
+	{read: readArguments, signal: `\w[ (]["']|string \w+\{"|["'], ?["']|["'](?:\.equals\(| [=!]==? )|(?:^|\s)--[a-z]|\s-[A-Z][a-z]|(?:<>|<-|!==?) ['"]|lazy \{ "| \. "|(?i) in ?\(['"]`},
 	{read: readSequences, signal: sequenceSignal},
 	{read: readSetCommands, signal: `\b(?:HM?SET|hm?set|config(?:ure)? set) `},
 	{read: readMarkup, signal: `</[\w\x{80}-\x{ffff}]|" ?/>|type=["']password`},

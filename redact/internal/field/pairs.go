@@ -171,6 +171,7 @@ func (r *pairReader) readKeyless(text string, content int) {
 	case line[last] == ']' && line[0] == '[':
 		r.endRecord()
 		r.top().typeName = wordBefore(line, len(strings.TrimRight(line, "]")))
+	case r.opensBelowLabel(line):
 	default:
 		readDirective(text, content, r.sink)
 	}

@@ -75,6 +75,7 @@ var setters = map[string]bool{"export ": true, "ENV ": true, "ARG ": true, "set 
 func (p *pair) readKey(text string, content, end int) bool {
 	switch text[end-1] {
 	case ']': // row["key"] =, user[key]= or [key] =>
+		end = withoutOperator(text, content, end)
 		if opening := len(strings.TrimRight(text[:end-1], "0123456789")) - 1; opening > content && text[opening] == '[' &&
 			isLetter(text[opening-1]) { // char password[32] =
 			end = opening
@@ -86,6 +87,11 @@ func (p *pair) readKey(text string, content, end int) bool {
 		from := max(content, end-longestLabel)
 		if class := strings.LastIndex(text[from:max(from, end)], `":"`); class >= 0 { // ["key":"User":private]
 			end = from + class + 1
+		}
+	case '}': // C#'s Password { get; set; } =
+		from := max(content, end-longestLabel)
+		if accessors := strings.LastIndex(text[from:end], " { get;"); accessors >= 0 {
+			end = from + accessors
 		}
 	case ')': // Key (last_name)=(Lee), or a label with a note: Name (kana):
 		from := max(content, end-longestLabel)
@@ -128,6 +134,19 @@ func (p *pair) readKey(text string, content, end int) bool {
 	}
 	p.name = text[p.start:max(end, p.start)]
 	return true
+}
+
+// filterOperators compare a field in a query string: filter[last_name][eq]=Lee, or last_name=eq.Lee.
+var filterOperators = wordSet("eq eqi ne neq in like ilike contains containsi startsWith")
+
+// withoutOperator returns the end of a bracketed key, not counting an operator after it.
+func withoutOperator(text string, content, end int) int {
+	from := max(content, end-longestLabel)
+	cut := strings.LastIndex(text[from:end], "][")
+	if cut < 0 || !filterOperators[strings.TrimLeft(text[from+cut+2:end-1], "$_")] {
+		return end
+	}
+	return from + cut + 1
 }
 
 // separatorAt returns the separator that starts at text[at], or "" for an operator, a path or a URL.

@@ -17,6 +17,8 @@ type openValue struct {
 	// closer ends a value that is not marked by its indent, such as TOML's """.
 	closer string
 	lines  int
+	// isBelowLabel is set if nothing but its place says that the next line is a value.
+	isBelowLabel bool
 }
 
 // mostUnmarkedLines bounds a value whose closer may never come.
@@ -41,6 +43,37 @@ func (v *openValue) opens(text string, p *pair) bool {
 		rest = strings.TrimPrefix(rest, "!!binary ")
 		v.isBlock = rest != "" && len(rest) <= 3 && (rest[0] == '|' || rest[0] == '>') && strings.Trim(rest[1:], "+-0123456789") == ""
 		return v.isBlock
+	}
+}
+
+// opensBelowLabel notes a label that has a line to itself and no colon, as in the text of a web page or a PDF
+// form, or R's $last_name. It reports whether the line is one.
+func (r *pairReader) opensBelowLabel(line string) bool {
+	const longest = 24
+	if len(line) > longest || !isLabelStart(line[0]) && line[0] != '$' || strings.Count(line, " ") > 2 || countDigits(line) > 0 {
+		return false
+	}
+	key := r.sink.Key(nil, line)
+	if !key.IsCue() || strings.ContainsAny(line, ".,;()|\t") {
+		return false
+	}
+	r.open = openValue{key: key, isBelowLabel: true}
+	return true
+}
+
+// addBelowLabel adds the line below a label, unless it reads as another label or as a sentence.
+func (r *pairReader) addBelowLabel(text string, at int, key *scan.Key) {
+	if strings.HasPrefix(text[at:], `[1] "`) {
+		r.fields = appendVector(r.fields, text, at+len("[1] "), key)
+		return
+	}
+	value := text[at:]
+	if value == "" || len(value) > longestLabel || isSentence(value) || hasAnySuffix(value, ".", "?", ",") || isRule(value) {
+		return
+	}
+	word, _, _ := strings.Cut(value, " ")
+	if !isExpression(word) && !IsLabel(value, r.sink.Key(nil, value)) && !r.sink.isCodeAround(at) {
+		r.fields = append(r.fields, Field{Key: key, Start: at, End: len(text), Syntax: scan.Inline})
 	}
 }
 
@@ -70,6 +103,10 @@ func (r *pairReader) continueValue(text string, start int, hasSeparator bool) bo
 	isDeeper := content-start > v.indent
 	f := Field{Key: v.key, Start: content, End: len(text), Syntax: scan.Quoted}
 	switch {
+	case v.isBelowLabel:
+		if !hasSeparator {
+			r.addBelowLabel(text, content, v.key)
+		}
 	case v.closer != "":
 		cut := strings.Index(text[content:], v.closer)
 		if cut >= 0 {
@@ -171,6 +208,8 @@ func readDirective(text string, at int, sink *Sink) {
 		name = "password"
 		value = skipBlanks(text, end+cut+len(" password "))
 		text = text[:indexFrom(text, value, ' ')]
+	case strings.HasPrefix(text[value:], "REG_SZ "): // as Windows prints its registry
+		value = skipBlanks(text, value+len("REG_SZ "))
 	case len(name) <= len("proxy_set_header") && directiveWords[name]:
 		end = keyBytes.skip(text, value)
 		name = text[value:end]

@@ -20,9 +20,16 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	if p.value == len(text) || !masks(key) && !key.Is(scan.TypePart|scan.NamePart|scan.ValuePart) && key.Evidence {
 		return append(fields, f)
 	}
+	if start, end, ok := dollarQuoted(text, p.value); ok {
+		return append(fields, Field{Key: key, Start: start, End: end, Syntax: scan.Quoted})
+	}
+	if strings.HasPrefix(text[p.value:], `chr  "`) {
+		return appendVector(fields, text, p.value+len("chr  "), key)
+	}
+	p.value = skipFilterOperator(text, p)
 	at, closer := unwrap(text, p.value)
 	if opening, ok := openingQuote(text, at); ok {
-		return appendStrings(fields, text, p, key, opening, closer == ']' || endsTuple(text, p))
+		return appendStrings(fields, text, p, key, opening, closer == ']' || strings.HasSuffix(text[:at], " c(") || endsTuple(text, p))
 	}
 	if closer != 0 {
 		return append(fields, s.wrappedValue(text, at, closer, key))
@@ -51,6 +58,18 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 		f.Syntax = scan.Inline
 	}
 	return append(fields, f)
+}
+
+// skipFilterOperator returns where a pair's value starts, past the operator in ?last_name=eq.Lee.
+func skipFilterOperator(text string, p pair) int {
+	if before := byteAt(text, p.start-1); before != '?' && before != '&' {
+		return p.value
+	}
+	end := identifierBytes.skip(text, p.value)
+	if byteAt(text, end) != '.' || end+1 == len(text) || !filterOperators[text[p.value:end]] {
+		return p.value
+	}
+	return end + 1
 }
 
 // endsTuple reports whether a pair's key is the last of several that are assigned at once: user, password = "a", "b".
@@ -84,7 +103,7 @@ var fallbackOperators = wordSet("|| ?? ?: or")
 // wrappers are the types and functions that only box a literal: Some("Lee"), datetime.date(1984, 3, 9).
 var wrappers = wordSet(`some optional just ok string str text secretstr secretstring securestring secret sensitive
 	ptr toptr stringptr strptr pointer byte bytes date datetime localdate naivedate timestamp of parse isodate from_ymd
-	from_ymd_opt decimal numberlong d md5 sha1 sha2 crypt hash lower upper`)
+	from_ymd_opt decimal numberlong d c md5 sha1 sha2 crypt hash lower upper`)
 
 var wrapperBytes = newByteSet(alphanumerics + "_.:&~")
 
@@ -194,6 +213,16 @@ func appendStrings(fields []Field, text string, p pair, key *scan.Key, opening i
 		}
 		opening = next
 	}
+}
+
+// appendVector appends the strings that R prints with only spaces between, the first of which opens at an offset.
+func appendVector(fields []Field, text string, opening int, key *scan.Key) []Field {
+	for byteAt(text, opening) == '"' {
+		end := closingQuote(text, opening)
+		fields = append(fields, Field{Key: key, Start: opening + 1, End: end, Syntax: scan.Quoted})
+		opening = skipBlanks(text, min(end+1, len(text)))
+	}
+	return fields
 }
 
 // openingQuote finds the quote that starts a value, past a prefix such as Python's b or C#'s @.

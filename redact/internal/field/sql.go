@@ -196,6 +196,13 @@ func (r *sqlReader) value(key *scan.Key) Field {
 			depth++
 		case ')':
 			depth--
+		case '$':
+			if from, to, ok := dollarQuoted(r.text, r.at); ok && r.at == start {
+				f.Start = from
+				f.End = to
+				hasString = true
+				r.at = to
+			}
 		case '\'', '"':
 			end := r.closingQuote()
 			if !hasString && (c == '\'' || r.at == start && !strings.Contains(r.text[start:end], " + ")) {
@@ -225,6 +232,24 @@ func (r *sqlReader) closingQuote() int {
 		}
 	}
 	return len(r.text)
+}
+
+// dollarQuoted returns the range of a short string in PostgreSQL's $$ or $tag$ quotes, if one opens at an offset.
+func dollarQuoted(text string, at int) (start, end int, ok bool) {
+	if byteAt(text, at) != '$' {
+		return 0, 0, false
+	}
+	text = text[:min(len(text), at+longestUnquoted)]
+	start = identifierBytes.skip(text, at+1) + 1
+	if byteAt(text, start-1) != '$' || isDigit(text[at+1]) {
+		return 0, 0, false
+	}
+	length := strings.Index(text[start:], text[at:start])
+	if length <= 0 || strings.ContainsAny(text[start:start+length], "\n$") {
+		return 0, 0, false
+	}
+	// In a Makefile, $$user:$$host is two variables.
+	return start, start + length, !identifierBytes[byteAt(text, start+length+start-at)] && text[start] != '(' && text[start] != '{'
 }
 
 // readCopy reads the rows of a PostgreSQL dump, which end with a line of \. alone.

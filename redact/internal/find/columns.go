@@ -103,8 +103,8 @@ func (s *columnSearch) claimInGrids() (hasHeader bool) {
 		if grid.Rows >= d.Node(d.root).Next {
 			break
 		}
-		// A first row is trusted as a header only if it names a column.
-		hasHeader = hasHeader || !grid.InFirstRow
+		// An inferred header is trusted only if it names a column.
+		hasHeader = hasHeader || !grid.IsInferred
 		grid.EachCell(&d.Tape, func(header, cell int32) {
 			if s.claimUnder(header, cell) {
 				hasHeader = true

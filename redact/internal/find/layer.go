@@ -18,6 +18,7 @@ type layer struct {
 	node     int32 // the string in the parent that it was decoded from
 	kept     int32 // how many of the inner layers have been spared by [Pass.shed]
 	depth    int
+	records  [2]int32 // the object that is being read, and the one around it
 	isBase64 bool
 	// inData is set if it is a value in a record, not a tool's whole text.
 	inData bool

@@ -30,8 +30,16 @@ func (p *Pass) readMember(l *layer, record, value int32, outer, member *keyInfo,
 // namedKey returns the key that a member such as "name" gives its record's value, or nil if no rule knows it.
 func (p *Pass) namedKey(l *layer, record int32, outer *keyInfo) *keyInfo {
 	members := 0
+	isPatch := false
+	path := ""
 	for name, value := range l.Members(record) {
-		if l.Is(value, jsontape.String) && p.childKey(outer, l.Text(name)).key.Is(scan.NamePart) {
+		switch {
+		case !l.Is(value, jsontape.String):
+		case l.Raw(name) == "op":
+			isPatch = true
+		case l.Raw(name) == "path":
+			path = l.Text(value)
+		case p.childKey(outer, l.Text(name)).key.Is(scan.NamePart):
 			if named := p.childKey(nil, l.Text(value)); named.key.HasRules() {
 				return named
 			}
@@ -40,6 +48,10 @@ func (p *Pass) namedKey(l *layer, record int32, outer *keyInfo) *keyInfo {
 		if members == mostNamedMembers {
 			break
 		}
+	}
+	// In JSON Patch and SCIM the path ends in the key. Elsewhere it is a file's.
+	if isPatch && p.childKey(nil, path).key.HasRules() {
+		return p.childKey(nil, path)
 	}
 	return nil
 }

@@ -67,8 +67,8 @@ func (p *Pass) readData(l *layer, parent, node int32, key *keyInfo, inPerson boo
 			p.readRecord(l, node, key)
 		}
 	case jsontape.Array:
-		if grid, ok := field.FindGrid(&l.Tape, parent, node); ok {
-			p.readGrid(l, grid, key)
+		if grid, ok := field.FindGrid(&l.Tape, l.recordAround(parent), parent, node); ok {
+			p.readGrid(l, grid, key, inPerson)
 			return
 		}
 		p.readList(l, node, key, inPerson)
@@ -83,19 +83,35 @@ func (p *Pass) readRecord(l *layer, record int32, key *keyInfo) {
 		p.readRow(l, record, key)
 		return
 	}
+	p.readMembersFrom(l, record, record+1, key)
+}
+
+// readMembersFrom reads a record's members, starting with the one whose key is at a node.
+func (p *Pass) readMembersFrom(l *layer, record, name int32, key *keyInfo) {
+	around := l.records
+	l.records = [2]int32{record, around[0]}
 	person := personTest{record: record, key: key}
-	next := record + 1
-	for name, value := range l.Members(record) {
+	end := l.Node(record).Next
+	for ; name+1 < end; name = l.Node(name + 1).Next {
 		member := p.readKey(l, name, key)
 		inPerson := p.isInPerson(l, &person, member)
 		if !p.readBase64(l, record, name) {
-			p.readMember(l, record, value, key, member, inPerson)
+			p.readMember(l, record, name+1, key, member, inPerson)
 		}
-		next = l.Node(value).Next
 	}
-	if next < l.Node(record).Next { // a last key whose value was cut off
-		p.readKey(l, next, key)
+	if name < end { // a last key whose value was cut off
+		p.readKey(l, name, key)
 	}
+	l.records = around
+}
+
+// recordAround returns the record that holds the one being read, or None.
+func (l *layer) recordAround(record int32) int32 {
+	outer := l.records[1]
+	if record != l.records[0] || outer >= record || l.Node(outer).Next <= record {
+		return jsontape.None
+	}
+	return outer
 }
 
 // readKey scans a key's own text, and returns what it says of its value.
@@ -147,38 +163,4 @@ func (p *Pass) isPerson(l *layer, record int32, key *keyInfo) bool {
 		}
 	}
 	return false
-}
-
-// readGrid reads a table whose rows are lists, each cell under its column's name.
-func (p *Pass) readGrid(l *layer, grid field.Grid, key *keyInfo) {
-	l.grids = append(l.grids, grid)
-	columns := make([]*keyInfo, len(grid.Header))
-	inPerson := false
-	for i, name := range grid.Header {
-		columns[i] = p.childKey(key, l.Text(name))
-		inPerson = inPerson || columns[i].key.Evidence
-	}
-	if grid.InFirstRow && p.pairKey(l, grid.Rows+1) != nil {
-		columns = nil
-	}
-	for row := range l.Children(grid.Rows) {
-		if !l.Is(row, jsontape.Array) || grid.InFirstRow && row == grid.Rows+1 {
-			p.readData(l, jsontape.None, row, key, false)
-			continue
-		}
-		if grid.InFirstRow && p.pairKey(l, row) != nil {
-			p.readList(l, row, key, false)
-			continue
-		}
-		i := 0
-		for cell := range l.Children(row) {
-			// A list of pairs is not a table, so its own key still counts.
-			column := key
-			if i < len(columns) && (columns[i].key.HasRules() || !key.cues().HasRules()) {
-				column = columns[i]
-			}
-			p.readData(l, jsontape.None, cell, column, inPerson)
-			i++
-		}
-	}
 }

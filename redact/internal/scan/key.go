@@ -58,12 +58,12 @@ var parts = func() map[string]Part {
 			"variable name,var,env,question,title,trait type,項目,項目名,欄位",
 		ValuePart: "value,values,val,v,field value,attribute value,property value,parameter value,option value," +
 			"meta value,string value,current value,old value,new value,default,default value,content,answer," +
-			"old,new,before,after,値,内容,值",
+			"old,new,before,after,from string,to string,値,内容,值",
 		DataPart: "data,string data",
 		wrapperPart: "value,values,val,v,string,str,text,raw,content,string value,some,time,date,int 64,int 32,long," +
 			"number long,integer value,s,n,ss,l,year,month,day,item,element,old,new,before,after,from,to," +
 			"current,previous,old value,new value,plain,plaintext,plain text,rich text,default," +
-			"eq,ne,in,equals,like,contains,regex,0,1,2,3,4,5,6,7,8,9",
+			"var char value,long value,text value,query,eq,ne,in,equals,like,contains,regex,0,1,2,3,4,5,6,7,8,9",
 	} {
 		for words := range strings.SplitSeq(list, ",") {
 			byWords[words] |= part
