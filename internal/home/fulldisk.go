@@ -9,12 +9,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/redactkit/redactkit/redact"
-	"github.com/redactkit/redactkit/redact/sqlvault"
 )
 
 // SQLite needs room even to delete, since it writes each page that changes to its log first. So a reserve file
@@ -26,6 +26,9 @@ const (
 	// reserveLoan is how long a reserve that has been emptied is left so, for the process that emptied it.
 	reserveLoan = 5 * time.Minute
 )
+
+// emptyLog moves SQLite's log into the file, and gives the log's room back.
+const emptyLog = `PRAGMA wal_checkpoint(TRUNCATE)`
 
 // isDiskFull also goes by SQLite's own wording, since each driver has its own error type.
 func isDiskFull(err error) bool {
@@ -81,30 +84,55 @@ func (h Home) Forget(ctx context.Context, stderr io.Writer, forget func(*redact.
 	return attempt(Options{Stderr: stderr, erasesInSteps: true})
 }
 
-// eraseInSteps erases any amount with little room. SQLite's secure_delete would overwrite all that is deleted in the
-// same transaction, so this deletes without it, and then overwrites the free pages a few at a time.
-func (f *sqliteFile) eraseInSteps(ctx context.Context, erase func(redact.Vault) (bool, error)) (freed bool, err error) {
+// forgetInSteps erases the logs that meet a condition, however large, with little room. The vault itself would
+// delete and overwrite them in one transaction. The logs' own rows go first, so no reader sees a part of one.
+func (f *sqliteFile) forgetInSteps(ctx context.Context, where string, args ...any) (err error) {
 	db, err := openSQLite(f.path)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	db.SetMaxOpenConns(1) // the pragma holds for one connection
-	if _, err := db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE); PRAGMA secure_delete = FAST`); err != nil {
-		return false, err
+	// This leaves alone the pages that become free, of which one row can have any number.
+	if _, err := db.ExecContext(ctx, `PRAGMA secure_delete = FAST`); err != nil {
+		return err
 	}
-	vault, err := sqlvault.SQLite(ctx, db)
+	err = deleteInSteps(ctx, db,
+		`DELETE FROM redactkit_logs WHERE epoch IN (SELECT epoch FROM redactkit_logs WHERE `+where+` LIMIT ?)`, args...)
 	if err != nil {
-		return false, err
+		return err
 	}
-	freed, err = erase(vault)
-	if err != nil || !freed {
-		return false, err
+	err = deleteInSteps(ctx, db, `DELETE FROM redactkit_batches WHERE rowid IN (
+		SELECT rowid FROM redactkit_batches WHERE epoch NOT IN (SELECT epoch FROM redactkit_logs) LIMIT ?)`)
+	if err == nil {
+		err = overwriteFreePages(ctx, db)
 	}
-	if err := overwriteFreePages(ctx, db); err != nil {
-		return true, fmt.Errorf("the values are deleted, but their ciphertext is not yet overwritten: %w", err)
+	if err != nil {
+		return fmt.Errorf("the tokens no longer restore, but their ciphertext is still in the file: %w", err)
 	}
-	return true, nil
+	return nil
+}
+
+// deleteInSteps repeats a DELETE until no row is left. Its last parameter is the most rows
+// to delete at once, which is halved whenever the disk has no room for that many.
+func deleteInSteps(ctx context.Context, db *sql.DB, statement string, args ...any) error {
+	rowsAtOnce := 1024
+	for {
+		if _, err := db.ExecContext(ctx, emptyLog); err != nil {
+			return err
+		}
+		result, err := db.ExecContext(ctx, statement, append(slices.Clip(args), rowsAtOnce)...)
+		if isDiskFull(err) && rowsAtOnce > 1 {
+			rowsAtOnce /= 2
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if deleted, err := result.RowsAffected(); err != nil || deleted == 0 {
+			return err
+		}
+	}
 }
 
 // overwriteFreePages fills the free pages with a table of zeros, and drops it.
@@ -128,7 +156,7 @@ func overwriteFreePages(ctx context.Context, db *sql.DB) error {
 		if _, err := db.ExecContext(ctx, `INSERT INTO redactkit_zeros VALUES (zeroblob($1))`, size); err != nil {
 			return err
 		}
-		if _, err := db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`); err != nil {
+		if _, err := db.ExecContext(ctx, emptyLog); err != nil {
 			return err
 		}
 	}

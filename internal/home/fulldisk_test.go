@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,11 +19,12 @@ func TestErasingInStepsLeavesNoCiphertext(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = r.Close() }()
+	const smallBatches = 100
 	markers := map[string]string{"erased": rand.Text(), "kept": rand.Text()}
 	// The kept log is the larger, or else the file would be rebuilt without its free pages.
 	for session, size := range map[string]int{"erased": 2 * reserveBytes, "kept": 3 * reserveBytes} {
 		marker := markers[session]
-		for _, count := range []int{1, size / len(marker), 1} {
+		for _, count := range append(slices.Repeat([]int{3}, smallBatches), size/len(marker)) {
 			batch := redact.Batch{Tokens: []byte(marker), Values: bytes.Repeat([]byte(marker), count)}
 			if _, err := r.vault.Commit(t.Context(), redact.LogID{Owner: "o", Session: session}, batch); err != nil {
 				t.Fatal(err)
@@ -33,7 +35,7 @@ func TestErasingInStepsLeavesNoCiphertext(t *testing.T) {
 		t.Fatal(err)
 	}
 	page, err := r.vault.Read(t.Context(), redact.LogID{Owner: "o", Session: "kept"}, redact.Position{})
-	if err != nil || len(page.Batches) != 3 {
+	if err != nil || len(page.Batches) != smallBatches+1 {
 		t.Errorf("the other log has %d batches, %v", len(page.Batches), err)
 	}
 	for _, path := range []string{h.VaultPath(), h.VaultPath() + "-wal"} {

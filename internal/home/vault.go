@@ -229,13 +229,9 @@ func (l *liveVault) Replace(ctx context.Context, log redact.LogID, end redact.Po
 }
 
 // erase runs a call that frees space, and reports whether it did.
-func (l *liveVault) erase(ctx context.Context, erase func(redact.Vault) (bool, error)) error {
-	_, err := withVault(ctx, l, func(v *openVault) (freed bool, err error) {
-		if l.erasesInSteps && v.file != nil {
-			freed, err = v.file.eraseInSteps(ctx, erase)
-		} else {
-			freed, err = erase(v.vault)
-		}
+func (l *liveVault) erase(ctx context.Context, erase func(*openVault) (bool, error)) error {
+	_, err := withVault(ctx, l, func(v *openVault) (bool, error) {
+		freed, err := erase(v)
 		if err == nil && freed && v.file != nil {
 			shrink(ctx, v.db)
 		}
@@ -245,16 +241,29 @@ func (l *liveVault) erase(ctx context.Context, erase func(redact.Vault) (bool, e
 }
 
 func (l *liveVault) Forget(ctx context.Context, log redact.LogID) error {
-	return l.erase(ctx, func(v redact.Vault) (bool, error) { return true, v.Forget(ctx, log) })
+	return l.erase(ctx, func(v *openVault) (bool, error) {
+		if l.erasesInSteps && v.file != nil {
+			return true, v.file.forgetInSteps(ctx, `owner = ? AND session = ?`, log.Owner, log.Session)
+		}
+		return true, v.vault.Forget(ctx, log)
+	})
 }
 
 func (l *liveVault) ForgetOwner(ctx context.Context, owner string) error {
-	return l.erase(ctx, func(v redact.Vault) (bool, error) { return true, v.ForgetOwner(ctx, owner) })
+	return l.erase(ctx, func(v *openVault) (bool, error) {
+		if l.erasesInSteps && v.file != nil {
+			return true, v.file.forgetInSteps(ctx, `owner = ?`, owner)
+		}
+		return true, v.vault.ForgetOwner(ctx, owner)
+	})
 }
 
 func (l *liveVault) Purge(ctx context.Context, now time.Time) (expired, removed int, err error) {
-	err = l.erase(ctx, func(v redact.Vault) (_ bool, err error) {
-		expired, removed, err = v.Purge(ctx, now)
+	if l.erasesInSteps { // a purge is one transaction, for which there may be no room
+		return 0, 0, nil
+	}
+	err = l.erase(ctx, func(v *openVault) (_ bool, err error) {
+		expired, removed, err = v.vault.Purge(ctx, now)
 		return expired+removed > 0, err
 	})
 	return expired, removed, err

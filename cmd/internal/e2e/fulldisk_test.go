@@ -7,8 +7,8 @@ import "testing"
 // fullDisk runs in a mount namespace of its own, which not every system lets a user make.
 const fullDisk = `set -u
 mkdir -p "$REDACTKIT_HOME"
-mount -t tmpfs -o size=16m tmpfs "$REDACTKIT_HOME" || exit 1
-seq 50000 | sed 's/.*/person&@example.org/' | "$0" redact --session large >/dev/null
+mount -t tmpfs -o size=64m tmpfs "$REDACTKIT_HOME" || exit 1
+seq 250000 | sed 's/.*/person&@example.org/' | "$0" redact --session large >/dev/null
 token=$(echo kai@example.org | "$0" redact)
 cat /dev/zero >"$REDACTKIT_HOME/filler" 2>/dev/null
 echo "$token" | "$0" restore && exit 1
