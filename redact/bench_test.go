@@ -127,6 +127,7 @@ func BenchmarkGrowth(b *testing.B) {
 		"wide-rows": "password,", "aligned": "password  x\n", "vcard": "FN:a;b\n", "key-lines": "PRIVATE KEY END ", "colours": "\x1b[1ma",
 		"base64": "YUBiLmNk", "textbox": `textbox "Password" `, "calls": `.password("a", `,
 		"wiki": "{|\n! password !! a\n| b || ", "latex": "\\begin{tabular}\npassword & \\a{", "dollars": "password=$a$", "labels": "Password\n",
+		"tuples": "[('id', 'password'), ('", "snapshot": "- row:\n  - cell \"Password\"\n",
 	} {
 		b.Run(name, func(b *testing.B) {
 			small := strings.Repeat(unit, 50_000/len(unit))

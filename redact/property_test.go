@@ -119,6 +119,7 @@ func FuzzRoundTrip(f *testing.F) {
 	for _, seed := range []string{
 		`{"password":"a\u0041","n":[4111111111111111,{"氏名":"x"}]}`, "a,email\n1,k@x.jp", `x {"a":"{\"m\":\"k@x.jp\"}`, "TEL０３－５５５５－０１００ 佐藤さん",
 		"password=ab[\"c\",1]9 %40 &#64; Mr. Li", "〒100-0001 東京都千代田区1-1 我是林雅婷",
+		`{"schema":{"fields":[{"name":"password"}]},"data":{"values":[["a"]]},"rows":[{"f":[{"v":"b"}],"n":1}]}`,
 	} {
 		f.Add(seed)
 	}

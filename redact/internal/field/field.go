@@ -33,6 +33,7 @@ var readers = []struct {
 	{read: readPairs},
 	{read: readTables, raw: true},
 	{read: readTypesetTables, signal: typesetSignal, raw: true},
+	{read: readTuples, signal: tupleSignal, raw: true},
 	{read: readArguments, signal: `\w[ (]["']|string \w+\{"|["'], ?["']|["'](?:\.equals\(| [=!]==? )|(?:^|\s)--[a-z]|\s-[A-Z][a-z]|(?:<>|<-|!==?) ['"]|lazy \{ "| \. "|(?i) in ?\(['"]`},
 	{read: readSequences, signal: sequenceSignal},
 	{read: readSetCommands, signal: `\b(?:HM?SET|hm?set|config(?:ure)? set) `},
@@ -41,6 +42,7 @@ var readers = []struct {
 	{read: readPEM, signal: `PRIVATE KEY`},
 	{read: readContacts, signal: `(?m)(?:^|[\s:>+→-])(?:F?N|ADR|BDAY|TEL|NICKNAME|ATTENDEE|ORGANIZER|sn|cn)[:;]`},
 	{read: readForms, signal: `(?:textbox|searchbox|combobox|spinbutton) ["']|form-data; ?name=`},
+	{read: readSnapshotTables, signal: `- '?(?:(?:grid)?cell "|term[: ])`},
 }
 
 // AddSignals adds the readers' signals to a rule set. [Scan] needs that to have been done.

@@ -138,6 +138,8 @@ func unwrap(text string, at int) (int, byte) {
 			closer = ']'
 		case next == '{' && word == "" && isQuote(byteAt(text, end+1)) && start > at:
 			closer = ']'
+		case next == '{' && end == at && byteAt(text, at-1) == '=' && isBracedString(text, at):
+			return at + 1, closer
 		case end > start && closer == 0:
 			return afterType(text, at, end), 0
 		default:
@@ -149,6 +151,12 @@ func unwrap(text string, at int) (int, byte) {
 		at = skipBlanks(text, end+1)
 	}
 	return at, closer
+}
+
+// isBracedString recognises JSX's {"Lee"}.
+func isBracedString(text string, brace int) bool {
+	text = text[:min(len(text), brace+longestUnquoted)]
+	return isQuote(byteAt(text, brace+1)) && byteAt(text, closingQuote(text, brace+1)+1) == '}'
 }
 
 // skipNodeProperty steps over YAML's !!str, or an anchor such as &default, if a value follows it.

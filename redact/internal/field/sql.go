@@ -146,6 +146,21 @@ func (r *sqlReader) readInsert() {
 	for more := true; more && r.accept("("); more = r.accept(")") && r.accept(",") {
 		r.readRow(keys)
 	}
+	r.readParameters(keys)
+}
+
+// readParameters reads the values that SQLAlchemy quotes below a statement, in an error: [parameters: (7, 'Lee')].
+func (r *sqlReader) readParameters(keys []*scan.Key) {
+	const marker = "[parameters: "
+	length := strings.Index(r.text[r.at:min(len(r.text), r.at+2*longestLabel)], marker)
+	if length < 0 {
+		return
+	}
+	r.at += length + len(marker)
+	r.accept("[")
+	for more := true; more && r.accept("("); more = r.accept(")") && r.accept(",") {
+		r.readRow(keys)
+	}
 }
 
 // readRow reads a list of expressions as one record.

@@ -61,6 +61,39 @@ func (t *table) addRow(row []cell) {
 	t.sink.Record("", t.record)
 }
 
+// A gatheredTable is one whose rows may go on for several lines. Its first rows are tried as the header.
+type gatheredTable struct {
+	sink              *Sink
+	table             table
+	isOpen, hasHeader bool
+	rows              int
+	row               []cell
+}
+
+func (t *gatheredTable) open() { *t = gatheredTable{sink: t.sink, isOpen: true} }
+
+func (t *gatheredTable) endRow() {
+	switch {
+	case len(t.row) == 0:
+		return
+	case t.hasHeader:
+		t.table.addRow(t.row)
+	case len(t.row) == 2 && (t.rows > 0 || !t.isLabel(t.row[1])):
+		if f, ok := sidewaysField(t.sink, t.row[0], t.row[1]); ok {
+			t.sink.Add(f)
+		}
+	case t.rows < titleLines:
+		t.table, t.hasHeader = newTable(t.sink, t.row)
+	}
+	t.rows++
+	t.row = t.row[:0]
+}
+
+func (t *gatheredTable) isLabel(c cell) bool {
+	text := c.in(t.sink.text)
+	return IsLabel(text, t.sink.Key(nil, text))
+}
+
 // sidewaysField reads a row of two cells as a key and its value. A manual's table of options has the same
 // look, with a type or a sentence for the value, so the range is not taken as exact.
 func sidewaysField(sink *Sink, key, value cell) (Field, bool) {

@@ -6,8 +6,8 @@ const typesetSignal = `\\begin\{(?:tabular|longtable|tabu|tblr)|\{\|[ \r\n]`
 
 // readTypesetTables reads the tables of LaTeX and of MediaWiki.
 func readTypesetTables(text string, sink *Sink) {
-	latex := typesetTable{sink: sink}
-	wiki := typesetTable{sink: sink}
+	latex := gatheredTable{sink: sink}
+	wiki := gatheredTable{sink: sink}
 	for at := 0; at < len(text); at++ {
 		end := indexFrom(text, at, '\n')
 		start, lineEnd := trimmed(text, at+skipToolPrefix(text[at:end]), end)
@@ -18,41 +18,8 @@ func readTypesetTables(text string, sink *Sink) {
 	wiki.endRow()
 }
 
-// A typesetTable gathers rows that may go on for several lines.
-type typesetTable struct {
-	sink              *Sink
-	table             table
-	isOpen, hasHeader bool
-	rows              int
-	row               []cell
-}
-
-func (t *typesetTable) open() { *t = typesetTable{sink: t.sink, isOpen: true} }
-
-func (t *typesetTable) endRow() {
-	switch {
-	case len(t.row) == 0:
-		return
-	case t.hasHeader:
-		t.table.addRow(t.row)
-	case len(t.row) == 2 && (t.rows > 0 || !t.isLabel(t.row[1])):
-		if f, ok := sidewaysField(t.sink, t.row[0], t.row[1]); ok {
-			t.sink.Add(f)
-		}
-	case t.rows < titleLines:
-		t.table, t.hasHeader = newTable(t.sink, t.row)
-	}
-	t.rows++
-	t.row = t.row[:0]
-}
-
-func (t *typesetTable) isLabel(c cell) bool {
-	text := c.in(t.sink.text)
-	return IsLabel(text, t.sink.Key(nil, text))
-}
-
 // addCells adds the parts of a line between separators, each without its markup.
-func (t *typesetTable) addCells(line cell, separator string, content func(text string, c cell) cell) {
+func (t *gatheredTable) addCells(line cell, separator string, content func(text string, c cell) cell) {
 	text := t.sink.text[:line.end]
 	start := line.start
 	for at := start; len(t.row) < mostColumns; at += len(separator) {
@@ -74,7 +41,7 @@ func (t *typesetTable) addCells(line cell, separator string, content func(text s
 	}
 }
 
-func (t *typesetTable) readLaTeX(line cell) {
+func (t *gatheredTable) readLaTeX(line cell) {
 	text := line.in(t.sink.text)
 	switch {
 	case hasAnyPrefix(text, `\begin{tabu`, `\begin{longtable`, `\begin{tblr`):
@@ -104,7 +71,7 @@ func withoutCommands(text string, c cell) cell {
 	return c
 }
 
-func (t *typesetTable) readWiki(line cell) {
+func (t *gatheredTable) readWiki(line cell) {
 	text := line.in(t.sink.text)
 	switch {
 	case strings.HasPrefix(text, "{|"):

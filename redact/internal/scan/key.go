@@ -108,7 +108,7 @@ func (s *Search) Key(parent *Key, name string) (*Key, error) {
 }
 
 func (s *Search) judgeKey(parent *Key, name string) (*Key, error) {
-	k, spelling := s.keys.newKey(name)
+	k, spelling := s.keys.newKey(strings.TrimSuffix(name, "__c")) // which ends each of Salesforce's custom fields
 	k.part = parts[k.words]
 	excepted, err := s.matchKey(k, spelling, nil)
 	if err == nil && parent != nil && parent.words != "" {
