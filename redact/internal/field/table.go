@@ -19,6 +19,7 @@ func (c cell) in(text string) string { return text[c.start:c.end] }
 type table struct {
 	sink   *Sink
 	keys   []*scan.Key
+	schema SchemaTest
 	record []Field
 }
 
@@ -44,10 +45,15 @@ func newTable(sink *Sink, header []cell) (table, bool) {
 	if !hasCue && !isOfPeople && !isOfPairs {
 		return table{}, false
 	}
-	return table{sink: sink, keys: append([]*scan.Key(nil), keys...)}, true
+	t := table{sink: sink, keys: append([]*scan.Key(nil), keys...)}
+	t.schema = NewSchemaTest(len(header), func(i int) (string, *scan.Key) { return header[i].in(sink.text), t.keys[i] })
+	return t, true
 }
 
 func (t *table) addRow(row []cell) {
+	if len(row) == len(t.keys) && t.schema.Holds(func(i int) string { return row[i].in(t.sink.text) }) {
+		return
+	}
 	t.record = t.record[:0]
 	// A missing cell's header is still evidence of what the record is.
 	for i, key := range t.keys[:min(len(t.keys), len(row)+maxDepth)] {

@@ -3,6 +3,7 @@ package find
 import (
 	"github.com/redactkit/redactkit/internal/jsontape"
 	"github.com/redactkit/redactkit/redact/internal/field"
+	"github.com/redactkit/redactkit/redact/internal/scan"
 )
 
 // A gridReader reads a table whose rows are lists, each cell under its column's name.
@@ -13,6 +14,7 @@ type gridReader struct {
 	// key is the one that the grid stands under.
 	key      *keyInfo
 	columns  []*keyInfo
+	schema   field.SchemaTest
 	inPerson bool
 }
 
@@ -33,6 +35,9 @@ func (p *Pass) readGrid(l *layer, grid field.Grid, key *keyInfo, inPerson bool) 
 	if grid.InFirstRow && !hasObjects && p.pairKey(l, grid.Rows+1) != nil {
 		r.columns = nil
 	}
+	if grid.InFirstRow {
+		r.schema = field.NewSchemaTest(len(r.columns), func(i int) (string, *scan.Key) { return r.columns[i].name, r.columns[i].key })
+	}
 	number := 0
 	for row := range l.Children(grid.Rows) {
 		r.readRow(row, number)
@@ -44,7 +49,7 @@ func (r *gridReader) readRow(row int32, number int) {
 	l := r.layer
 	cells := field.CellsOf(&l.Tape, row)
 	switch {
-	case cells == jsontape.None, r.grid.InFirstRow && number == 0:
+	case cells == jsontape.None, r.grid.InFirstRow && number == 0, r.describesColumn(cells):
 		r.readData(l, jsontape.None, row, r.key, false)
 	case cells != row:
 		r.readKey(l, row+1, r.key)
@@ -55,6 +60,15 @@ func (r *gridReader) readRow(row int32, number int) {
 	default:
 		r.readCells(cells, number)
 	}
+}
+
+func (r *gridReader) describesColumn(cells int32) bool {
+	return r.schema.Holds(func(i int) string {
+		if cell := r.layer.Element(cells, i); r.layer.Is(cell, jsontape.String) {
+			return r.layer.Text(cell)
+		}
+		return ""
+	})
 }
 
 func (r *gridReader) readCells(cells int32, number int) {
