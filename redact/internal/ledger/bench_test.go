@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/redactkit/redactkit/internal/testutil/corpus"
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 )
 
@@ -46,7 +47,7 @@ func BenchmarkIndexedSession(b *testing.B) {
 			doc["name"] = append(doc["name"], madeUpName(number))
 			doc["code"] = append(doc["code"], address(number))
 		}
-		must(chat(writer).RedactJSON(b.Context(), must(json.Marshal(doc))))
+		must.Get(chat(writer).RedactJSON(b.Context(), must.Get(json.Marshal(doc))))
 	}
 	check(b, writer.Close())
 
@@ -57,7 +58,7 @@ func BenchmarkIndexedSession(b *testing.B) {
 		sessions[i] = chat(start())
 		before := liveHeap()
 		began := time.Now()
-		must(sessions[i].Redact(b.Context(), prose+mention(7)+mention(people-7)))
+		must.Get(sessions[i].Redact(b.Context(), prose+mention(7)+mention(people-7)))
 		b.Logf("%s: the first call takes %v, and keeps %.1f MiB", []string{"indexed", "whole"}[i], time.Since(began), liveHeap()-before)
 	}
 	for name, text := range map[string]func() string{
@@ -70,7 +71,7 @@ func BenchmarkIndexedSession(b *testing.B) {
 				text := text()
 				for i, session := range sessions {
 					began := time.Now()
-					must(session.Redact(b.Context(), text))
+					must.Get(session.Redact(b.Context(), text))
 					times[i] = append(times[i], time.Since(began))
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/token"
 	"github.com/redactkit/redactkit/internal/vaultlog"
 	"github.com/redactkit/redactkit/redact"
@@ -42,10 +43,10 @@ func (v ledgerVault) Read(ctx context.Context, log ledger.LogID, after ledger.Po
 func (s *site) begin(hashMask uint64) *ledger.Txn {
 	vault := ledgerVault{IndexedVault: s.vault.(vaultlog.IndexedVault), TailReader: s.vault.(vaultlog.TailReader), public: s.vault}
 	keys := func(context.Context) ([][]byte, error) { return s.keys, nil }
-	store := must(ledger.Open(s.t.Context(), ledger.Options{Vault: vault, IsPrivate: true, Keys: keys}))
+	store := must.Get(ledger.Open(s.t.Context(), ledger.Options{Vault: vault, IsPrivate: true, Keys: keys}))
 	store.MaskHashes(hashMask)
 	set := &rules.Set{Limits: rules.Limits{MaxValues: 10_000, TTL: time.Hour}}
-	txn := must(store.Session(ledger.LogID{Owner: "alice", Session: "chat"}).Begin(s.t.Context(), set))
+	txn := must.Get(store.Session(ledger.LogID{Owner: "alice", Session: "chat"}).Begin(s.t.Context(), set))
 	check(s.t, txn.Lock(s.t.Context()))
 	s.t.Cleanup(func() {
 		txn.End()

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/testutil/testdb"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
@@ -45,7 +46,7 @@ func (s *site) startsQuickly(first int, tokens []string) {
 // open returns a process that has read the index's headers, and nothing that they lead to.
 func (s *site) open() *redact.Manager {
 	m := s.start()
-	must(chat(m).Redact(s.t.Context(), "?"))
+	must.Get(chat(m).Redact(s.t.Context(), "?"))
 	return m
 }
 
@@ -172,7 +173,7 @@ func TestAnIndexGoesWithItsValues(t *testing.T) {
 			if rows := s.indexRows(); rows > 0 {
 				t.Errorf("%d rows of the index are left", rows)
 			}
-			if got := must(chat(running).Restore(t.Context(), tokens[7], alice)); got != tokens[7] {
+			if got := must.Get(chat(running).Restore(t.Context(), tokens[7], alice)); got != tokens[7] {
 				t.Errorf("restored as %q", got)
 			}
 			if again := store(t, chat(running), "code", "KX-000007"); again[0] == tokens[7] {
@@ -190,7 +191,7 @@ func TestAnIndexFollowsAKeyRotation(t *testing.T) {
 	tokens = append(tokens, s.fill(400, 50)...)
 	s.startsQuickly(0, tokens)
 	m := s.start()
-	must(m.Reseal(t.Context()))
+	must.Get(m.Reseal(t.Context()))
 	check(t, m.Close())
 	s.keys = s.keys[:1]
 	s.startsQuickly(0, tokens)
@@ -220,21 +221,21 @@ func TestAnIndexOutlastsExpiryAndNotThePurge(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t)
 		early := s.fill(0, 300)
-		restored := must(chat(s.start()).Restore(t.Context(), early[1], alice))
+		restored := must.Get(chat(s.start()).Restore(t.Context(), early[1], alice))
 		time.Sleep(90 * time.Minute)
 		late := s.fill(300, 300)
 		running := s.open()
 		for range 12 { // enough for the traces to be looked up in the index
-			must(chat(running).Redact(t.Context(), "?"))
+			must.Get(chat(running).Redact(t.Context(), "?"))
 		}
 		time.Sleep(31 * time.Minute)
 
 		s.startsQuickly(300, late)
 		for _, m := range []*redact.Manager{running, s.start()} {
-			if got := must(chat(m).Restore(t.Context(), early[0], alice)); !strings.Contains(got, "expired") {
+			if got := must.Get(chat(m).Restore(t.Context(), early[0], alice)); !strings.Contains(got, "expired") {
 				t.Errorf("restored as %q", got)
 			}
-			if got := must(chat(m).Redact(t.Context(), "KX-000000 "+restored)); !strings.HasPrefix(got, "KX-000000 <REDACT:CODE:") {
+			if got := must.Get(chat(m).Redact(t.Context(), "KX-000000 "+restored)); !strings.HasPrefix(got, "KX-000000 <REDACT:CODE:") {
 				t.Errorf("masked as %q", got)
 			}
 			check(t, m.Close())
@@ -281,7 +282,7 @@ func TestARenewedNameKeepsItsSpellingsWhenItsIndexedCopyExpires(t *testing.T) {
 		m := s.start()
 		store(t, chat(m), "name", "Ondrel Varrow")
 		time.Sleep(time.Second)
-		if got := must(chat(m).Redact(t.Context(), "ovarrow")); got == "ovarrow" {
+		if got := must.Get(chat(m).Redact(t.Context(), "ovarrow")); got == "ovarrow" {
 			t.Error("the spelling is not masked")
 		}
 	})
@@ -292,9 +293,9 @@ func TestProcessesIndexOneLogAtOnce(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) *site{
 		"SQLite": func(t *testing.T) *site { return newSite(t) },
 		"PostgreSQL": func(t *testing.T) *site {
-			db := must(sql.Open("pgx", testdb.Postgres(t).URL))
+			db := must.Get(sql.Open("pgx", testdb.Postgres(t).URL))
 			t.Cleanup(func() { check(t, db.Close()) })
-			return &site{t: t, db: db, vault: must(sqlvault.Postgres(t.Context(), db)), keys: [][]byte{firstKey}}
+			return &site{t: t, db: db, vault: must.Get(sqlvault.Postgres(t.Context(), db)), keys: [][]byte{firstKey}}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -318,7 +319,7 @@ func TestProcessesIndexOneLogAtOnce(t *testing.T) {
 			running.Wait()
 			check(t, s.open().Close())
 			s.startsQuickly(0, tokens)
-			must(s.start().Erase(t.Context(), "alice", "KX-000000"))
+			must.Get(s.start().Erase(t.Context(), "alice", "KX-000000"))
 			knows(t, s.start(), 1, tokens[1:])
 		})
 	}

@@ -13,6 +13,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/internal/vaultlog"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/sqlvault"
@@ -37,13 +38,6 @@ code = { type = "json_path", paths = ["$.code"], category = "CODE" }
 quiet = { type = "json_path", paths = ["$.quiet"], category = "QUIET", propagate = false }
 `
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -66,9 +60,9 @@ type site struct {
 }
 
 func newSite(t testing.TB) *site {
-	db := must(sql.Open("sqlite3", "file:"+filepath.Join(t.TempDir(), "vault.db")+"?_busy_timeout=30000&_synchronous=OFF"))
+	db := must.Get(sql.Open("sqlite3", "file:"+filepath.Join(t.TempDir(), "vault.db")+"?_busy_timeout=30000&_synchronous=OFF"))
 	t.Cleanup(func() { check(t, db.Close()) })
-	return &site{t: t, db: db, vault: must(sqlvault.SQLite(t.Context(), db)), keys: [][]byte{firstKey}}
+	return &site{t: t, db: db, vault: must.Get(sqlvault.SQLite(t.Context(), db)), keys: [][]byte{firstKey}}
 }
 
 // A hostVault keeps no indexes, so its logs are loaded whole.
@@ -111,14 +105,14 @@ func (s *site) startWhole() *redact.Manager {
 }
 
 func (s *site) startOn(vault redact.Vault) *redact.Manager {
-	cfg := must(redact.ParseConfig("config.toml", []byte(fmt.Sprintf(fieldRules, cmp.Or(s.settings, "vault_ttl_hours = 2"))+s.rules)))
-	m := must(redact.New(cfg, &redact.Options{Vault: vault, Key: s.keys[0], PreviousKeys: s.keys[1:]}))
+	cfg := must.Get(redact.ParseConfig("config.toml", []byte(fmt.Sprintf(fieldRules, cmp.Or(s.settings, "vault_ttl_hours = 2"))+s.rules)))
+	m := must.Get(redact.New(cfg, &redact.Options{Vault: vault, Key: s.keys[0], PreviousKeys: s.keys[1:]}))
 	s.t.Cleanup(func() { check(s.t, m.Close()) })
 	return m
 }
 
 func (s *site) exec(statement string, args ...any) {
-	must(s.db.ExecContext(s.t.Context(), statement, args...))
+	must.Get(s.db.ExecContext(s.t.Context(), statement, args...))
 }
 
 // indexRows counts the headers and pages of all indexes.
@@ -132,7 +126,7 @@ func chat(m *redact.Manager) *redact.Session { return m.Session("alice", "chat")
 // store masks values under one of the rules' keys, and returns their tokens.
 func store(t testing.TB, s *redact.Session, key string, values ...string) []string {
 	var masked map[string][]string
-	check(t, json.Unmarshal(must(s.RedactJSON(t.Context(), must(json.Marshal(map[string]any{key: values})))), &masked))
+	check(t, json.Unmarshal(must.Get(s.RedactJSON(t.Context(), must.Get(json.Marshal(map[string]any{key: values})))), &masked))
 	return masked[key]
 }
 

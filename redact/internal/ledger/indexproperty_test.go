@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/redactkit/redactkit/internal/testutil/must"
 	"github.com/redactkit/redactkit/redact"
 	"github.com/redactkit/redactkit/redact/internal/ledger"
 )
@@ -86,7 +87,7 @@ func (c *chooser) document(keys []string) []byte {
 			values[i] = number
 		}
 	}
-	return must(json.Marshal(map[string]any{c.pick(keys...): values, "note": c.text(), "cell": c.known()}))
+	return must.Get(json.Marshal(map[string]any{c.pick(keys...): values, "note": c.text(), "cell": c.known()}))
 }
 
 // A twin is one of two vaults that get the same calls.
@@ -161,10 +162,10 @@ func compareTwins(t *testing.T, seed uint64) {
 		switch choice := c.IntN(100); {
 		case choice < 35:
 			doc := c.document(keys)
-			both(string(doc), func(_ *twin, m *redact.Manager) string { return string(must(chat(m).RedactJSON(t.Context(), doc))) })
+			both(string(doc), func(_ *twin, m *redact.Manager) string { return string(must.Get(chat(m).RedactJSON(t.Context(), doc))) })
 		case choice < 60:
 			text := c.text()
-			both(text, func(_ *twin, m *redact.Manager) string { return must(chat(m).Redact(t.Context(), text)) })
+			both(text, func(_ *twin, m *redact.Manager) string { return must.Get(chat(m).Redact(t.Context(), text)) })
 		case choice < 72 && len(whole.tokens) > 0:
 			picks := c.Perm(len(whole.tokens))[:min(8, len(whole.tokens))]
 			both("restoring, and masking the reply", func(w *twin, m *redact.Manager) string {
@@ -172,8 +173,8 @@ func compareTwins(t *testing.T, seed uint64) {
 				for _, number := range picks {
 					reply += w.tokens[number] + " | "
 				}
-				reply = must(chat(m).Restore(t.Context(), reply, alice))
-				return reply + must(chat(m).Redact(t.Context(), reply))
+				reply = must.Get(chat(m).Restore(t.Context(), reply, alice))
+				return reply + must.Get(chat(m).Redact(t.Context(), reply))
 			})
 		case choice < 88:
 			indexed.restartProcess(process)
@@ -190,7 +191,7 @@ func compareTwins(t *testing.T, seed uint64) {
 		default:
 			both("counting", func(_ *twin, m *redact.Manager) string {
 				size, _, err := chat(m).Size(t.Context())
-				return fmt.Sprint(size, err, len(must(chat(m).KnownValues(t.Context()))))
+				return fmt.Sprint(size, err, len(must.Get(chat(m).KnownValues(t.Context()))))
 			})
 		}
 		if indexed.indexRows() > 0 {
