@@ -1,6 +1,7 @@
 package field
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/redactkit/redactkit/redact/internal/scan"
@@ -81,4 +82,33 @@ func (t SchemaTest) Holds(cell func(i int) string) bool {
 	}
 	name := cell(t.cue)
 	return !strings.Contains(name, " ") && (!isCapitalised(name) || scan.IsOrdinary(name))
+}
+
+// A plainHeader is a row that no rule takes notice of. It may be a title above the real header, so the rows
+// below it are tried as headers too, unless they are plainly its data.
+type plainHeader struct {
+	columns int
+	// isWhole is set if each cell has a label, which a title's do not.
+	isWhole bool
+	// listsColumns is set for a catalogue's answer, whose rows name columns.
+	listsColumns bool
+}
+
+func newPlainHeader(text string, row []cell) plainHeader {
+	h := plainHeader{columns: len(row), isWhole: true}
+	for i, c := range row {
+		label := c.in(text)
+		isOutsideBox := label == "" && (i == 0 || i == len(row)-1) && byteAt(text, row[0].end) == bar
+		h.isWhole = h.isWhole && (isOutsideBox || !isOddLabel(label) && countDigits(label) == 0)
+		h.listsColumns = h.listsColumns || strings.EqualFold(label, "column_name")
+	}
+	return h
+}
+
+// hasBelow reports whether a row is the header's data: it names a column, or has a number that is no year.
+func (h plainHeader) hasBelow(text string, row []cell) bool {
+	return h.listsColumns || h.isWhole && slices.ContainsFunc(row, func(c cell) bool {
+		value := c.in(text)
+		return value != "" && len(value) != len("2006") && countDigits(value) == len(value)
+	})
 }

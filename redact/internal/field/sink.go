@@ -130,11 +130,20 @@ func (s *Sink) matchNamedValue(fields []Field, value int) {
 // isPerson reports whether a record is plainly a person's.
 func (s *Sink) isPerson(typeName string, fields []Field) bool {
 	for _, f := range fields {
-		if f.Key.Evidence || f.Key.Is(scan.TypePart) && s.Key(nil, s.text[f.Start:f.End]).IsPersonType() {
+		value := s.text[f.Start:max(f.Start, f.End)]
+		if f.Key.Evidence && !isUptime(f, value) || f.Key.Is(scan.TypePart) && s.Key(nil, value).IsPersonType() {
 			return true
 		}
 	}
 	return typeName != "" && s.Key(nil, typeName).IsPersonType()
+}
+
+// isUptime recognises what kubectl prints under AGE, such as 5d or 3h20m. A person's age may be 45y, or 2y6m.
+func isUptime(f Field, text string) bool {
+	if f.Key.Words() != "age" || len(text) > len("10y364d") || !isDigit(byteAt(text, 0)) || strings.Trim(text, "0123456789ydhms") != "" {
+		return false
+	}
+	return hasAnySuffix(text, "d", "h", "s") || strings.HasSuffix(text, "m") && !strings.Contains(text, "y")
 }
 
 func (s *Sink) match(f Field, inPerson bool) {

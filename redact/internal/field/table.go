@@ -130,7 +130,8 @@ func looksLikeHeader(text string, header []cell) bool {
 			continue
 		}
 		labels++
-		if hasAnyPrefix(label, "//", "/*", "#define") || label == "def" || labels == 1 && strings.ContainsAny(label, "={") {
+		isFlag := labels == 1 && strings.HasPrefix(label, "--") && isLower(byteAt(label, 2)) // in a command's help
+		if isFlag || hasAnyPrefix(label, "//", "/*", "#define") || label == "def" || labels == 1 && strings.ContainsAny(label, "={") {
 			return false
 		}
 		if isOddLabel(label) {

@@ -21,6 +21,8 @@ type tableReader struct {
 	// sideways has the fields of the rows of two cells that were just read, and inSideways is set if there were any.
 	sideways   []Field
 	inSideways bool
+	// above is the first row of this block, which was no header that a rule takes notice of.
+	above plainHeader
 }
 
 func readTables(text string, sink *Sink) {
@@ -49,11 +51,15 @@ func (r *tableReader) readLine(at int) int {
 	switch {
 	case len(line) > 2 && isRule(line):
 		r.tried = 0
+		if strings.TrimSpace(line) == "" {
+			r.above = plainHeader{}
+		}
 		return next
 	case rows.delimiter == oneColumn && (len(line) > longestLabel || at > 0 && !r.isUnderlined(rows.margin, next)):
 		r.endSideways()
 		r.inSideways = strings.HasPrefix(line, "-[ RECORD ")
 		r.tried = 0
+		r.above = plainHeader{}
 		return next
 	case rows.delimiter == ',' && isClauses(line):
 		r.endSideways()
@@ -83,10 +89,16 @@ func (r *tableReader) readLine(at int) int {
 		}
 	}
 	r.tried++
+	if r.above.columns != len(r.row) {
+		r.above = newPlainHeader(r.text, r.row)
+	} else if r.above.hasBelow(r.text, r.row) {
+		mayBeHeader = false
+	}
 	if mayBeHeader && next < len(r.text) {
 		if tableEnd := r.readTable(rows, at, next); tableEnd > next {
 			r.endSideways()
 			r.tried = 0
+			r.above = plainHeader{}
 			return tableEnd
 		}
 	}

@@ -285,7 +285,7 @@ func judgeName(value Value) (Tier, bool) {
 	switch {
 	case isStockAccount(text), isConstant(text), !isName && (isStandIn(text) || strings.ContainsAny(text, ":(") || text[0] == '-'):
 		return Guess, false
-	case isQualifiedName(text), strings.Contains(text, "${"):
+	case isQualifiedName(text), strings.Contains(text, "${"), isAboutField(text):
 		return Guess, false
 	case mayBeCaption(text) && (isCaption(value) || mentionsKey(value)):
 		return Guess, false
@@ -299,6 +299,15 @@ func judgeName(value Value) (Tier, bool) {
 	return Sure, true
 }
 
+// fieldRemarks are a query's order, and what web frameworks say of a field that is not valid.
+var fieldRemarks = []string{
+	"asc", "desc", "ASC", "DESC", "can't be blank", "is required", "is invalid", "has already been taken", "must not be blank",
+	"must not be null", "must not be empty", "Field required", "This field is required.", "This field may not be blank.",
+}
+
+// isAboutField reports whether a value says something of its field, and is not what the field holds.
+func isAboutField(text string) bool { return slices.Contains(fieldRemarks, text) }
+
 // isLowerCaseName reports whether a value is one rare word, under a key that only a part of a person's name has.
 func isLowerCaseName(value Value) bool {
 	isWord := len(value.Text) > 2 && strings.Trim(value.Text, "abcdefghijklmnopqrstuvwxyz") == ""
@@ -311,7 +320,7 @@ func judgeAddress(value Value) (Tier, bool) {
 	if countDigits(value.Text) > 0 {
 		return Sure, (!value.InCode || !strings.ContainsAny(value.Text, "%{\\=")) && !isArrayType(value.Text)
 	}
-	return Sure, !isCaption(value) && (!value.InCode || startsWithCJK(value.Text) || strings.Contains(value.Text, ", "))
+	return Sure, !isCaption(value) && !isAboutField(value.Text) && (!value.InCode || startsWithCJK(value.Text) || strings.Contains(value.Text, ", "))
 }
 
 // isArrayType recognises what Rust writes between the brackets of [u8; 6].
