@@ -9,6 +9,8 @@ import (
 const (
 	// An unquoted value ends at the first space after this many bytes.
 	longestUnquoted = 160
+	// codeSample is how much of a line is read to tell an unquoted value from code.
+	codeSample = 2 * longestUnquoted
 	// longestQuoted bounds the search for a closing quote that may never come.
 	longestQuoted = 16 << 10
 )
@@ -41,12 +43,18 @@ func (s *Sink) appendValue(fields []Field, text string, p pair, key *scan.Key) [
 	if strings.HasPrefix(text[at:], "「") {
 		f.Start += len("「")
 	}
-	f.End = unquotedEnd(text, f.Start, p)
+	// Code is searched for further pairs, so only its start may be read for each.
+	head := text[:min(len(text), f.Start+codeSample)]
+	f.End = unquotedEnd(head, f.Start, p)
+	isCode := f.End > f.Start && (masks(key) || key.Is(scan.ValuePart)) && s.isCode(head, p, f)
+	if !isCode && len(head) < len(text) {
+		f.End = unquotedEnd(text, f.Start, p)
+	}
 	switch {
 	case f.End <= f.Start:
-	case key.Is(scan.NamePart) && masks(key) && s.isCode(text, p, f):
+	case isCode && key.Is(scan.NamePart) && masks(key):
 		f.IsIdentifier = true
-	case masks(key) && s.isCode(text, p, f), key.Is(scan.ValuePart) && s.isCode(text, p, f):
+	case isCode:
 		f.End = f.Start
 	case p.startsLine:
 		f.Syntax = scan.Setting
