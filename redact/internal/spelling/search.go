@@ -16,11 +16,18 @@ type match[V comparable] struct {
 	start, end int
 }
 
+// A hit is a name where it stands, with one value that it may stand for.
+type hit[V comparable] struct {
+	start, end int
+	value      V
+}
+
 // A search reads one text, word by word.
 type search[V comparable] struct {
 	*Index[V]
-	text  string
-	found func(start, end int, value V)
+	text string
+	// hits gathers what is found. A callback here would move that of every search to the heap.
+	hits []hit[V]
 	// last is the latest part, and runStart where the name starts that it ends. The name is not yet reported.
 	last     match[V]
 	runStart int
@@ -218,7 +225,7 @@ func (s *search[V]) report() {
 	if s.isName {
 		for i, value := range s.values {
 			if !slices.Contains(s.values[:i], value) {
-				s.found(s.runStart, s.last.end, value)
+				s.hits = append(s.hits, hit[V]{s.runStart, s.last.end, value})
 			}
 		}
 	}

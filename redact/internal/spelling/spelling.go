@@ -163,8 +163,11 @@ func fold(out []byte, word string) []byte {
 // Each reports each spelling of a name in a normalised text, once for each value that it may stand for.
 func (x *Index[V]) Each(text string, found func(start, end int, value V)) error {
 	if x.lengths != nil {
-		s := search[V]{Index: x, text: text, found: found}
+		s := search[V]{Index: x, text: text}
 		s.run()
+		for _, h := range s.hits {
+			found(h.start, h.end, h.value)
+		}
 	}
 	report := func(start, end int, value V) {
 		if !isInsideKatakana(text, start, end) {
