@@ -114,7 +114,7 @@ func firstMembers(t *jsontape.Tape, object int32) iter.Seq2[string, int32] {
 			if seen > maxSiblings {
 				return
 			}
-			name := t.Raw(key)
+			name := t.Text(key)
 			if !t.IsScalar(value) && len(name) <= longestLabel && !yield(strings.ToLower(name), value) {
 				return
 			}
