@@ -95,8 +95,7 @@ func (r *markupReader) endRow(t *htmlTable) {
 
 // isBesideLabel tells a label and its value from two headers.
 func (r *markupReader) isBesideLabel(cells []cell) bool {
-	second := cells[1].in(r.text)
-	return !IsLabel(second, r.sink.Key(nil, second))
+	return !r.sink.isLabel(cells[1].in(r.text))
 }
 
 // addRow reads a row under its header. Where tags split a cell, each piece of text is a value.

@@ -53,8 +53,11 @@ func (r *pairReader) opensBelowLabel(line string) bool {
 	if len(line) > longest || !isLabelStart(line[0]) && line[0] != '$' || strings.Count(line, " ") > 2 || countDigits(line) > 0 {
 		return false
 	}
+	if strings.ContainsAny(line, ".,;()|\t") {
+		return false
+	}
 	key := r.sink.Key(nil, line)
-	if !key.IsCue() || strings.ContainsAny(line, ".,;()|\t") {
+	if !key.IsCue() {
 		return false
 	}
 	r.open = openValue{key: key, isBelowLabel: true}
@@ -72,7 +75,7 @@ func (r *pairReader) addBelowLabel(text string, at int, key *scan.Key) {
 		return
 	}
 	word, _, _ := strings.Cut(value, " ")
-	if !isExpression(word) && !IsLabel(value, r.sink.Key(nil, value)) && !r.sink.isCodeAround(at) {
+	if !isExpression(word) && !r.sink.isLabel(value) && !r.sink.isCodeAround(at) {
 		r.fields = append(r.fields, Field{Key: key, Start: at, End: len(text), Syntax: scan.Inline})
 	}
 }

@@ -35,7 +35,7 @@ func readSequences(text string, sink *Sink) {
 		line := text[:indexFrom(text[:min(len(text), next+longestQuoted/16)], next, '\n')]
 		f := Field{Key: key, Start: next + 1, End: closingQuote(line, next), Syntax: scan.Quoted}
 		// A list of keys is numbered just as a list of keys and values is.
-		if value := text[f.Start:f.End]; text[at+1] > ' ' || !IsLabel(value, sink.Key(nil, value)) {
+		if value := text[f.Start:f.End]; text[at+1] > ' ' || !sink.isLabel(value) {
 			sink.Add(f)
 		}
 	}

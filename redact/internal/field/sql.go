@@ -143,9 +143,7 @@ func (r *sqlReader) readInsert() {
 	if !r.accept("values") && !r.accept("value") {
 		return
 	}
-	for more := true; more && r.accept("("); more = r.accept(")") && r.accept(",") {
-		r.readRow(keys)
-	}
+	r.readRows(keys)
 	r.readParameters(keys)
 }
 
@@ -158,6 +156,11 @@ func (r *sqlReader) readParameters(keys []*scan.Key) {
 	}
 	r.at += length + len(marker)
 	r.accept("[")
+	r.readRows(keys)
+}
+
+// readRows reads rows in brackets, with commas between.
+func (r *sqlReader) readRows(keys []*scan.Key) {
 	for more := true; more && r.accept("("); more = r.accept(")") && r.accept(",") {
 		r.readRow(keys)
 	}
@@ -212,7 +215,10 @@ func (r *sqlReader) value(key *scan.Key) Field {
 		case ')':
 			depth--
 		case '$':
-			if from, to, ok := dollarQuoted(r.text, r.at); ok && r.at == start {
+			if r.at != start {
+				continue
+			}
+			if from, to, ok := dollarQuoted(r.text, r.at); ok {
 				f.Start = from
 				f.End = to
 				hasString = true

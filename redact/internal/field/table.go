@@ -84,7 +84,7 @@ func (t *gatheredTable) endRow() {
 		return
 	case t.hasHeader:
 		t.table.addRow(t.row)
-	case len(t.row) == 2 && (t.rows > 0 || !t.isLabel(t.row[1])):
+	case len(t.row) == 2 && (t.rows > 0 || !t.sink.isLabel(t.row[1].in(t.sink.text))):
 		if f, ok := sidewaysField(t.sink, t.row[0], t.row[1]); ok {
 			t.sink.Add(f)
 		}
@@ -93,11 +93,6 @@ func (t *gatheredTable) endRow() {
 	}
 	t.rows++
 	t.row = t.row[:0]
-}
-
-func (t *gatheredTable) isLabel(c cell) bool {
-	text := c.in(t.sink.text)
-	return IsLabel(text, t.sink.Key(nil, text))
 }
 
 // sidewaysField reads a row of two cells as a key and its value. A manual's table of options has the same

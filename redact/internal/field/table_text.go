@@ -202,7 +202,7 @@ func (r *tableReader) orientation(pair []cell, rows rowReader, next int) (isSide
 	if isOddLabel(first) || isOddLabel(second) {
 		return true, false
 	}
-	isLabel := IsLabel(second, r.sink.Key(nil, second))
+	isLabel := r.sink.isLabel(second)
 	differs := isLower(first[0]) != isLower(second[0]) || countDigits(second) > 1
 	switch {
 	case r.inSideways && !isDelimited:
@@ -224,6 +224,8 @@ func IsLabel(label string, key *scan.Key) bool {
 	word, _, _ := strings.Cut(scan.Words(label), " ")
 	return scan.IsOrdinary(word) && !scan.IsRandom(label) && countDigits(label) < 2
 }
+
+func (s *Sink) isLabel(text string) bool { return IsLabel(text, s.Key(nil, text)) }
 
 // readTable reads the rows below the header in r.row, and returns where they end.
 func (r *tableReader) readTable(rows rowReader, headerStart, at int) int {

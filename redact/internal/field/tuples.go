@@ -51,11 +51,11 @@ func (r *tupleReader) firstRow(headerStart, headerEnd int) (int, bool) {
 	if strings.HasSuffix(before, "[") {
 		return rowGaps.skip(r.text, headerEnd), true
 	}
-	next := tupleOpeners.find(r.text[:min(len(r.text), headerEnd+longestLabel/2)], headerEnd)
 	label := strings.Trim(before, `'":= `)
 	if !headerMembers[strings.ToLower(wordBefore(label, len(label)))] {
 		return 0, false
 	}
+	next := tupleOpeners.find(r.text[:min(len(r.text), headerEnd+longestLabel/2)], headerEnd)
 	if inner := rowGaps.skip(r.text, next+1); tupleOpeners[byteAt(r.text, inner)] {
 		return inner, true
 	}

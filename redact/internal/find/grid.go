@@ -27,12 +27,11 @@ func (p *Pass) readGrid(l *layer, grid field.Grid, key *keyInfo, inPerson bool) 
 		r.inPerson = r.inPerson || r.columns[i].key.Evidence
 		hasRules = hasRules || r.columns[i].key.HasRules()
 	}
-	hasObjects := l.Is(grid.Rows+1, jsontape.Object)
-	if hasObjects && (!hasRules || p.isDeclaredRow(key)) { // they may be ordinary records
+	if l.Is(grid.Rows+1, jsontape.Object) && (!hasRules || p.isDeclaredRow(key)) { // they may be ordinary records
 		p.readList(l, grid.Rows, key, inPerson)
 		return
 	}
-	if grid.InFirstRow && !hasObjects && p.pairKey(l, grid.Rows+1) != nil {
+	if grid.InFirstRow && p.pairKey(l, grid.Rows+1) != nil {
 		r.columns = nil
 	}
 	if grid.InFirstRow {

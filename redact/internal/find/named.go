@@ -50,8 +50,10 @@ func (p *Pass) namedKey(l *layer, record int32, outer *keyInfo) *keyInfo {
 		}
 	}
 	// In JSON Patch and SCIM the path ends in the key. Elsewhere it is a file's.
-	if isPatch && p.childKey(nil, path).key.HasRules() {
-		return p.childKey(nil, path)
+	if isPatch {
+		if named := p.childKey(nil, path); named.key.HasRules() {
+			return named
+		}
 	}
 	return nil
 }
